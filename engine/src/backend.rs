@@ -1,0 +1,143 @@
+//! Chooses the instruction set, and the kernel that suits the work.
+
+use core::fmt;
+
+#[cfg(feature = "simd")]
+use fearless_simd::Level;
+
+use crate::Piece;
+use crate::kernel::{self, Best, Query, Values};
+use crate::lanes::MAX_LANES;
+
+/// An instruction set to evaluate with. All of them give exactly the same results.
+///
+/// ```
+/// use lanefall_engine::Backend;
+///
+/// assert_eq!(Backend::SCALAR.name(), "scalar");
+/// assert_eq!(Backend::available().next(), Some(Backend::detect()));
+/// ```
+#[derive(Clone, Copy)]
+pub struct Backend(Kind);
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Scalar,
+    #[cfg(all(feature = "simd", target_arch = "x86_64"))]
+    Avx2(fearless_simd::x86::Avx2),
+    #[cfg(all(feature = "simd", target_arch = "x86_64"))]
+    Sse4(fearless_simd::x86::Sse4_2),
+    #[cfg(all(feature = "simd", target_arch = "aarch64"))]
+    Neon(fearless_simd::aarch64::Neon),
+}
+
+/// Evaluates `$vector` with `$simd` bound to the back end's token, or else `$scalar`.
+macro_rules! dispatch {
+    ($backend:expr, $simd:ident => $vector:expr, $scalar:expr) => {
+        match $backend.0 {
+            Kind::Scalar => $scalar,
+            #[cfg(all(feature = "simd", target_arch = "x86_64"))]
+            Kind::Avx2($simd) => $vector,
+            #[cfg(all(feature = "simd", target_arch = "x86_64"))]
+            Kind::Sse4($simd) => $vector,
+            #[cfg(all(feature = "simd", target_arch = "aarch64"))]
+            Kind::Neon($simd) => $vector,
+        }
+    };
+}
+
+/// With fewer boards than this, it is quicker to spread each one's drops over the lanes.
+#[cfg(feature = "simd")]
+const SMALLEST_BATCH: usize = 5;
+
+impl Backend {
+    /// Plain integers, one board at a time.
+    pub const SCALAR: Self = Self(Kind::Scalar);
+
+    /// The fastest back end of this processor. Without the `simd` feature that is the scalar one.
+    pub fn detect() -> Self {
+        Self::available().next().unwrap_or(Self::SCALAR)
+    }
+
+    /// Every back end of this processor, fastest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let kinds = [
+            #[cfg(all(feature = "simd", target_arch = "x86_64"))]
+            Level::new().as_avx2().map(Kind::Avx2),
+            #[cfg(all(feature = "simd", target_arch = "x86_64"))]
+            Level::new().as_sse4_2().map(Kind::Sse4),
+            #[cfg(all(feature = "simd", target_arch = "aarch64"))]
+            Level::new().as_neon().map(Kind::Neon),
+            Some(Kind::Scalar),
+        ];
+        kinds.into_iter().flatten().map(Self)
+    }
+
+    /// `scalar`, `sse4.2`, `avx2` or `neon`.
+    pub const fn name(self) -> &'static str {
+        match self.0 {
+            Kind::Scalar => "scalar",
+            #[cfg(all(feature = "simd", target_arch = "x86_64"))]
+            Kind::Avx2(_) => "avx2",
+            #[cfg(all(feature = "simd", target_arch = "x86_64"))]
+            Kind::Sse4(_) => "sse4.2",
+            #[cfg(all(feature = "simd", target_arch = "aarch64"))]
+            Kind::Neon(_) => "neon",
+        }
+    }
+
+    /// The value of every drop of `piece` on one board.
+    pub(crate) fn values(self, query: Query<'_>, height: u8, piece: Piece) -> Values {
+        dispatch!(
+            self,
+            simd => kernel::vector_values(simd, query, height, piece),
+            kernel::scalar_values(query, height, piece)
+        )
+    }
+
+    /// Sets `best[p][q]` to the best drop of piece `p` on board `q`, of at most [`MAX_LANES`].
+    pub(crate) fn best(
+        self,
+        queries: &[Query<'_>],
+        height: u8,
+        pieces: &[Piece],
+        best: &mut [[Best; MAX_LANES]],
+    ) {
+        let batched = dispatch!(
+            self,
+            simd => queries.len() >= SMALLEST_BATCH && {
+                kernel::vector_best(simd, queries, height, pieces, best);
+                true
+            },
+            false
+        );
+        for (lane, &query) in queries.iter().enumerate() {
+            if batched && query.columns.fits_narrow(height) {
+                continue;
+            }
+            for (&piece, best) in pieces.iter().zip(&mut *best) {
+                best[lane] = Best::among(&self.values(query, height, piece), query.columns, piece);
+            }
+        }
+    }
+}
+
+impl PartialEq for Backend {
+    fn eq(&self, other: &Self) -> bool {
+        core::mem::discriminant(&self.0) == core::mem::discriminant(&other.0)
+    }
+}
+
+impl Eq for Backend {}
+
+impl fmt::Debug for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Backend").field(&self.name()).finish()
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}

@@ -1,0 +1,77 @@
+//! The playfield as the kernels see it: one word a column.
+//!
+//! A piece changes at most four columns, and which ones does not depend on the board, so sixteen
+//! boards can take the same drop in step. With rows, each would change different words.
+//!
+//! The floor is at the **most** significant bit. Carries then run down a column, as pieces do:
+//! `(c - 1) & !c` is the sky above the stack, and one addition floods a well to its bottom. The
+//! upper half of a word is also a whole low board, ready for a 16-bit lane.
+
+use crate::{Board, Move, Piece, Placement, WIDTH};
+
+const FLOOR: u32 = 1 << 31;
+
+/// A [`Board`], transposed. Row `y` is bit `31 - y`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Columns(pub [u32; WIDTH]);
+
+impl Columns {
+    pub fn from_board(board: &Board) -> Self {
+        Self(core::array::from_fn(|x| {
+            let rows = board.rows().iter().enumerate();
+            rows.fold(0, |column, (y, row)| column | ((u32::from(row >> x & 1) * FLOOR) >> y))
+        }))
+    }
+
+    pub fn to_board(self) -> Board {
+        let row = |y: usize| {
+            let columns = self.0.iter().rev();
+            columns.fold(0, |row, column| row << 1 | u16::from(column & FLOOR >> y != 0))
+        };
+        Board { rows: core::array::from_fn(row) }
+    }
+
+    /// Whether every drop that does not lose stays within the 16 rows of a narrow lane.
+    #[inline(always)]
+    pub fn fits_narrow(&self, board_height: u8) -> bool {
+        board_height <= 16 || height(self.0.iter().fold(0, |any, column| any | column)) <= 12
+    }
+
+    /// Where straight drop number `index` of `piece` comes to rest.
+    #[inline]
+    pub fn drop(&self, piece: Piece, index: usize) -> Placement {
+        let (rotation, x) = piece.geometry().drops()[index];
+        let shape = piece.geometry().shape(rotation);
+        let under = self.0[usize::from(x)..].iter().take(shape.width.into());
+        let y = under.zip(shape.bottom).map(|(&c, bottom)| height(c).saturating_sub(bottom)).max();
+        Placement { piece, rotation, x, y: y.unwrap_or(0) }
+    }
+
+    /// Adds the piece's cells and clears the rows that they fill.
+    #[inline(always)]
+    pub fn lock(&mut self, placement: Placement) -> Move {
+        let shape = placement.shape();
+        let shift = u32::BITS - u32::from(placement.top());
+        for (column, cells) in self.0[usize::from(placement.x)..].iter_mut().zip(shape.cells) {
+            *column |= u32::from(cells) << shift;
+        }
+        let mut full = self.0.iter().fold(!0, |all, column| all & column);
+        let eroded_cells = shape.eroded[(full >> shift) as usize % 16];
+        let mut lines = 0;
+        // From the top down, so that the full rows still to go stay where they are.
+        while full != 0 {
+            let row = full & full.wrapping_neg();
+            for column in &mut self.0 {
+                *column = *column - row + (*column & (row - 1));
+            }
+            full -= row;
+            lines += 1;
+        }
+        Move { placement, lines, eroded_cells }
+    }
+}
+
+#[inline(always)]
+fn height(column: u32) -> u8 {
+    (u32::BITS - column.trailing_zeros()) as u8
+}

@@ -1,0 +1,75 @@
+//! One column of each lane's board, and the words that features are written in.
+
+use crate::lanes::Lanes;
+
+/// Cells are laid out as in [`Columns`](crate::columns::Columns): `<< 1` moves them down a row.
+#[derive(Clone, Copy)]
+pub(crate) struct Column<L> {
+    pub cells: L,
+    pub height: L,
+}
+
+impl<L: Lanes> Column<L> {
+    #[inline(always)]
+    pub fn new(cells: L) -> Self {
+        Self { cells, height: (cells | (cells.constant(0) - cells)).count_ones() }
+    }
+
+    /// Filled in every row. Its height means nothing.
+    #[inline(always)]
+    pub fn wall(isa: L::Isa) -> Self {
+        Self { cells: L::splat(isa, !0), height: L::splat(isa, 0) }
+    }
+
+    /// The highest filled cell and everything under it.
+    #[inline(always)]
+    pub fn stack(self) -> L {
+        self.cells | (self.cells.constant(0) - self.cells)
+    }
+
+    /// Empty cells with a filled cell somewhere above.
+    #[inline(always)]
+    pub fn holes(self) -> L {
+        (self.cells.constant(0) - self.cells) & !self.cells
+    }
+
+    /// Filled cells with an empty cell somewhere below.
+    #[inline(always)]
+    pub fn overburden(self) -> L {
+        let mut above = self.holes();
+        // Most columns have no hole, and one lane can afford to ask.
+        if L::LANES > 1 || above.any() {
+            let mut shift = 1;
+            while shift < L::BITS {
+                above = above | above >> shift;
+                shift *= 2;
+            }
+        }
+        self.cells & above
+    }
+
+    /// Empty cells between two filled ones, covered or not.
+    #[inline(always)]
+    pub fn wells(self, left: Self, right: Self) -> L {
+        !self.cells & left.cells & right.cells
+    }
+
+    /// The empty cells `from`, and those that they would flow down into.
+    #[inline(always)]
+    pub fn flood(self, from: L) -> L {
+        let empty = !self.cells;
+        !(empty + from) & empty | from
+    }
+
+    /// How much higher `other` stands, as a signed number.
+    #[inline(always)]
+    pub fn rise_to(self, other: Self) -> L {
+        other.height - self.height
+    }
+
+    /// The size of the difference in height.
+    #[inline(always)]
+    pub fn step_to(self, other: Self) -> L {
+        self.height.max(other.height) - self.height.min(other.height)
+    }
+}

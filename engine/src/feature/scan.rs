@@ -1,0 +1,115 @@
+//! The form that every board feature has: a fold over windows of adjacent columns.
+//!
+//! A piece changes only the windows that overlap it, so the kernels can reuse the rest from the
+//! board before the move without knowing which feature they compute.
+
+use core::ops::Range;
+
+use super::Column;
+use crate::WIDTH;
+use crate::lanes::Lanes;
+
+/// The walls on each side of a [`Field`]. With two, a window of three that touches a real column
+/// never leaves the array.
+pub(crate) const MARGIN: usize = 2;
+
+/// The columns of each lane's board, between walls.
+pub(crate) type Field<L> = [Column<L>; WIDTH + 2 * MARGIN];
+
+/// Which windows a feature visits.
+pub(crate) struct Windows {
+    /// The columns in a window.
+    pub size: usize,
+    /// Where in a [`Field`] the windows start.
+    pub starts: Range<usize>,
+}
+
+impl Windows {
+    /// Every window of real columns.
+    pub const fn columns(size: usize) -> Self {
+        Self { size, starts: MARGIN..MARGIN + WIDTH + 1 - size }
+    }
+
+    /// Every window, with the two walls counted as columns.
+    pub const fn walled(size: usize) -> Self {
+        Self { size, starts: MARGIN - 1..MARGIN + WIDTH + 2 - size }
+    }
+}
+
+/// How the terms of a feature's windows combine.
+pub(crate) enum Fold {
+    /// Adds them.
+    Sum,
+    /// Counts the bits that are set in any of them.
+    Union,
+}
+
+/// What a piece puts on top of one column.
+#[derive(Clone, Copy)]
+pub(crate) struct Cover<L> {
+    /// The empty cells that it leaves under itself.
+    pub gap: L,
+    /// Its own cells.
+    pub thickness: L,
+}
+
+/// A board feature. The `features!` macro writes the implementations.
+pub(crate) trait Scan {
+    const WINDOWS: Windows;
+    const FOLD: Fold;
+
+    /// The term of the window that begins with these columns.
+    fn term<L: Lanes>(window: [Column<L>; 3]) -> L;
+
+    /// The term of a window of one column, once a piece has landed on it. A feature overrides
+    /// this where its term `before` and the `cover` give that more cheaply than the new `column`.
+    #[inline(always)]
+    fn covered<L: Lanes>(column: Column<L>, _before: L, _cover: Cover<L>) -> L {
+        Self::term([column; 3])
+    }
+
+    /// Turns the result of the fold into the feature, on a board of `height` rows.
+    #[inline(always)]
+    fn adjust<L: Lanes>(total: L, _height: L) -> L {
+        total
+    }
+
+    #[inline(always)]
+    fn join<L: Lanes>(a: L, b: L) -> L {
+        match Self::FOLD {
+            Fold::Sum => a + b,
+            Fold::Union => a | b,
+        }
+    }
+
+    /// The feature, from the join of all its terms.
+    #[inline(always)]
+    fn finish<L: Lanes>(joined: L, height: L) -> L {
+        match Self::FOLD {
+            Fold::Sum => Self::adjust(joined, height),
+            Fold::Union => Self::adjust(joined.count_ones(), height),
+        }
+    }
+
+    #[inline(always)]
+    fn term_at<L: Lanes>(field: &Field<L>, start: usize) -> L {
+        Self::term([field[start], field[start + 1], field[start + 2]])
+    }
+
+    /// The feature of a whole board.
+    #[inline(always)]
+    fn of<L: Lanes>(field: &Field<L>, height: L) -> L {
+        let mut joined = height.constant(0);
+        for start in Self::WINDOWS.starts {
+            joined = Self::join(joined, Self::term_at(field, start));
+        }
+        Self::finish(joined, height)
+    }
+}
+
+/// Work to do with a board feature that is known only at run time.
+pub(crate) trait Visitor {
+    type Output;
+
+    fn visit<F: Scan>(self) -> Self::Output;
+}

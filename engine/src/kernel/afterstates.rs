@@ -1,0 +1,105 @@
+//! Evaluates one finished move in each lane, from scratch.
+
+use super::weights::LaneWeights;
+use crate::feature::{Column, Field, MARGIN, MoveFeatures, Scan, Visitor};
+use crate::lanes::{Isa, Lanes, Sums};
+use crate::{Feature, WIDTH};
+
+/// Moves, and the boards that they leave.
+pub(super) struct Afterstates<L> {
+    field: Field<L>,
+    played: MoveFeatures<L>,
+    height: L,
+}
+
+impl<L: Lanes> Afterstates<L> {
+    #[inline(always)]
+    pub fn new(cells: &[L; WIDTH], played: MoveFeatures<L>, height: u8) -> Self {
+        Self { field: field(cells), played, height: cells[0].constant(height.into()) }
+    }
+
+    /// Locks the cells `added` into `cells` and clears the full rows. The piece spans the rows
+    /// from `y` up to `top`.
+    #[inline(always)]
+    pub fn lock(mut cells: [L; WIDTH], added: &[L; WIDTH], y: L, top: L, height: u8) -> Self {
+        let zero = y.constant(0);
+        let mut full = !zero;
+        // A piece is at most four wide, so four words hold all its cells without overlap.
+        let mut piece = [zero; 4];
+        for x in 0..WIDTH {
+            cells[x] = cells[x] | added[x];
+            full = full & cells[x];
+            piece[x % 4] = piece[x % 4] | added[x];
+        }
+        let mut cleared_cells = zero;
+        for word in piece {
+            cleared_cells = cleared_cells + (word & full).count_ones();
+        }
+        let lines = clear_rows(&mut cells, full);
+        let landing_height = y + top - y.constant(1);
+        let played = MoveFeatures { landing_height, eroded_cells: cleared_cells * lines, lines };
+        Self::new(&cells, played, height)
+    }
+
+    #[inline(always)]
+    pub fn feature(&self, feature: Feature) -> L {
+        match (feature.accept(self), self.played.get(feature)) {
+            (Some(value), _) | (_, Some(value)) => value,
+            (None, None) => unreachable!("a feature is of the move or of the board"),
+        }
+    }
+
+    /// Adds each lane's weighted features to `sums`.
+    #[inline(always)]
+    pub fn add_values(&self, weights: &LaneWeights<L>, sums: &mut L::Sums) {
+        self.height.isa().enter(
+            #[inline(always)]
+            || {
+                for feature in weights.features() {
+                    *sums = sums.mul_add(self.feature(feature), weights.of(feature));
+                }
+            },
+        );
+    }
+}
+
+impl<L: Lanes> Visitor for &Afterstates<L> {
+    type Output = L;
+
+    #[inline(always)]
+    fn visit<F: Scan>(self) -> L {
+        F::of(&self.field, self.height)
+    }
+}
+
+/// Puts walls around the columns and measures their heights.
+#[inline(always)]
+pub(super) fn field<L: Lanes>(cells: &[L; WIDTH]) -> Field<L> {
+    let mut field = [Column::wall(cells[0].isa()); _];
+    for x in 0..WIDTH {
+        field[MARGIN + x] = Column::new(cells[x]);
+    }
+    field
+}
+
+/// Removes the rows `full` in each lane, and gives their number.
+#[inline(always)]
+fn clear_rows<L: Lanes>(cells: &mut [L; WIDTH], mut full: L) -> L {
+    let zero = full.constant(0);
+    let mut lines = zero;
+    // The first round is cheaper than a mispredicted branch around it.
+    loop {
+        // From the top down, so that the full rows still to go stay where they are.
+        let row = full & (zero - full);
+        let clears = !full.is_zero();
+        let above = row + clears;
+        for column in &mut *cells {
+            *column = *column - row + (*column & above);
+        }
+        full = full - row;
+        lines = lines - clears;
+        if !full.any() {
+            return lines;
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! The weights of each lane.
+
+use crate::lanes::Lanes;
+use crate::{Evaluator, Feature};
+
+/// Lanes may play by different weights, as the candidates of a generation do.
+pub(super) struct LaneWeights<L> {
+    /// The features that any lane weighs, a bit each.
+    used: u64,
+    weights: [L; Feature::COUNT],
+}
+
+impl<L: Lanes> LaneWeights<L> {
+    #[inline(always)]
+    pub fn zero(isa: L::Isa) -> Self {
+        Self { used: 0, weights: [L::splat(isa, 0); Feature::COUNT] }
+    }
+
+    /// Gives every lane the same weights.
+    #[inline(always)]
+    pub fn fill(&mut self, evaluator: Evaluator<'_>) {
+        for (feature, weight) in evaluator.terms() {
+            self.used |= 1 << feature as u32;
+            self.weights[feature as usize] = self.weights[0].constant(weight as u32);
+        }
+    }
+
+    /// Sets the weights of a lane that has none yet.
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, evaluator: Evaluator<'_>) {
+        for (feature, weight) in evaluator.terms() {
+            self.used |= 1 << feature as u32;
+            self.weights[feature as usize].set(lane, weight as u32);
+        }
+    }
+
+    /// Lane `i` of the result has the weights of lane `sources[i]`.
+    #[inline(always)]
+    pub fn permute(&self, sources: L) -> Self {
+        let mut permuted = Self { used: self.used, ..Self::zero(sources.isa()) };
+        for feature in self.features() {
+            permuted.weights[feature as usize] = self.of(feature).permute(sources);
+        }
+        permuted
+    }
+
+    #[inline(always)]
+    pub fn of(&self, feature: Feature) -> L {
+        self.weights[feature as usize]
+    }
+
+    #[inline(always)]
+    pub fn features(&self) -> impl Iterator<Item = Feature> + use<L> {
+        super::set_bits(self.used).map(|index| Feature::ALL[index])
+    }
+}

@@ -1,0 +1,120 @@
+//! The small vector interface that every kernel is written against.
+//!
+//! A kernel is generic over [`Lanes`], so the code that runs sixteen boards wide on a workstation
+//! is the code that runs one wide on a microcontroller.
+//!
+//! Everything here and in the kernels is `#[inline(always)]` and avoids iterator adaptors around
+//! vector operations. A function that is not inlined into [`Isa::enter`] is compiled without the
+//! instruction set, and runs tens of times slower.
+
+#[cfg(feature = "simd")]
+mod runs;
+mod scalar;
+#[cfg(feature = "simd")]
+mod vector;
+
+use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Not, Shl, Shr, Sub};
+
+pub(crate) use scalar::{Portable, Scalar};
+#[cfg(feature = "simd")]
+pub(crate) use vector::{Narrow, Vector, Wide};
+
+/// Proof that the processor has an instruction set.
+pub(crate) trait Isa: Copy {
+    /// Runs `kernel`, which must be `#[inline(always)]`, compiled for this instruction set.
+    fn enter<R>(self, kernel: impl FnOnce() -> R) -> R;
+}
+
+/// The most lanes that any [`Lanes`] has.
+pub(crate) const MAX_LANES: usize = if cfg!(feature = "simd") { 16 } else { 1 };
+
+/// Unsigned words, side by side. Arithmetic wraps. A mask has all bits of a lane set, or none.
+pub(crate) trait Lanes:
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Not<Output = Self>
+    + Shl<u32, Output = Self>
+    + Shr<u32, Output = Self>
+{
+    type Isa: Isa;
+    type Sums: Sums<Self>;
+    const LANES: usize;
+    const BITS: u32;
+
+    fn isa(self) -> Self::Isa;
+    /// Every lane gets the low [`BITS`](Self::BITS) of `value`.
+    fn splat(isa: Self::Isa, value: u32) -> Self;
+    /// Loads the first [`LANES`](Self::LANES) of `values`.
+    #[cfg(feature = "simd")]
+    fn load(isa: Self::Isa, values: &[u16]) -> Self;
+    fn get(&self, lane: usize) -> u32;
+    fn set(&mut self, lane: usize, value: u32);
+    /// Lane `i` of the result is lane `sources[i]` of `self`.
+    fn permute(self, sources: Self) -> Self;
+
+    fn count_ones(self) -> Self;
+    /// `1 << self`. Any value at all where `self` is not below [`BITS`](Self::BITS).
+    fn bit(self) -> Self;
+    fn min(self, other: Self) -> Self;
+    fn max(self, other: Self) -> Self;
+    fn saturating_sub(self, other: Self) -> Self;
+    /// The mask of equal lanes.
+    fn equals(self, other: Self) -> Self;
+    /// The mask of greater lanes, compared as signed numbers.
+    fn exceeds(self, other: Self) -> Self;
+    /// One bit for each lane of a mask.
+    fn to_bitmask(self) -> u32;
+
+    /// A constant to use beside `self`.
+    #[inline(always)]
+    fn constant(self, value: u32) -> Self {
+        Self::splat(self.isa(), value)
+    }
+
+    /// The mask of lanes that are zero.
+    #[inline(always)]
+    fn is_zero(self) -> Self {
+        self.equals(self.constant(0))
+    }
+
+    /// Whether any lane is other than zero.
+    #[inline(always)]
+    fn any(self) -> bool {
+        self.is_zero().to_bitmask() != (1 << Self::LANES) - 1
+    }
+
+    /// For each bit of `self`, the length of the run of ones in `runs` that starts there and goes
+    /// toward the high bits, all added up. `self` must be a subset of `runs`.
+    #[inline(always)]
+    fn run_lengths(mut self, runs: Self) -> Self {
+        let mut total = self.constant(0);
+        while self.any() {
+            total = total + self.count_ones();
+            self = self << 1 & runs;
+        }
+        total
+    }
+
+    /// 1 + 2 + … + n for each run of n ones, all added up.
+    #[inline(always)]
+    fn run_triangles(self) -> Self {
+        self.run_lengths(self)
+    }
+}
+
+/// An `i32` for each lane of `L`.
+pub(crate) trait Sums<L: Lanes>: Copy {
+    fn splat(isa: L::Isa, value: i32) -> Self;
+    /// Adds `values × weights`, both read as signed numbers.
+    fn mul_add(self, values: L, weights: L) -> Self;
+    fn get(&self, lane: usize) -> i32;
+    fn set(&mut self, lane: usize, value: i32);
+    fn max(self, other: Self) -> Self;
+    /// `then` in the lanes where `self` exceeds `other`, and `otherwise` in the rest.
+    fn if_exceeds(self, other: Self, then: Self, otherwise: Self) -> Self;
+}

@@ -1,0 +1,70 @@
+//! The engine of Lanefall: Tetris rules, features, evaluators and search, with no allocator and
+//! no I/O.
+//!
+//! Every decision is made in integers, so the same agent and seed play the same game, move for
+//! move, on a workstation's vector unit and on a Cortex-M0.
+//!
+//! ```
+//! use lanefall_engine::{Agent, Caps, Feature::*, Game, GameId, Rules, Weights};
+//!
+//! // Pierre Dellacherie's hand-tuned player.
+//! let weights = Weights::new(&[
+//!     (LandingHeight, -1.0),
+//!     (ErodedCells, 1.0),
+//!     (RowTransitions, -1.0),
+//!     (ColumnTransitions, -1.0),
+//!     (Holes, -4.0),
+//!     (CumulativeWells, -1.0),
+//! ])?;
+//! let agent = Agent::new(weights.evaluator());
+//!
+//! let caps = Caps::NONE.with_lines(100);
+//! let mut game = Game::new(Rules::classic(20)?, GameId::new(7, 0)).with_caps(caps);
+//! while let Some(played) = game.step(&agent) {
+//!     println!("{:?}", played.placement().cells());
+//! }
+//! assert!(!game.outcome().died);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Cargo features
+//!
+//! - `simd`: the vector [`Backend`]s, chosen at run time. This one needs `std`.
+//! - `defmt`: `defmt::Format` for the public types.
+//! - `unstable`: internals for Lanefall's own crates, which may change in any release.
+
+#![cfg_attr(not(test), no_std)]
+#![forbid(unsafe_code)]
+
+mod agent;
+mod backend;
+mod board;
+mod columns;
+mod feature;
+mod game;
+mod kernel;
+mod lanes;
+mod linear;
+mod lookahead;
+mod piece;
+mod placement;
+mod position;
+mod randomizer;
+mod rules;
+mod search;
+mod shape;
+#[cfg(feature = "unstable")]
+pub mod unstable;
+
+pub use agent::{Agent, Ranked};
+pub use backend::Backend;
+pub use board::{Board, BoardError, WIDTH};
+pub use feature::Feature;
+pub use game::{Caps, Game, Outcome};
+pub use linear::{Evaluator, Weights, WeightsError};
+pub use piece::Piece;
+pub use placement::{Move, Placement};
+pub use position::Position;
+pub use randomizer::{GameId, Stream};
+pub use rules::{Rules, RulesError};
+pub use search::{DepthError, Search, Unknown};

@@ -1,0 +1,76 @@
+//! Where a piece comes to rest, and what that does.
+
+use crate::Piece;
+use crate::shape::Shape;
+
+/// A piece at rest, before any row is cleared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Placement {
+    pub(crate) piece: Piece,
+    pub(crate) rotation: u8,
+    /// The left edge of the bounding box.
+    pub(crate) x: u8,
+    /// The bottom edge of the bounding box.
+    pub(crate) y: u8,
+}
+
+impl Placement {
+    /// The piece.
+    pub const fn piece(self) -> Piece {
+        self.piece
+    }
+
+    /// Quarter turns clockwise from lying flat with any odd cell on top. I, S and Z have two
+    /// rotations, and O has one.
+    pub const fn rotation(self) -> u8 {
+        self.rotation
+    }
+
+    /// The leftmost column that the piece takes.
+    pub const fn column(self) -> u8 {
+        self.x
+    }
+
+    /// The four cells as `[x, y]`, sorted. `[0, 0]` is the bottom left of the board.
+    pub fn cells(self) -> [[u8; 2]; 4] {
+        let shape = self.shape();
+        let mut cells = (0..shape.width).flat_map(|i| {
+            let rows = shape.bottom[usize::from(i)]..shape.top[usize::from(i)];
+            rows.map(move |j| [self.x + i, self.y + j])
+        });
+        core::array::from_fn(|_| cells.next().unwrap_or_default())
+    }
+
+    #[inline(always)]
+    pub(crate) const fn shape(self) -> &'static Shape {
+        self.piece.geometry().shape(self.rotation)
+    }
+
+    /// One more than the highest row that the piece takes.
+    #[inline(always)]
+    pub(crate) const fn top(self) -> u8 {
+        self.y + self.shape().height
+    }
+}
+
+/// A placement that has been played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Move {
+    pub(crate) placement: Placement,
+    pub(crate) lines: u8,
+    pub(crate) eroded_cells: u8,
+}
+
+impl Move {
+    /// Where the piece came to rest.
+    pub const fn placement(self) -> Placement {
+        self.placement
+    }
+
+    /// The number of rows that it cleared.
+    pub const fn lines(self) -> u8 {
+        self.lines
+    }
+}

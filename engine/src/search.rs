@@ -1,0 +1,91 @@
+//! Settings for looking ahead.
+
+use core::num::NonZeroU8;
+
+/// How a search treats a piece that it does not know yet.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Unknown {
+    /// Takes the mean over the seven pieces.
+    #[default]
+    Mean,
+    /// Takes the worst of the seven. Among lines of play that some piece ends, the one that fewer
+    /// pieces end still wins.
+    Worst,
+}
+
+/// How far and how wide an agent looks ahead.
+///
+/// A line of play is worth the board features of its last board, plus the move features of all
+/// its moves. A piece that cannot be placed gives its branch one value far below any living
+/// board, so fewer fatal pieces always wins.
+///
+/// ```
+/// use lanefall_engine::{Search, Unknown};
+///
+/// let cautious = Search::to_depth(2)?.with_unknown(Unknown::Worst);
+/// assert_eq!(cautious.depth(), 2);
+/// # Ok::<(), lanefall_engine::DepthError>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Search {
+    depth: u8,
+    unknown: Unknown,
+    beam: Option<NonZeroU8>,
+}
+
+/// The depth of a search is out of range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[error("the depth is {0}, but must be from 1 to {max}", max = Search::MAX_DEPTH)]
+pub struct DepthError(u8);
+
+impl Search {
+    /// Looks at the piece in hand alone.
+    pub const GREEDY: Self = Self { depth: 1, unknown: Unknown::Mean, beam: None };
+
+    /// The greatest depth. Each step deeper costs about 160 times as much, or 7 times the beam.
+    pub const MAX_DEPTH: u8 = 6;
+
+    /// Places `depth` pieces for each decision.
+    pub const fn to_depth(depth: u8) -> Result<Self, DepthError> {
+        match depth {
+            1..=Self::MAX_DEPTH => Ok(Self { depth, ..Self::GREEDY }),
+            _ => Err(DepthError(depth)),
+        }
+    }
+
+    /// Sets how unknown pieces count.
+    pub const fn with_unknown(self, unknown: Unknown) -> Self {
+        Self { unknown, ..self }
+    }
+
+    /// Looks beyond only the `beam` placements of each piece that are best at depth 1.
+    pub const fn with_beam(self, beam: Option<NonZeroU8>) -> Self {
+        Self { beam, ..self }
+    }
+
+    /// The pieces placed for each decision.
+    #[inline]
+    pub const fn depth(self) -> u8 {
+        self.depth
+    }
+
+    /// How unknown pieces count.
+    pub const fn unknown(self) -> Unknown {
+        self.unknown
+    }
+
+    /// The width of the beam, if there is one.
+    pub const fn beam(self) -> Option<NonZeroU8> {
+        self.beam
+    }
+}
+
+impl Default for Search {
+    fn default() -> Self {
+        Self::GREEDY
+    }
+}

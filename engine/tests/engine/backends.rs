@@ -1,0 +1,97 @@
+//! Every back end and kernel against the oracle.
+
+use lanefall_engine::unstable::{LANES, choose_together};
+use lanefall_engine::{Agent, Backend, Feature, Placement, Weights};
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use crate::{arbitrary, oracle};
+
+#[test]
+fn the_vector_back_ends_are_among_those_tested() {
+    let names: Vec<_> = Backend::available().map(Backend::name).collect();
+    #[cfg(target_arch = "x86_64")]
+    assert_eq!(names.contains(&"avx2"), std::arch::is_x86_feature_detected!("avx2"));
+    assert_eq!(names.contains(&"neon"), cfg!(target_arch = "aarch64"));
+    assert_eq!(names.last(), Some(&"scalar"));
+}
+
+proptest! {
+    #![proptest_config(arbitrary::config(300))]
+
+    #[test]
+    fn every_feature_of_every_placement(
+        grid in arbitrary::height().prop_flat_map(arbitrary::grid),
+        piece in arbitrary::piece(),
+    ) {
+        let (position, expected) = (grid.position(piece), grid.play(piece));
+        let placements: Vec<_> = position.placements().collect();
+        prop_assert_eq!(placements.len(), expected.len());
+        for (&placement, expected) in placements.iter().zip(&expected) {
+            let (played, board) = position.after(placement).unwrap();
+            prop_assert_eq!(placement.cells(), expected.cells);
+            prop_assert_eq!((played.lines().into(), board), (expected.lines, expected.grid.board()));
+        }
+        for &feature in Feature::ALL {
+            let expected: Vec<_> = expected.iter().map(|played| played.feature(feature)).collect();
+            let measured = placements.iter().map(|&p| position.feature(p, feature).unwrap());
+            prop_assert_eq!(&measured.collect::<Vec<_>>(), &expected, "{}", feature);
+
+            let weights = Weights::new(&[(feature, 32_760.0)]).unwrap();
+            for backend in Backend::available() {
+                let agent = Agent::new(weights.evaluator()).with_backend(backend);
+                let mut ranked: Vec<_> = agent.rank(&position).collect();
+                ranked.sort_by_key(|r| (r.placement.rotation(), r.placement.column()));
+                let values = ranked.iter().map(|r| r.value * weights.unit() / 32_760.0);
+                prop_assert_eq!(&values.collect::<Vec<_>>(), &expected, "{} on {}", feature, backend);
+            }
+        }
+    }
+
+    #[test]
+    fn a_batch_chooses_as_the_oracle_does(
+        seats in arbitrary::height().prop_flat_map(|height| {
+            vec((arbitrary::grid(height), arbitrary::weights()), 1..=LANES)
+        }),
+        piece in arbitrary::piece(),
+        shared_weights: bool,
+    ) {
+        let owner = |lane| if shared_weights { 0 } else { lane };
+        let weights: Vec<_> = seats.iter().map(|(_, w)| Weights::new(w).unwrap()).collect();
+        let positions: Vec<_> = seats.iter().map(|(grid, _)| grid.position(piece)).collect();
+        let expected: Vec<_> = (0..seats.len())
+            .map(|i| oracle::choose(&seats[i].0, piece, &seats[owner(i)].1).map(|p| p.cells))
+            .collect();
+        for backend in Backend::available() {
+            let agents: Vec<_> = (0..seats.len())
+                .map(|lane| Agent::new(weights[owner(lane)].evaluator()).with_backend(backend))
+                .collect();
+            let together = choose_together(agents.iter().zip(&positions));
+            for (lane, &expected) in expected.iter().enumerate() {
+                let alone = agents[lane].choose(&positions[lane]);
+                prop_assert_eq!(alone.map(Placement::cells), expected, "{} alone", backend);
+                prop_assert_eq!(together[lane], alone, "{} in lane {}", backend, lane);
+            }
+        }
+    }
+}
+
+/// The kernels keep living and fatal values apart only while features stay small.
+#[test]
+fn the_worst_boards_leave_room_in_the_sums() {
+    let patterns: [fn(usize, usize) -> bool; 4] = [
+        |x, _| x % 2 == 0,
+        |x, y| (x + y) % 2 == 0,
+        |x, y| x % 2 == 0 || (y == 19 && x < 9),
+        |x, y| x < 9 && y > 0,
+    ];
+    let largest = |feature| {
+        let played = patterns.iter().flat_map(|pattern| {
+            let rows = (0..20).map(|y| std::array::from_fn(|x| pattern(x, y))).collect();
+            oracle::Grid { rows }.play(lanefall_engine::Piece::I)
+        });
+        played.map(|played| played.feature(feature)).fold(0.0, f64::max)
+    };
+    let total: f64 = Feature::ALL.iter().copied().map(largest).sum();
+    assert!((2_000.0..4_096.0).contains(&total), "{total}");
+}

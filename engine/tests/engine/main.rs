@@ -1,0 +1,8 @@
+//! Tests of the engine through its public interface, against things it did not compute.
+
+mod arbitrary;
+mod backends;
+mod golden;
+mod lookahead;
+mod oracle;
+mod reference;

@@ -1,0 +1,185 @@
+//! Reads agent files, and says exactly where a bad one is wrong.
+
+use std::fmt::Display;
+use std::num::NonZeroU8;
+use std::ops::Range;
+
+use lanefall_engine::{Feature, Search};
+use serde::Deserialize;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, ValueDeserializer};
+
+use super::{AgentFile, FORMAT, LOOKAHEADS, RULE_SETS};
+use crate::error::{Error, Result};
+use crate::{names, text};
+
+/// What is wrong, and at which byte of the text.
+struct Fault {
+    at: Option<usize>,
+    cause: String,
+}
+
+impl Fault {
+    fn new(span: Range<usize>, cause: impl Display) -> Self {
+        Self { at: Some(span.start), cause: cause.to_string() }
+    }
+}
+
+pub(super) fn agent_file(toml: &str, origin: &str) -> Result<AgentFile> {
+    let toml = &plain_characters(toml);
+    document(toml).map_err(|Fault { at, cause }| {
+        let cause = text::printable(&cause);
+        Error::Input(match at {
+            None => format!("{origin}: {cause}"),
+            Some(at) => {
+                let before = toml.bytes().take(at).filter(|&byte| byte == b'\n').count();
+                let line = text::excerpt(toml.lines().nth(before).unwrap_or_default().trim());
+                format!("{origin}, line {}: {cause}\n    {line}", before + 1)
+            }
+        })
+    })
+}
+
+/// Undoes what pasting from a paper or a web page does to minus signs and spaces, outside quotes.
+fn plain_characters(toml: &str) -> String {
+    let toml = toml.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let plain = |line: &str| {
+        let (bare, quoted) = line.split_at(line.find(['"', '\'']).unwrap_or(line.len()));
+        bare.replace(['\u{2212}', '\u{2013}'], "-").replace(['\u{a0}', '\u{202f}'], " ") + quoted
+    };
+    toml.split_inclusive('\n').map(plain).collect()
+}
+
+fn document(toml: &str) -> Result<AgentFile, Fault> {
+    let (root, mut syntax_errors) = DeTable::parse_recoverable(toml);
+    let root = entries(root.get_ref());
+    // First, because a newer format may differ in anything else.
+    for entry in root.iter().flatten().filter(|entry| entry.name == "format") {
+        check_format(entry).or_else(|f| if syntax_errors.is_empty() { Err(f) } else { Ok(()) })?;
+    }
+    syntax_errors.sort_by_key(|error| error.span().map(|span| span.start));
+    if let Some(error) = syntax_errors.first() {
+        return Err(syntax_fault(toml, error));
+    }
+    let root = root?;
+
+    const KEYS: [&str; 7] = ["format", "name", "notes", "rules", "search", "weights", "provenance"];
+    if let Some(stray) = root.iter().find(|entry| !KEYS.contains(&entry.name.as_str())) {
+        return Err(stray.fault(match Feature::from_name(&stray.name) {
+            Some(feature) => format!("`{feature}` belongs under a `[weights]` line"),
+            None if SEARCH_KEYS.contains(&stray.name.as_str()) => {
+                format!("`{}` belongs under a `[search]` line", stray.name)
+            }
+            None => names::unknown("key", stray.key.get_ref(), KEYS),
+        }));
+    }
+    let get = |name| root.iter().find(|entry| entry.name == name);
+
+    let missing = || Fault { at: None, cause: "the `[weights]` table is missing".into() };
+    let mut file = weights(get("weights").ok_or_else(missing)?)?;
+    file.name = get("name").map(Entry::read).transpose()?;
+    file.notes = get("notes").map(Entry::read).transpose()?;
+    get("rules").map(|entry| entry.one_of("rule set", &RULE_SETS)).transpose()?;
+    file.search = get("search").map(search).transpose()?.unwrap_or_default();
+    file.provenance = get("provenance").map(Entry::read).transpose()?.unwrap_or_default();
+    Ok(file)
+}
+
+fn syntax_fault(toml: &str, error: &toml::de::Error) -> Fault {
+    let at = error.span().map(|span| span.start);
+    let line_number = toml.bytes().take(at.unwrap_or(0)).filter(|&byte| byte == b'\n').count();
+    let line = toml.lines().nth(line_number).unwrap_or_default();
+    let is_decimal_comma =
+        |w: &[u8]| w[0].is_ascii_digit() && w[1] == b',' && w[2].is_ascii_digit();
+    let cause = match line.as_bytes().windows(3).any(is_decimal_comma) {
+        true => "a number holds a comma; write a decimal point, and no thousands separator".into(),
+        false => format!("this is not valid TOML: {}", error.message()),
+    };
+    Fault { at, cause }
+}
+
+fn check_format(entry: &Entry<'_>) -> Result<(), Fault> {
+    match entry.read::<i64>()? {
+        1..=FORMAT => Ok(()),
+        ..=0 => Err(entry.fault("`format` counts from 1")),
+        newer => Err(entry.fault(format!(
+            "`format` is {newer}, which is newer than the {FORMAT} that this version reads; \
+             upgrade Lanefall"
+        ))),
+    }
+}
+
+fn weights(table: &Entry<'_>) -> Result<AgentFile, Fault> {
+    let weight = |entry: &Entry<'_>| {
+        let feature = names::feature(entry.key.get_ref()).map_err(|cause| entry.fault(cause))?;
+        match entry.read::<f64>()? {
+            weight if weight.is_finite() => Ok((feature, weight)),
+            _ => Err(entry.fault(lanefall_engine::WeightsError::NotFinite(feature))),
+        }
+    };
+    let weights = table.entries()?.iter().map(weight).collect::<Result<_, _>>()?;
+    AgentFile::new(weights).map_err(|error| table.fault(error))
+}
+
+const SEARCH_KEYS: [&str; 3] = ["depth", "lookahead", "beam"];
+
+fn search(table: &Entry<'_>) -> Result<Search, Fault> {
+    let (mut search, mut unknown, mut beam) = Default::default();
+    for entry in table.entries()? {
+        match entry.name.as_str() {
+            "depth" => search = Search::to_depth(entry.read()?).map_err(|e| entry.fault(e))?,
+            "lookahead" => unknown = entry.one_of("lookahead", &LOOKAHEADS)?,
+            "beam" => beam = NonZeroU8::new(entry.read()?),
+            _ => return Err(entry.fault(names::unknown("key", entry.key.get_ref(), SEARCH_KEYS))),
+        }
+    }
+    Ok(Search::with_beam(search, beam).with_unknown(unknown))
+}
+
+/// A key and its value.
+struct Entry<'a> {
+    /// The key, [folded](names::fold).
+    name: String,
+    key: &'a Spanned<std::borrow::Cow<'a, str>>,
+    value: &'a Spanned<DeValue<'a>>,
+}
+
+/// The entries of a table in the order of the text. No two keys may be spellings of one name.
+fn entries<'a>(table: &'a DeTable<'a>) -> Result<Vec<Entry<'a>>, Fault> {
+    let entry = |(key, value): (&'a Spanned<_>, _)| Entry {
+        name: names::fold(AsRef::as_ref(key.get_ref())),
+        key,
+        value,
+    };
+    let mut entries: Vec<_> = table.iter().map(entry).collect();
+    entries.sort_by_key(|entry| entry.key.span().start);
+    let mut seen = std::collections::HashSet::new();
+    if let Some(again) = entries.iter().find(|entry| !seen.insert(&entry.name)) {
+        return Err(again.fault(format!("`{}` is given twice", text::excerpt(&again.name))));
+    }
+    Ok(entries)
+}
+
+impl<'a> Entry<'a> {
+    fn fault(&self, cause: impl Display) -> Fault {
+        Fault::new(self.key.span(), cause)
+    }
+
+    fn read<T: Deserialize<'a>>(&self) -> Result<T, Fault> {
+        T::deserialize(ValueDeserializer::from(self.value.clone())).map_err(|error| {
+            let cause = text::in_plain_words(error.message());
+            self.fault(format!("`{}`: {cause}", self.name))
+        })
+    }
+
+    fn one_of<T: Copy>(&self, kind: &str, table: &[(&str, T)]) -> Result<T, Fault> {
+        names::look_up(kind, &self.read::<String>()?, table).map_err(|cause| self.fault(cause))
+    }
+
+    fn entries(&self) -> Result<Vec<Entry<'a>>, Fault> {
+        match self.value.get_ref() {
+            DeValue::Table(table) => entries(table),
+            _ => Err(self.fault(format!("`{0}` must be a table: write `[{0}]`", self.name))),
+        }
+    }
+}

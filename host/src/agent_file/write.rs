@@ -1,0 +1,36 @@
+//! Writes agent files.
+
+use std::fmt;
+
+use lanefall_engine::Search;
+use toml::{Table, Value};
+
+use super::{AgentFile, FORMAT, LOOKAHEADS};
+
+/// The text of the file.
+impl fmt::Display for AgentFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut file = Table::new();
+        let mut put = |key: &str, value: Option<Value>| value.map(|v| file.insert(key.into(), v));
+        let weights = self.weights.iter().map(|&(key, weight)| (key.to_string(), weight.into()));
+        put("format", Some(FORMAT.into()));
+        put("name", self.name.clone().map(Value::from));
+        put("notes", self.notes.clone().map(Value::from));
+        put("search", (self.search != Search::GREEDY).then(|| search(self.search).into()));
+        put("weights", Some(Value::Table(weights.collect())));
+        put("provenance", (!self.provenance.is_empty()).then(|| self.provenance.clone().into()));
+        file.fmt(f)
+    }
+}
+
+fn search(search: Search) -> Table {
+    let mut table = Table::new();
+    table.insert("depth".into(), search.depth().into());
+    if let Some(&(name, _)) = LOOKAHEADS.iter().find(|(_, how)| *how == search.unknown()) {
+        table.insert("lookahead".into(), name.into());
+    }
+    if let Some(beam) = search.beam() {
+        table.insert("beam".into(), beam.get().into());
+    }
+    table
+}

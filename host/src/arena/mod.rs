@@ -1,0 +1,128 @@
+//! Plays many games at once, across lanes and threads.
+//!
+//! Every game is a pure function of its agent and its [`GameId`], so results do not depend on
+//! which lane or thread played it, or on how it moved between them.
+
+mod dealer;
+mod table;
+
+use std::num::NonZeroUsize;
+use std::ops::{ControlFlow, Range};
+use std::sync::{Mutex, PoisonError};
+
+use lanefall_engine::{Agent, Caps, Game, GameId, Outcome, Rules, Stream};
+
+use crate::error::{Error, Result};
+use dealer::{Dealer, Turn};
+use table::Table;
+
+/// Which games to play.
+#[derive(Clone, Debug)]
+pub struct Games {
+    pub(crate) rules: Rules,
+    pub(crate) caps: Caps,
+    pub(crate) stream: Stream,
+    pub(crate) seed: u64,
+    pub(crate) indices: Range<u64>,
+}
+
+impl Games {
+    /// The first `count` test games of a seed, played until they are lost.
+    pub fn new(rules: Rules, seed: u64, count: u64) -> Self {
+        Self { rules, caps: Caps::NONE, stream: Stream::Test, seed, indices: 0..count }
+    }
+
+    /// Sets where each game stops if it is not lost first.
+    pub fn with_caps(self, caps: Caps) -> Self {
+        Self { caps, ..self }
+    }
+
+    pub(crate) fn count(&self) -> u64 {
+        self.indices.end - self.indices.start
+    }
+
+    /// Starts the `nth` of these games.
+    pub(crate) fn start(&self, nth: u64) -> Game {
+        let id = GameId::new(self.seed, self.indices.start + nth).on(self.stream);
+        Game::new(self.rules, id).with_caps(self.caps)
+    }
+}
+
+/// How far the arena has come.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Progress {
+    pub finished: u64,
+    pub pieces: u64,
+}
+
+/// Hears of progress many times a second, and may stop the games.
+pub(crate) type Watcher<'a> = &'a (dyn Fn(Progress) -> ControlFlow<()> + Sync);
+
+/// The outcomes of some agents on the same games.
+#[derive(Debug)]
+pub(crate) struct Results {
+    /// Each agent's outcomes, in game order.
+    pub outcomes: Vec<Vec<Outcome>>,
+    /// Whether the watcher stopped the games. Those under way then count as capped where they
+    /// stood, and those not yet begun are left out.
+    pub stopped: bool,
+}
+
+/// The threads that play games.
+#[derive(Debug)]
+pub struct Arena {
+    pool: rayon::ThreadPool,
+}
+
+impl Arena {
+    /// Starts some threads; by default, one for each core.
+    pub fn new(threads: Option<NonZeroUsize>) -> Result<Self> {
+        let threads = threads.unwrap_or_else(cores).get();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        let failed = |error| Error::failed(format!("cannot start {threads} threads: {error}"));
+        Ok(Self { pool: pool.map_err(failed)? })
+    }
+
+    /// Lets an agent play some games, and gives their outcomes in order.
+    pub fn play(&mut self, agent: &Agent<'_>, games: &Games) -> Vec<Outcome> {
+        self.contest(&[*agent], games, &|_| ControlFlow::Continue(())).outcomes.remove(0)
+    }
+
+    /// Lets each agent play the same games.
+    // `&mut`, because the threads wait on each other and so must all be working on one contest.
+    pub(crate) fn contest(
+        &mut self,
+        agents: &[Agent<'_>],
+        games: &Games,
+        watcher: Watcher<'_>,
+    ) -> Results {
+        let threads = self.pool.current_num_threads();
+        let dealer = Mutex::new(Dealer::new(agents.len(), games, threads, watcher));
+        self.pool.broadcast(|thread| {
+            let mut table = Table::new(agents);
+            loop {
+                let Ok(mut dealer) = dealer.lock() else { break };
+                let turn = dealer.settle(thread.index(), &mut table);
+                drop(dealer);
+                match turn {
+                    Turn::Play { spare_threads } => table.play_a_while(spare_threads),
+                    Turn::Wait => std::thread::yield_now(),
+                    Turn::Leave => break,
+                }
+            }
+        });
+        dealer.into_inner().unwrap_or_else(PoisonError::into_inner).into_results()
+    }
+
+    /// Runs `work` on one of the arena's threads, from where it can fork to the others.
+    pub(crate) fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+        self.pool.install(work)
+    }
+}
+
+pub(crate) use table::step_on_all_threads;
+
+/// The cores that this process may use.
+pub(crate) fn cores() -> NonZeroUsize {
+    std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
+}

@@ -1,0 +1,119 @@
+//! The games that one thread has in hand.
+//!
+//! The batch kernel needs a piece that all its lanes share. Independent games have no such thing,
+//! so they wait in a queue for each piece, and the longest queue moves next.
+
+use std::collections::VecDeque;
+
+use lanefall_engine::unstable::{self, Branch, LANES};
+use lanefall_engine::{Agent, Game, Move};
+use rayon::prelude::*;
+
+/// Enough games that the longest queue always fills the lanes, and few enough for the L1 cache.
+const CAPACITY: usize = 8 * LANES;
+
+/// About a tenth of a millisecond of greedy play.
+const BATCHES_A_TURN: usize = 128;
+
+/// A game, and whose it is.
+pub(super) struct Seat {
+    pub job: usize,
+    pub agent: usize,
+    pub game: Game,
+}
+
+pub(super) struct Table<'a> {
+    agents: &'a [Agent<'a>],
+    /// The depth of the agent that looks furthest.
+    depth: u8,
+    /// Boxed, so that moving between queues does not copy a game.
+    queues: [VecDeque<Box<Seat>>; 7],
+    finished: Vec<Seat>,
+    pieces: u64,
+}
+
+impl<'a> Table<'a> {
+    pub fn new(agents: &'a [Agent<'a>]) -> Self {
+        let depth = agents.iter().map(|agent| agent.search().depth()).max().unwrap_or(1);
+        Self { agents, depth, queues: Default::default(), finished: Vec::new(), pieces: 0 }
+    }
+
+    /// A search fills the lanes by itself.
+    pub fn capacity(&self) -> usize {
+        if self.depth == 1 { CAPACITY } else { 1 }
+    }
+
+    pub fn len(&self) -> usize {
+        self.queues.iter().map(VecDeque::len).sum::<usize>() + self.finished.len()
+    }
+
+    pub fn add(&mut self, seat: Seat) {
+        self.enqueue(Box::new(seat));
+    }
+
+    pub fn take_finished(&mut self) -> Option<Seat> {
+        self.finished.pop()
+    }
+
+    pub fn take_unfinished(&mut self) -> Option<Seat> {
+        self.queues.iter_mut().find_map(VecDeque::pop_back).map(|seat| *seat)
+    }
+
+    /// The pieces placed since the last call.
+    pub fn take_piece_count(&mut self) -> u64 {
+        std::mem::take(&mut self.pieces)
+    }
+
+    pub fn play_a_while(&mut self, spare_threads: bool) {
+        match self.depth {
+            1 if self.len() > 1 => (0..BATCHES_A_TURN).for_each(|_| self.play_batch()),
+            1 => self.play_alone(1024, spare_threads),
+            2 => self.play_alone(16, spare_threads),
+            _ => self.play_alone(1, spare_threads),
+        }
+    }
+
+    #[inline]
+    fn enqueue(&mut self, seat: Box<Seat>) {
+        if seat.game.is_over() {
+            self.finished.push(*seat);
+        } else {
+            self.queues[seat.game.position().piece() as usize].push_back(seat);
+        }
+    }
+
+    fn play_batch(&mut self) {
+        let longest = (0..7).max_by_key(|&piece| self.queues[piece].len()).unwrap_or(0);
+        let count = self.queues[longest].len().min(LANES);
+        let seats = self.queues[longest].iter().take(count);
+        let seats = seats.map(|seat| (&self.agents[seat.agent], seat.game.position()));
+        for choice in unstable::choose_together(seats).into_iter().take(count) {
+            let Some(mut seat) = self.queues[longest].pop_front() else { break };
+            self.pieces += u64::from(unstable::advance(&mut seat.game, choice).is_some());
+            self.enqueue(seat);
+        }
+    }
+
+    fn play_alone(&mut self, moves: usize, spare_threads: bool) {
+        let Some(mut seat) = self.take_unfinished() else { return };
+        let (agent, game) = (&self.agents[seat.agent], &mut seat.game);
+        let step =
+            || if spare_threads { step_on_all_threads(game, agent) } else { game.step(agent) };
+        self.pieces += std::iter::from_fn(step).take(moves).count() as u64;
+        self.add(seat);
+    }
+}
+
+/// [`Game::step`], with the search spread over the present thread pool where that pays.
+pub(crate) fn step_on_all_threads(game: &mut Game, agent: &Agent<'_>) -> Option<Move> {
+    // Siblings at the last level share a batch, so they stay together.
+    let chunk = match agent.search().depth() {
+        depth if depth == 1 || game.is_over() => return game.step(agent),
+        2 => LANES,
+        _ => 1,
+    };
+    let fork = |branches: &mut [Branch], work: &(dyn Fn(&mut [Branch]) + Sync)| {
+        branches.par_chunks_mut(chunk).for_each(work);
+    };
+    unstable::advance(game, unstable::choose_forked(agent, game.position(), &fork))
+}

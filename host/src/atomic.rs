@@ -1,0 +1,79 @@
+//! Writes files so that a crash or a full disk leaves the old contents or the new, never a mix.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::error::{Error, Result};
+
+/// Refuses a path that [`write`] could not write, before any long work depends on it.
+pub(crate) fn check_writable(path: &Path) -> Result<()> {
+    Destination::open(path).map(drop).map_err(|error| Error::Input(describe(path, &error)))
+}
+
+/// Creates or replaces a file.
+pub(crate) fn write(path: &Path, contents: &[u8]) -> Result<()> {
+    let destination = Destination::open(path).map_err(|e| Error::Input(describe(path, &e)))?;
+    destination.write(contents).map_err(|error| Error::Failed(describe(path, &error)))
+}
+
+fn describe(path: &Path, error: &io::Error) -> String {
+    // The kind alone, because `tempfile` adds the name of its scratch file to the message.
+    let cause =
+        error.raw_os_error().map_or_else(|| error.kind().to_string(), |_| error.to_string());
+    let cause = match error.kind() {
+        io::ErrorKind::NotFound => "its directory does not exist",
+        _ => &cause,
+    };
+    format!("cannot write {}: {cause}", path.display())
+}
+
+enum Destination {
+    /// A regular file, replaced by renaming.
+    Replace { scratch: NamedTempFile, path: PathBuf },
+    /// A pipe or a device such as `/dev/null`, which must not be replaced.
+    Stream(PathBuf),
+}
+
+impl Destination {
+    fn open(path: &Path) -> io::Result<Self> {
+        let existing = match fs::metadata(path) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+            found => found.ok(),
+        };
+        let names_directory = path.to_string_lossy().ends_with(std::path::is_separator);
+        let path = match &existing {
+            Some(file) if file.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+            Some(file) if !file.is_file() => return Ok(Self::Stream(path.into())),
+            Some(file) if file.permissions().readonly() => {
+                return Err(io::ErrorKind::PermissionDenied.into());
+            }
+            // Through any symbolic link, so that the link survives.
+            Some(_) => fs::canonicalize(path)?,
+            None if names_directory => return Err(io::ErrorKind::IsADirectory.into()),
+            None => std::path::absolute(path)?,
+        };
+        // Not `tempfile`'s own file, which only its owner could read.
+        let scratch = tempfile::Builder::new()
+            .prefix(".lanefall-")
+            .make_in(path.parent().unwrap_or(&path), |path| File::create_new(path))?;
+        if let Some(file) = existing {
+            scratch.as_file().set_permissions(file.permissions())?;
+        }
+        Ok(Self::Replace { scratch, path })
+    }
+
+    fn write(self, contents: &[u8]) -> io::Result<()> {
+        match self {
+            Self::Stream(path) => fs::write(path, contents),
+            Self::Replace { scratch, path } => {
+                scratch.as_file().write_all(contents)?;
+                scratch.as_file().sync_all()?;
+                scratch.persist(path)?;
+                Ok(())
+            }
+        }
+    }
+}

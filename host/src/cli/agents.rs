@@ -1,0 +1,49 @@
+//! `lanefall agents`
+
+use clap::Args;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::format::table;
+use super::output::Output;
+use crate::agent_file::BUILT_IN;
+use crate::error::{Error, Result};
+use crate::{AgentFile, names};
+
+/// List the built-in agents and where each came from, or print one as an agent file
+#[derive(Args)]
+#[command(after_help = "Example:\n  lanefall agents dt20 > mine.toml")]
+pub(super) struct Agents {
+    /// The agent to print
+    name: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Listed {
+    name: &'static str,
+    source: String,
+    weights: Map<String, Value>,
+}
+
+impl Listed {
+    fn new(name: &'static str) -> Result<Self> {
+        let file = AgentFile::open(name)?;
+        let weights = file.weights().iter().map(|&(key, weight)| (key.to_string(), weight.into()));
+        Ok(Self { name, weights: weights.collect(), source: file.notes.unwrap_or_default() })
+    }
+}
+
+impl Agents {
+    pub fn run(self, out: &mut Output) -> Result<()> {
+        if let Some(name) = self.name {
+            let table: Vec<_> = BUILT_IN.iter().map(|&entry| (entry.0, entry)).collect();
+            let (name, toml) = names::look_up("agent", &name, &table).map_err(Error::Input)?;
+            return out.print(&[Listed::new(name)?], || toml.trim_end());
+        }
+        let list: Vec<_> =
+            BUILT_IN.iter().map(|entry| Listed::new(entry.0)).collect::<Result<_>>()?;
+        let rows: Vec<_> =
+            list.iter().map(|agent| [agent.name.into(), agent.source.clone()]).collect();
+        out.print(&list, || table(2, &rows))
+    }
+}

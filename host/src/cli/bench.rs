@@ -1,0 +1,115 @@
+//! `lanefall bench`
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use lanefall_engine::Backend;
+use serde::Serialize;
+
+use super::flags::{GameFlags, MAX_GAMES, WorkFlags};
+use super::format::{number, table};
+use super::output::{Output, progress_bar};
+use crate::arena::cores;
+use crate::bench::{PLACEMENTS_PER_PIECE, pieces_per_second};
+use crate::error::{Error, Result};
+
+/// Measure evaluations a second, by feature set, back end and thread count
+#[derive(Args)]
+#[command(after_help = "Example:\n  lanefall bench dt20 --time 3s")]
+pub(super) struct Bench {
+    /// The agents whose features to measure
+    #[arg(value_name = "AGENT", default_values = ["dellacherie", "dt20", "kothur"])]
+    agents: Vec<PathBuf>,
+
+    /// How long the whole table takes
+    #[arg(long, value_name = "TIME", default_value = "10s", value_parser = super::flags::duration)]
+    time: Duration,
+
+    #[command(flatten)]
+    game: GameFlags,
+
+    #[command(flatten)]
+    work: WorkFlags,
+}
+
+#[derive(Serialize)]
+struct Report {
+    /// The fastest back end.
+    simd: &'static str,
+    results: Vec<Row>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    agent: String,
+    features: usize,
+    simd: &'static str,
+    threads: usize,
+    pieces_per_second: f64,
+    placements_per_second: f64,
+}
+
+impl Bench {
+    pub fn run(self, out: &mut Output) -> Result<()> {
+        let files = self.agents.iter().map(|agent| self.game.play.open(agent));
+        let files = files.collect::<Result<Vec<_>>>()?;
+        if files.iter().any(|file| file.search.depth() > 1) {
+            let cause = "`bench` counts the placements of greedy play, so it needs `--depth 1`";
+            return Err(Error::input(cause));
+        }
+        let backends: Vec<_> = self.work.simd.map_or(Backend::available().collect(), |b| vec![b]);
+        let thread_counts = thread_counts(self.work.threads().unwrap_or_else(cores));
+        let count = files.len() * backends.len() * thread_counts.len();
+        let (games, each) = (self.game.games(MAX_GAMES), self.time / count as u32);
+
+        let bar = progress_bar(count as u64, "runs");
+        let mut results = Vec::new();
+        for (name, file) in self.agents.iter().zip(&files) {
+            for &backend in &backends {
+                for &threads in &thread_counts {
+                    let agent = file.agent().with_backend(backend);
+                    let pieces = pieces_per_second(&agent, &games, threads, each)?;
+                    results.push(Row {
+                        agent: name.display().to_string(),
+                        features: file.weights().len(),
+                        simd: backend.name(),
+                        threads: threads.get(),
+                        pieces_per_second: pieces.round(),
+                        placements_per_second: (pieces * PLACEMENTS_PER_PIECE).round(),
+                    });
+                    bar.inc(1);
+                }
+            }
+        }
+        drop(bar);
+        let report = Report { simd: backends[0].name(), results };
+        out.print(&report, || report.text())
+    }
+}
+
+/// 1, 2, 4 and so on, and then `most`.
+fn thread_counts(most: NonZeroUsize) -> Vec<NonZeroUsize> {
+    let doubling = (0..usize::BITS).filter_map(|power| NonZeroUsize::new(1 << power));
+    doubling.take_while(|&count| count < most).chain([most]).collect()
+}
+
+impl Report {
+    fn text(&self) -> String {
+        let heading = ["agent", "back end", "features", "threads", "pieces/s", "placements/s"];
+        let mut rows = vec![heading.map(String::from)];
+        rows.extend(self.results.iter().map(|row| {
+            let millions = |rate: f64| number(rate / 1e6) + "M";
+            [
+                row.agent.clone(),
+                row.simd.into(),
+                row.features.to_string(),
+                row.threads.to_string(),
+                millions(row.pieces_per_second),
+                millions(row.placements_per_second),
+            ]
+        }));
+        table(2, &rows)
+    }
+}

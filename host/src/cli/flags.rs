@@ -1,0 +1,151 @@
+//! Flags that several commands share.
+
+use std::num::{NonZeroU8, NonZeroUsize};
+use std::path::Path;
+use std::time::Duration;
+
+use clap::Args;
+use lanefall_engine::{Backend, Caps, Rules, Search, Unknown};
+
+use crate::agent_file::{LOOKAHEADS, RULE_SETS};
+use crate::error::Result;
+use crate::{AgentFile, Arena, Games, names};
+
+/// The most games in one command, which keeps their outcomes within a few hundred megabytes.
+pub(super) const MAX_GAMES: u64 = 10_000_000;
+
+/// Makes a parser of whole numbers from `low` to `high`.
+pub(super) fn within(low: u64, high: u64) -> impl Fn(&str) -> Result<u64, String> + Clone {
+    move |text| match text.replace('_', "").parse() {
+        Ok(number) if (low..=high).contains(&number) => Ok(number),
+        _ if high == u64::MAX => Err(format!("it must be a whole number, {low} or more")),
+        _ => Err(format!("it must be a whole number from {low} to {high}")),
+    }
+}
+
+/// Reads a length of time such as `90s`, `8h` or `1h 30m`. A bare number is seconds.
+pub(super) fn duration(text: &str) -> Result<Duration, String> {
+    let bare = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let duration = bare.or_else(|| humantime::parse_duration(text).ok());
+    let advice = "it must be a length of time above zero, such as 90s, 20m or 8h";
+    duration.filter(|duration| !duration.is_zero()).ok_or_else(|| advice.into())
+}
+
+fn height(text: &str) -> Result<Rules, String> {
+    let (low, high) = Rules::HEIGHTS.into_inner();
+    let height = within(low.into(), high.into())(text)?;
+    Rules::classic(height as u8).map_err(|error| error.to_string())
+}
+
+fn depth(text: &str) -> Result<Search, String> {
+    let depth = within(1, Search::MAX_DEPTH.into())(text)?;
+    Search::to_depth(depth as u8).map_err(|error| error.to_string())
+}
+
+fn backend(name: &str) -> Result<Backend, String> {
+    let named = Backend::available().map(|backend| (backend.name(), backend));
+    let table: Vec<_> = [("auto", Backend::detect())].into_iter().chain(named).collect();
+    names::look_up("back end", name, &table)
+}
+
+/// The rules, and how an agent searches.
+#[derive(Args)]
+#[command(next_help_heading = "Game")]
+pub(super) struct PlayFlags {
+    /// The rule set: classic
+    #[arg(long, value_name = "NAME", value_parser = |n: &str| names::look_up("rule set", n, &RULE_SETS))]
+    rules: Option<()>,
+
+    /// Rows of the board, from 4 to 20 [default: 20; for training, 10]
+    #[arg(long, value_name = "N", value_parser = height)]
+    height: Option<Rules>,
+
+    /// Pieces placed for each decision; 1 is greedy [default: the agent's own, or 1]
+    #[arg(long, value_name = "N", value_parser = depth)]
+    depth: Option<Search>,
+
+    /// How unknown pieces count: mean or worst [default: the agent's own, or mean]
+    #[arg(long, value_name = "HOW", value_parser = |n: &str| names::look_up("lookahead", n, &LOOKAHEADS))]
+    lookahead: Option<Unknown>,
+
+    /// Look beyond only the best N placements of each piece; 0 is all [default: the agent's own, or 0]
+    #[arg(long, value_name = "N", value_parser = within(0, u8::MAX.into()))]
+    beam: Option<u64>,
+}
+
+impl PlayFlags {
+    pub fn rules(&self, default: Rules) -> Rules {
+        self.height.unwrap_or(default)
+    }
+
+    /// Lays the flags over an agent's own settings.
+    pub fn search(&self, own: Search) -> Search {
+        let beam = self.beam.map_or(own.beam(), |beam| NonZeroU8::new(beam as u8));
+        let unknown = self.lookahead.unwrap_or(own.unknown());
+        self.depth.unwrap_or(own).with_unknown(unknown).with_beam(beam)
+    }
+
+    /// Opens an agent, and lets the flags win over its settings.
+    pub fn open(&self, agent: &Path) -> Result<AgentFile> {
+        let mut file = AgentFile::open(agent)?;
+        file.search = self.search(file.search);
+        Ok(file)
+    }
+}
+
+/// Which games are played, and how.
+#[derive(Args)]
+#[command(next_help_heading = "Game")]
+pub(super) struct GameFlags {
+    #[command(flatten)]
+    pub play: PlayFlags,
+
+    /// Picks the pieces
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = within(0, u64::MAX))]
+    pub seed: u64,
+
+    /// Stop a game after this many pieces
+    #[arg(long, value_name = "N", value_parser = within(1, u64::MAX))]
+    pub max_pieces: Option<u64>,
+
+    /// Stop a game after this many lines
+    #[arg(long, value_name = "N", value_parser = within(1, u64::MAX))]
+    pub max_lines: Option<u64>,
+}
+
+impl GameFlags {
+    /// The first `count` test games of the seed.
+    pub fn games(&self, count: u64) -> Games {
+        let caps = Caps::NONE
+            .with_pieces(self.max_pieces.unwrap_or(u64::MAX))
+            .with_lines(self.max_lines.unwrap_or(u64::MAX));
+        Games::new(self.play.rules(Rules::default()), self.seed, count).with_caps(caps)
+    }
+}
+
+/// How the work is done. Nothing here changes a result.
+#[derive(Args)]
+#[command(next_help_heading = "Work")]
+pub(super) struct WorkFlags {
+    /// Threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = within(1, 1024))]
+    threads: Option<u64>,
+
+    /// The instruction set: auto, scalar, or one that `lanefall bench` lists [default: auto]
+    #[arg(long, value_name = "NAME", value_parser = backend)]
+    pub simd: Option<Backend>,
+}
+
+impl WorkFlags {
+    pub fn threads(&self) -> Option<NonZeroUsize> {
+        self.threads.and_then(|threads| NonZeroUsize::new(threads as usize))
+    }
+
+    pub fn backend(&self) -> Backend {
+        self.simd.unwrap_or_else(Backend::detect)
+    }
+
+    pub fn arena(&self) -> Result<Arena> {
+        Arena::new(self.threads())
+    }
+}

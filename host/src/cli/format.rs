@@ -1,0 +1,47 @@
+//! Numbers for people.
+
+use indicatif::HumanCount;
+
+use crate::Summary;
+
+/// A number with thousands separators, and with decimals only while they matter.
+pub(super) fn number(value: f64) -> String {
+    let sign = if value < 0.0 { "-" } else { "" };
+    match value.abs() {
+        size if size.fract() != 0.0 && size < 10.0 => format!("{value:.2}"),
+        size if size.fract() != 0.0 && size < 1000.0 => format!("{value:.1}"),
+        size => format!("{sign}{}", HumanCount(size.round() as u64)),
+    }
+}
+
+/// A count and its noun: `1 game`, `2,000 games`.
+pub(super) fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
+}
+
+/// An interval that may have no upper end.
+pub(super) fn interval((low, high): (f64, Option<f64>)) -> String {
+    match high {
+        Some(high) => format!("{} to {}", number(low), number(high)),
+        None => format!("at least {}", number(low)),
+    }
+}
+
+/// Lines per death, with its interval.
+pub(super) fn strength(summary: &Summary) -> String {
+    let estimate = summary.lines_per_death.map_or_else(|| "no deaths".into(), number);
+    format!("{estimate} (95%: {})", interval(summary.ci95))
+}
+
+/// Lines up rows of cells: the first `left` columns to the left, and the rest to the right.
+pub(super) fn table<const N: usize>(left: usize, rows: &[[String; N]]) -> String {
+    let width = |i: usize| rows.iter().map(|row| row[i].chars().count()).max().unwrap_or(0);
+    let line = |row: &[String; N]| {
+        let cell = |i| match i < left {
+            true => format!("{:<1$}", row[i], width(i)),
+            false => format!("{:>1$}", row[i], width(i)),
+        };
+        (0..N).map(cell).collect::<Vec<_>>().join("  ").trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}

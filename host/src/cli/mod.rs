@@ -1,0 +1,76 @@
+//! The command line. It only parses, calls and prints.
+
+mod agents;
+mod bench;
+mod compare;
+mod eval;
+mod flags;
+mod format;
+mod interrupt;
+mod output;
+mod play;
+mod suggest;
+mod train;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{Error, Result};
+use output::Output;
+
+/// Trains Tetris agents, measures them and lets them play.
+#[derive(Parser)]
+#[command(name = "lanefall", version, max_term_width = 100)]
+#[command(after_help = "AGENT is the name of a built-in agent or the path of an agent file.")]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Print only JSON on standard output
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Train(train::Train),
+    Eval(eval::Eval),
+    Compare(compare::Compare),
+    Play(play::Play),
+    Suggest(suggest::Suggest),
+    Bench(bench::Bench),
+    Agents(agents::Agents),
+}
+
+impl Command {
+    fn run(self, out: &mut Output) -> Result<()> {
+        match self {
+            Self::Train(command) => command.run(out),
+            Self::Eval(command) => command.run(out),
+            Self::Compare(command) => command.run(out),
+            Self::Play(command) => command.run(out),
+            Self::Suggest(command) => command.run(out),
+            Self::Bench(command) => command.run(out),
+            Self::Agents(command) => command.run(out),
+        }
+    }
+}
+
+/// Runs the `lanefall` command. The status is 0 when done, 2 for wrong usage or bad input, and 1
+/// for anything else.
+pub fn run() -> ExitCode {
+    let CommandLine { command, json } = CommandLine::parse();
+    let mut out = Output::new(json);
+    let result = command.run(&mut out);
+    let flushed = out.flush();
+    match result.and(flushed) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Error::Output(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            output::note(format_args!("error: {error}"));
+            ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Standard output for results, and standard error for everything else. Unlike `println!`, none
+//! of it panics on a closed pipe.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Stdout, Write};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+
+pub(super) struct Output {
+    json: bool,
+    stdout: BufWriter<Stdout>,
+}
+
+impl Output {
+    pub fn new(json: bool) -> Self {
+        Self { json, stdout: BufWriter::new(io::stdout()) }
+    }
+
+    /// Prints a record: as a line of JSON if that was asked for, or else as `text` makes it.
+    pub fn print<T: Display>(
+        &mut self,
+        json: &impl Serialize,
+        text: impl FnOnce() -> T,
+    ) -> Result<()> {
+        if !self.json {
+            return self.text(text());
+        }
+        serde_json::to_writer(&mut self.stdout, json).map_err(|e| Error::Output(e.into()))?;
+        writeln!(self.stdout).map_err(Error::Output)
+    }
+
+    /// Prints a line that has no place in JSON, such as a heading.
+    pub fn text(&mut self, text: impl Display) -> Result<()> {
+        if self.json { Ok(()) } else { writeln!(self.stdout, "{text}").map_err(Error::Output) }
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        self.stdout.flush().map_err(Error::Output)
+    }
+}
+
+/// Tells the user something on standard error. If that is closed, nobody is listening.
+pub(super) fn note(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// A bar over some `things`, shown only on a terminal, that clears itself away.
+pub(super) fn progress_bar(count: u64, things: &str) -> ProgressBar {
+    let template = format!("{{bar:30}} {{human_pos}}/{{human_len}} {things}  {{elapsed}}  {{msg}}");
+    let style = ProgressStyle::with_template(&template).unwrap_or(ProgressStyle::default_bar());
+    ProgressBar::new(count).with_style(style).with_finish(ProgressFinish::AndClear)
+}

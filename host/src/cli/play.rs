@@ -1,0 +1,79 @@
+//! `lanefall play`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use lanefall_engine::{Move, Outcome};
+use serde::Serialize;
+
+use super::flags::{GameFlags, WorkFlags};
+use super::format::counted;
+use super::output::Output;
+use crate::arena::step_on_all_threads;
+use crate::error::Result;
+
+/// Play game 0 of a seed, and print every move
+#[derive(Args)]
+#[command(after_help = "Example:\n  lanefall play dt20 --seed 7 --max-pieces 20")]
+pub(super) struct Play {
+    /// A built-in agent or an agent file
+    agent: PathBuf,
+
+    #[command(flatten)]
+    game: GameFlags,
+
+    #[command(flatten)]
+    work: WorkFlags,
+}
+
+impl Play {
+    pub fn run(self, out: &mut Output) -> Result<()> {
+        let file = self.game.play.open(&self.agent)?;
+        let agent = file.agent().with_backend(self.work.backend());
+        let mut game = self.game.games(1).start(0);
+        self.work.arena()?.install(|| {
+            while let Some(played) = step_on_all_threads(&mut game, &agent) {
+                MoveLine::new(played, game.outcome().score).print(out)?;
+                // Deep searches are slow enough to watch.
+                if agent.search().depth() > 2 {
+                    out.flush()?;
+                }
+            }
+            Ok::<_, crate::Error>(())
+        })?;
+        let Outcome { lines, pieces, died, .. } = game.outcome();
+        let (lines, pieces) = (counted(lines, "line"), counted(pieces, "piece"));
+        let end = if died { "Lost" } else { "Capped" };
+        out.text(format_args!("\n{}{end} after {pieces} and {lines}.", game.position().board()))
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct MoveLine {
+    pub piece: char,
+    pub cells: [[u8; 2]; 4],
+    pub lines: u8,
+    pub score: u64,
+}
+
+impl MoveLine {
+    fn new(played: Move, score: u64) -> Self {
+        let placement = played.placement();
+        Self {
+            piece: placement.piece().letter(),
+            cells: placement.cells(),
+            lines: played.lines(),
+            score,
+        }
+    }
+
+    pub fn print(&self, out: &mut Output) -> Result<()> {
+        let Self { piece, lines, score, .. } = self;
+        out.print(self, || format!("{piece}  {}  lines {lines}  score {score}", cells(self.cells)))
+    }
+}
+
+/// Four cells as `x,y`, in a fixed width.
+pub(super) fn cells(cells: [[u8; 2]; 4]) -> String {
+    cells.map(|[x, y]| format!("{x},{y:<2}")).join(" ")
+}

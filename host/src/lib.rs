@@ -1,0 +1,42 @@
+//! Lanefall on a workstation: agent files, and an arena that plays many games at once.
+//!
+//! ```
+//! use lanefall::engine::{Caps, Rules};
+//! use lanefall::{AgentFile, Arena, Games, Summary};
+//!
+//! let file = AgentFile::open("dt10")?;
+//! let games = Games::new(Rules::classic(10)?, 0, 100).with_caps(Caps::NONE.with_pieces(1000));
+//! let outcomes = Arena::new(None)?.play(&file.agent(), &games);
+//! let summary = Summary::of(&outcomes);
+//! assert!(summary.mean_lines > 300.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The `unstable` feature exposes internals to Lanefall's own crates. They may change in any
+//! release.
+
+mod agent_file;
+mod arena;
+mod atomic;
+mod bench;
+mod cli;
+mod error;
+mod names;
+mod stats;
+mod text;
+mod train;
+
+pub use agent_file::AgentFile;
+pub use arena::{Arena, Games};
+#[doc(hidden)]
+pub use cli::run as run_command_line;
+pub use error::Error;
+pub use lanefall_engine as engine;
+pub use stats::Summary;
+
+/// Internals for Lanefall's own crates. **Anything here may change in any release.**
+#[cfg(feature = "unstable")]
+pub mod unstable {
+    pub use crate::bench::PLACEMENTS_PER_PIECE;
+    pub use crate::train::{Settings, Trainer};
+}

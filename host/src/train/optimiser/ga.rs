@@ -1,0 +1,62 @@
+//! The default genetic algorithm.
+//!
+//! Fitness is so noisy that the best individual is mostly the luckiest, so nothing here leans on
+//! one: a broad set of parents breeds, and their centroid is the recommendation. Children differ
+//! from their parents along the differences between other parents, which shapes the search to the
+//! landscape without a covariance matrix.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Optimiser, Point, Random, centroid, normalised, ranking};
+
+/// The share of a generation that breeds.
+const PARENTS: f64 = 0.25;
+/// Scales the difference between two parents. At 0.5 children would vary just as their parents do;
+/// a little more makes up for what selection removes.
+const STRETCH: f64 = 0.55;
+/// The deviation of each weight's mutation at first, and the generations in which it halves.
+const MUTATION: (f64, f64) = (0.1, 10.0);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(in crate::train) struct Ga {
+    /// Each of length 1, since scale changes nothing.
+    population: Vec<Point>,
+    centre: Point,
+    generation: u32,
+}
+
+impl Ga {
+    pub fn new(dimensions: usize, size: usize, random: &mut Random) -> Self {
+        let population: Vec<_> =
+            (0..size).map(|_| normalised(random.normals(dimensions))).collect();
+        Self { centre: population[0].clone(), population, generation: 0 }
+    }
+}
+
+impl Optimiser for Ga {
+    fn ask(&self) -> Vec<Point> {
+        self.population.clone()
+    }
+
+    fn tell(&mut self, fitness: &[f64], random: &mut Random) {
+        let size = self.population.len();
+        let fittest = ranking(fitness).into_iter().take((size as f64 * PARENTS).ceil() as usize);
+        let parents: Vec<_> = fittest.map(|index| &self.population[index]).collect();
+        let mutation = MUTATION.0 / (1.0 + f64::from(self.generation) / MUTATION.1);
+        let child = |_| {
+            let [a, b, c, d] = [(); 4].map(|()| parents[random.below(parents.len())]);
+            let gene = |i: usize| {
+                (a[i] + b[i]) / 2.0 + STRETCH * (c[i] - d[i]) + mutation * random.normal()
+            };
+            normalised((0..a.len()).map(gene).collect())
+        };
+        let population = (0..size).map(child).collect();
+        self.centre = normalised(centroid(&parents));
+        self.population = population;
+        self.generation += 1;
+    }
+
+    fn recommend(&self) -> Point {
+        self.centre.clone()
+    }
+}

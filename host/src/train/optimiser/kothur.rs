@@ -1,0 +1,94 @@
+//! The genetic algorithm of Kothur et al. (2015), as published.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Optimiser, Point, Random, ranking};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(in crate::train) struct KothurGa {
+    /// The first is the best of the generation before.
+    population: Vec<Point>,
+}
+
+impl KothurGa {
+    /// Weights start uniform in (−5, 5).
+    pub fn new(dimensions: usize, size: usize, random: &mut Random) -> Self {
+        let mut individual = |_| (0..dimensions).map(|_| random.uniform() * 10.0 - 5.0).collect();
+        Self { population: (0..size).map(&mut individual).collect() }
+    }
+
+    /// Draws a parent in proportion to fitness.
+    fn parent(&self, fitness: &[f64], random: &mut Random) -> &Point {
+        let mut ticket = random.uniform() * fitness.iter().sum::<f64>();
+        let wins = |share: &f64| {
+            ticket -= share;
+            ticket < 0.0
+        };
+        &self.population[fitness.iter().position(wins).unwrap_or(0)]
+    }
+
+    /// One-point crossover, then each weight times N(1, 0.3) and all of them times one N(1, 0.15).
+    fn child(&self, fitness: &[f64], random: &mut Random) -> Point {
+        let (first, second) = (self.parent(fitness, random), self.parent(fitness, random));
+        let cut = random.below(first.len());
+        let scale = 1.0 + 0.15 * random.normal();
+        let genes = first[..cut].iter().chain(&second[cut..]);
+        genes.map(|gene| gene * (1.0 + 0.3 * random.normal()) * scale).collect()
+    }
+}
+
+impl Optimiser for KothurGa {
+    fn ask(&self) -> Vec<Point> {
+        self.population.clone()
+    }
+
+    fn tell(&mut self, fitness: &[f64], random: &mut Random) {
+        let (best, size) = (ranking(fitness)[0], self.population.len());
+        if fitness[best] == 0.0 {
+            // Nothing to draw in proportion to. The authors' program starts again too.
+            *self = Self::new(self.population[0].len(), size, random);
+            return;
+        }
+        let children = (1..size).map(|_| self.child(fitness, random));
+        self.population = [self.population[best].clone()].into_iter().chain(children).collect();
+    }
+
+    fn recommend(&self) -> Point {
+        self.population[0].clone()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_operators_have_the_published_distributions() {
+        let size = 30_000;
+        let mut ga = KothurGa { population: vec![vec![0.0; 8]; size] };
+        (ga.population[5], ga.population[9]) = (vec![1.0; 8], vec![-1.0; 8]);
+        let mut fitness = vec![0.0; size];
+        (fitness[5], fitness[9]) = (3.0, 1.0);
+        ga.tell(&fitness, &mut Random::new(0));
+        assert_eq!(ga.recommend(), [1.0; 8]);
+
+        let mean = |of: fn(&Point) -> f64| ga.population.iter().map(of).sum::<f64>() / size as f64;
+        let near = |value: f64, expected: f64| assert!((value - expected).abs() < 0.02, "{value}");
+        // Parents drawn three to one.
+        near(mean(|child| child[0]), 0.5);
+        // The second moment of N(1, 0.3) × N(1, 0.15).
+        near(mean(|child| child[0] * child[0]), 1.09 * 1.0225);
+        // Seven cuts in eight part the ends, which then agree as two independent parents do.
+        near(mean(|child| child[0] * child[7]), 1.0225 * (1.0 / 8.0 + 7.0 / 8.0 * 0.25));
+    }
+
+    #[test]
+    fn a_generation_of_zeros_starts_again() {
+        let mut random = Random::new(0);
+        let mut ga = KothurGa::new(8, 10, &mut random);
+        let before = ga.ask();
+        ga.tell(&[0.0; 10], &mut random);
+        assert!(ga.ask().iter().all(|individual| !before.contains(individual)));
+        assert!(ga.ask().concat().iter().all(|weight| weight.abs() <= 5.0));
+    }
+}

@@ -1,0 +1,39 @@
+//! Wrong flags and names.
+
+use crate::support::Sandbox;
+
+#[test]
+fn each_is_refused_by_name() {
+    let sandbox = Sandbox::new();
+    for (arguments, parts) in [
+        ("eval dellacheri", &["`dellacheri`", "did you mean `dellacherie`"][..]),
+        ("eval missing.toml", &["missing.toml", "no such file"]),
+        ("eval .", &["cannot read ."]),
+        ("eval dt20 --games 0", &["--games", "from 1"]),
+        ("eval dt20 --games 99999999999999999999", &["--games"]),
+        ("eval dt20 --height 3", &["--height", "from 4 to 20"]),
+        ("eval dt20 --height 276", &["--height", "from 4 to 20"]),
+        ("eval dt20 --depth 0", &["--depth", "from 1 to 6"]),
+        ("eval dt20 --threads 0", &["--threads"]),
+        ("eval dt20 --max-pieces 0", &["--max-pieces"]),
+        ("eval dt20 --simd scaler", &["--simd", "did you mean `scalar`"]),
+        ("eval dt20 --rules classics", &["--rules", "did you mean `classic`"]),
+        ("compare dt20", &["AGENT"]),
+        ("bench --time 0", &["--time"]),
+        ("bench --depth 2", &["--depth 1"]),
+        ("agents dt2", &["did you mean `dt20`"]),
+        ("train", &["--out"]),
+        ("train gaa --out a.toml", &["'gaa'", "'ga'"]),
+        ("train --out a.toml --preset kotur", &["'kothur'"]),
+        ("train --out a.toml --features holes,bumpyness", &["did you mean `bumpiness`"]),
+        ("train --out a.toml --population 1", &["--population"]),
+        ("train --out a.toml --population 100000 --games 1000", &["limit"]),
+        ("train --out no/such/a.toml", &["no/such/a.toml", "directory does not exist"]),
+        ("train --out .", &["is a directory"]),
+        ("train --out new/", &["is a directory"]),
+    ] {
+        let ran = sandbox.run(arguments);
+        ran.refused(parts);
+        assert_eq!((ran.stdout.as_str(), sandbox.files().len()), ("", 0), "{arguments}");
+    }
+}

@@ -1,0 +1,58 @@
+//! `suggest`
+
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, list, number};
+
+fn suggest(arguments: &str, position: Value) -> Vec<Value> {
+    let answer = Sandbox::new().feed(&format!("suggest {arguments} --json"), position.to_string());
+    list(&answer.json()["placements"]).into()
+}
+
+#[test]
+fn values_and_features_are_in_the_units_of_the_file() {
+    let placements = suggest("dellacherie", json!({"rows": ["####..####"], "piece": "o", "x": 1}));
+    let features = json!({
+        "landing_height": 0.5, "eroded_cells": 2, "row_transitions": 42,
+        "column_transitions": 10, "holes": 0, "cumulative_wells": 0,
+    });
+    let cells = [[4, 0], [4, 1], [5, 0], [5, 1]];
+    let best =
+        json!({"cells": cells, "lines": 1, "value": -50.5, "risk": 0.0, "features": features});
+    assert_eq!((placements.len(), &placements[0]), (9, &best));
+    assert!(placements.is_sorted_by(|a, b| number(&a["value"]) >= number(&b["value"])));
+}
+
+#[test]
+fn losing_placements_are_left_out() {
+    let floating = ["#########.", "..........", "..........", ".........."];
+    assert!(suggest("dt20", json!({"rows": floating, "piece": "T", "height": 4.0})).is_empty());
+    let only = suggest("dt20 --height 4", json!({"rows": floating, "piece": "I"}));
+    assert_eq!((only.len(), &only[0]["lines"]), (1, &json!(1)));
+}
+
+#[test]
+fn each_line_gets_an_answer_until_one_is_malformed() {
+    let good = r#"{"rows": [], "piece": "T"}"#;
+    for (bad, parts) in [
+        ("nonsense", &["JSON"][..]),
+        ("[1]", &["JSON object"]),
+        (r#"{"piece": "T"}"#, &["`rows` is missing"]),
+        (r#"{"rows": []}"#, &["`piece` is missing"]),
+        (r#"{"rows": 7, "piece": "T"}"#, &["`rows`", "list"]),
+        (r#"{"rows": ["..."], "piece": "T"}"#, &["`rows`", "10 cells wide"]),
+        (r#"{"rows": ["....x....."], "piece": "T"}"#, &["`rows`", "'x'"]),
+        (r#"{"rows": [], "piece": "Q"}"#, &["`piece`", "`Q`"]),
+        (r#"{"rows": [], "piece": "T", "height": 21}"#, &["`height`", "from 4 to 20"]),
+        (r#"{"rows": [], "piece": "T", "height": -1}"#, &["`height`"]),
+        (
+            &json!({"rows": vec!["#........."; 5], "piece": "T", "height": 4}).to_string(),
+            &["5 rows"],
+        ),
+    ] {
+        let input = format!("\u{feff}{good}\r\n\r\n{good}\n{bad}\n{good}\n");
+        let ran = Sandbox::new().feed("suggest dt20 --json", input);
+        ran.refused(&[parts, &["line 4"]].concat());
+        assert_eq!(ran.stdout.lines().count(), 2);
+    }
+}

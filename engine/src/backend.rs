@@ -46,7 +46,7 @@ macro_rules! dispatch {
     };
 }
 
-/// With fewer boards than this, it is quicker to spread each one's drops over the lanes.
+/// With fewer boards than this, it is quicker to give each one all the lanes.
 #[cfg(feature = "simd")]
 const SMALLEST_BATCH: usize = 5;
 

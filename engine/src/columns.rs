@@ -34,14 +34,14 @@ impl Columns {
     /// Whether every drop that does not lose stays within the 16 rows of a narrow lane.
     #[inline(always)]
     pub fn fits_narrow(&self, board_height: u8) -> bool {
-        board_height <= 16 || height(self.0.iter().fold(0, |any, column| any | column)) <= 12
+        board_height <= 16 || self.0.iter().fold(0, |any, column| any | column) << 12 == 0
     }
 
     /// Where straight drop number `index` of `piece` comes to rest.
     #[inline]
     pub fn drop(&self, piece: Piece, index: usize) -> Placement {
-        let (rotation, x) = piece.geometry().drops()[index];
-        let shape = piece.geometry().shape(rotation);
+        let (rotation, x) = piece.geometry().drops[index];
+        let shape = &piece.geometry().shapes[usize::from(rotation)];
         let under = self.0[usize::from(x)..].iter().take(shape.width.into());
         let y = under.zip(shape.bottom).map(|(&c, bottom)| height(c).saturating_sub(bottom)).max();
         Placement { piece, rotation, x, y: y.unwrap_or(0) }
@@ -52,22 +52,27 @@ impl Columns {
     pub fn lock(&mut self, placement: Placement) -> Move {
         let shape = placement.shape();
         let shift = u32::BITS - u32::from(placement.top());
-        for (column, cells) in self.0[usize::from(placement.x)..].iter_mut().zip(shape.cells) {
-            *column |= u32::from(cells) << shift;
+        let mut columns = self.0;
+        for (column, cells) in columns.iter_mut().zip(shape.at(placement.x)) {
+            *column |= cells << shift;
         }
-        let mut full = self.0.iter().fold(!0, |all, column| all & column);
+        let mut full = columns.iter().fold(!0, |all, column| all & column);
         let eroded_cells = shape.eroded[(full >> shift) as usize % 16];
         let mut lines = 0;
-        // From the top down, so that the full rows still to go stay where they are.
-        while full != 0 {
+        // The first round is cheaper than a mispredicted branch around it.
+        loop {
+            // From the top down, so that the full rows still to go stay where they are.
             let row = full & full.wrapping_neg();
-            for column in &mut self.0 {
-                *column = *column - row + (*column & (row - 1));
+            for column in &mut columns {
+                *column = (*column & !row) + (*column & row.saturating_sub(1));
             }
+            lines += u8::from(row != 0);
             full -= row;
-            lines += 1;
+            if full == 0 {
+                self.0 = columns;
+                return Move { placement, lines, eroded_cells };
+            }
         }
-        Move { placement, lines, eroded_cells }
     }
 }
 

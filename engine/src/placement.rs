@@ -44,7 +44,7 @@ impl Placement {
 
     #[inline(always)]
     pub(crate) const fn shape(self) -> &'static Shape {
-        self.piece.geometry().shape(self.rotation)
+        &self.piece.geometry().shapes[self.rotation as usize]
     }
 
     /// One more than the highest row that the piece takes.

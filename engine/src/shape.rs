@@ -19,46 +19,70 @@ const PICTURES: [&[&str]; 7] = [
     &["..#/###", "#./#./##", "###/#..", "##/.#/.#"],
 ];
 
+/// Every orientation of every piece, in the order of the pictures.
+pub(crate) const SHAPES: [Shape; 19] = {
+    let mut shapes = [Shape::NONE; 19];
+    let (mut id, mut piece) = (0, 0);
+    while piece < PICTURES.len() {
+        let mut rotation = 0;
+        while rotation < PICTURES[piece].len() {
+            shapes[id] = Shape::new(id as u8, PICTURES[piece][rotation].as_bytes());
+            (id, rotation) = (id + 1, rotation + 1);
+        }
+        piece += 1;
+    }
+    shapes
+};
+
 /// One orientation of a piece, inside its bounding box.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shape {
+    /// Its place in [`SHAPES`].
+    pub id: u8,
     pub width: u8,
     pub height: u8,
     /// Each column's cells. Bit 0 is the top row of the box, so bits run down as on a board.
     pub cells: [u8; 4],
     /// The same, four bits a column.
     pub nibbles: u16,
+    /// The same, between empty columns, so that a slice of it lays the shape on a whole board.
+    padded: [u32; 2 * WIDTH - 1],
     /// The lowest filled row of each column, from the bottom of the box.
     pub bottom: [u8; 4],
     /// One more than the highest filled row of each column.
     pub top: [u8; 4],
+    /// The first and last column of each row, from the top of the box.
+    pub rows: [[u8; 2]; 4],
     /// `eroded_cells` for each set of full rows, which is a mask laid out like `cells`.
     pub eroded: [u8; 16],
 }
 
 impl Shape {
     const NONE: Self = Self {
+        id: 0,
         width: 0,
-        height: 0,
-        cells: [0; 4],
+        height: 1,
+        cells: [0; _],
         nibbles: 0,
-        bottom: [0; 4],
-        top: [0; 4],
-        eroded: [0; 16],
+        padded: [0; _],
+        bottom: [0; _],
+        top: [0; _],
+        rows: [[u8::MAX, 0]; _],
+        eroded: [0; _],
     };
 
-    const fn from_picture(picture: &str) -> Self {
-        let picture = picture.as_bytes();
-        let mut shape = Self { height: 1, ..Self::NONE };
+    const fn new(id: u8, picture: &[u8]) -> Self {
+        let mut shape = Self { id, ..Self::NONE };
         let mut i = 0;
         while i < picture.len() {
+            let (x, row) = (shape.width, shape.height as usize - 1);
+            shape.width += 1;
             if picture[i] == b'/' {
-                shape.height += 1;
-                shape.width = 0;
-            } else {
-                shape.cells[shape.width as usize] |=
-                    ((picture[i] == b'#') as u8) << (shape.height - 1);
-                shape.width += 1;
+                (shape.width, shape.height) = (0, shape.height + 1);
+            } else if picture[i] == b'#' {
+                shape.cells[x as usize] |= 1 << row;
+                let first = shape.rows[row][0];
+                shape.rows[row] = [if first < x { first } else { x }, x];
             }
             i += 1;
         }
@@ -66,6 +90,7 @@ impl Shape {
         while x < shape.width as usize {
             let cells = shape.cells[x];
             shape.nibbles |= (cells as u16) << (4 * x);
+            shape.padded[WIDTH - 1 + x] = cells as u32;
             shape.top[x] = shape.height - cells.trailing_zeros() as u8;
             shape.bottom[x] = shape.top[x] - cells.count_ones() as u8;
             let mut full = 0u8;
@@ -84,64 +109,43 @@ impl Shape {
     pub const fn drops(&self) -> usize {
         WIDTH + 1 - self.width as usize
     }
+
+    /// The shape's cells in each column of a board, with its left edge at `x`.
+    #[inline(always)]
+    pub fn at(&self, x: u8) -> &[u32] {
+        &self.padded[WIDTH - 1 - usize::from(x)..][..WIDTH]
+    }
 }
 
 /// Everything that the kernels look up about one piece.
+#[derive(Clone, Copy)]
 pub(crate) struct Geometry {
-    shapes: [Shape; 4],
-    rotations: u8,
+    pub shapes: &'static [Shape],
     /// The rotation and leftmost column of each straight drop.
-    drops: [(u8, u8); MAX_DROPS],
+    pub drops: [(u8, u8); MAX_DROPS],
     drop_count: u8,
 }
 
-impl Geometry {
-    const fn new(pictures: &[&str]) -> Self {
-        let mut this = Self {
-            shapes: [Shape::NONE; 4],
-            rotations: 0,
-            drops: [(0, 0); MAX_DROPS],
-            drop_count: 0,
-        };
-        while (this.rotations as usize) < pictures.len() {
-            let shape = Shape::from_picture(pictures[this.rotations as usize]);
+static GEOMETRY: [Geometry; 7] = {
+    static ALL: [Shape; 19] = SHAPES;
+    let mut all = [Geometry { shapes: &[], drops: [(0, 0); _], drop_count: 0 }; 7];
+    let (mut rest, mut piece) = (ALL.as_slice(), 0);
+    while piece < all.len() {
+        let this = &mut all[piece];
+        (this.shapes, rest) = rest.split_at(PICTURES[piece].len());
+        let mut rotation = 0;
+        while rotation < this.shapes.len() {
             let mut x = 0;
-            while x < shape.drops() {
-                this.drops[this.drop_count as usize] = (this.rotations, x as u8);
-                this.drop_count += 1;
-                x += 1;
+            while x < this.shapes[rotation].drops() {
+                this.drops[this.drop_count as usize] = (rotation as u8, x as u8);
+                (this.drop_count, x) = (this.drop_count + 1, x + 1);
             }
-            this.shapes[this.rotations as usize] = shape;
-            this.rotations += 1;
+            rotation += 1;
         }
-        this
+        piece += 1;
     }
-
-    #[inline(always)]
-    pub const fn shapes(&self) -> &[Shape] {
-        self.shapes.split_at(self.rotations as usize).0
-    }
-
-    #[inline(always)]
-    pub const fn shape(&self, rotation: u8) -> &Shape {
-        &self.shapes[rotation as usize % 4]
-    }
-
-    #[inline(always)]
-    pub const fn drops(&self) -> &[(u8, u8)] {
-        self.drops.split_at(self.drop_count as usize).0
-    }
-}
-
-static GEOMETRY: [Geometry; 7] = [
-    Geometry::new(PICTURES[0]),
-    Geometry::new(PICTURES[1]),
-    Geometry::new(PICTURES[2]),
-    Geometry::new(PICTURES[3]),
-    Geometry::new(PICTURES[4]),
-    Geometry::new(PICTURES[5]),
-    Geometry::new(PICTURES[6]),
-];
+    all
+};
 
 impl Piece {
     #[inline(always)]

@@ -57,8 +57,7 @@ impl<L: Lanes> Column<L> {
     /// The empty cells `from`, and those that they would flow down into.
     #[inline(always)]
     pub fn flood(self, from: L) -> L {
-        let empty = !self.cells;
-        !(empty + from) & empty | from
+        (self.cells - from) & !self.cells | from
     }
 
     /// How much higher `other` stands, as a signed number.

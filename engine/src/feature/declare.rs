@@ -8,6 +8,7 @@ macro_rules! features {
             $variant:ident = $name:ident: $fold:ident over $windows:ident
             |$($column:ident),+| $term:expr
             $(, covered |$before:ident, $cover:ident| $covered:expr)?
+            $(, change |$landing:ident| $change:expr)?
             $(, then |$total:ident, $height:ident| $adjusted:expr)?;
         )* }
     ) => {
@@ -85,6 +86,15 @@ macro_rules! features {
                     #[inline(always)]
                     fn covered<L: Lanes>(_: Column<L>, $before: L, $cover: Cover<L>) -> L {
                         $covered
+                    }
+                )?
+
+                $(
+                    const HAS_CHANGE: bool = true;
+
+                    #[inline(always)]
+                    fn change<L: Lanes>($landing: Landing<'_, L>) -> L {
+                        $change
                     }
                 )?
 

@@ -2,12 +2,14 @@
 
 mod column;
 mod declare;
+mod landing;
 mod scan;
 mod table;
 
 use core::fmt;
 
 pub(crate) use column::Column;
+pub(crate) use landing::Landing;
 pub(crate) use scan::{Cover, Field, MARGIN, Scan, Visitor};
 pub use table::Feature;
 pub(crate) use table::MoveFeatures;

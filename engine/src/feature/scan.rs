@@ -5,7 +5,7 @@
 
 use core::ops::Range;
 
-use super::Column;
+use super::{Column, Landing};
 use crate::WIDTH;
 use crate::lanes::Lanes;
 
@@ -57,6 +57,8 @@ pub(crate) struct Cover<L> {
 pub(crate) trait Scan {
     const WINDOWS: Windows;
     const FOLD: Fold;
+    /// Whether the feature has a [`change`](Self::change).
+    const HAS_CHANGE: bool = false;
 
     /// The term of the window that begins with these columns.
     fn term<L: Lanes>(window: [Column<L>; 3]) -> L;
@@ -66,6 +68,13 @@ pub(crate) trait Scan {
     #[inline(always)]
     fn covered<L: Lanes>(column: Column<L>, _before: L, _cover: Cover<L>) -> L {
         Self::term([column; 3])
+    }
+
+    /// What a piece more than one column wide adds to the sum of the terms, if it clears nothing.
+    /// A feature defines this where it is cheaper than the terms of the windows under the piece.
+    #[inline(always)]
+    fn change<L: Lanes>(_landing: Landing<'_, L>) -> L {
+        unreachable!("only a feature that has a change is asked for it")
     }
 
     /// Turns the result of the fold into the feature, on a board of `height` rows.

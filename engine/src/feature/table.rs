@@ -4,10 +4,11 @@
 //! A feature's place in the table is its number in stored agents, so nothing may move.
 //!
 //! A board feature reads `Variant = name: FOLD over WINDOWS |columns| term`. [`Fold`] and
-//! [`Windows`] list the choices, and [`Column`] the vocabulary. Two clauses are optional:
-//! `covered` is a [shortcut](Scan::covered), and `then` [adjusts](Scan::adjust) the total.
+//! [`Windows`] list the choices, and [`Column`] the vocabulary. Three clauses are optional:
+//! [`covered`](Scan::covered) and [`change`](Scan::change) are shortcuts for speed alone, and
+//! `then` [adjusts](Scan::adjust) the total.
 
-use super::Column;
+use super::{Column, Landing};
 use super::declare::features;
 use super::scan::{Cover, Fold, Scan, Visitor, Windows};
 use crate::WIDTH;
@@ -28,6 +29,7 @@ features! {
         /// counts 2.
         RowTransitions = row_transitions: Sum over walled
             |left, right| (left.cells ^ right.cells).count_ones(),
+            change |landing| landing.row_transitions(),
             // The fold saw as many rows as a lane has bits, and those at the top were empty.
             then |total, height| total + ((height - height.constant(L::BITS)) << 1);
 
@@ -47,7 +49,8 @@ features! {
         /// For each well cell, the length of the empty run from it downward. A well cell is empty,
         /// covered or not, with a filled cell or a wall on both sides.
         CumulativeWells = cumulative_wells: Sum over walled
-            |left, column, right| column.wells(left, right).run_lengths(!column.cells);
+            |left, column, right| column.wells(left, right).run_lengths(!column.cells),
+            change |landing| landing.well_depths();
 
         /// For the highest well cell of each empty run, 1 + 2 + … + d, where d is the length of
         /// the run from that cell downward.

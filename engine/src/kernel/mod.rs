@@ -2,8 +2,9 @@
 
 mod afterstates;
 mod batch;
+mod delta;
 #[cfg(feature = "simd")]
-mod spread;
+mod sweep;
 mod weights;
 
 use afterstates::Afterstates;
@@ -11,12 +12,12 @@ use batch::Batch;
 
 use crate::columns::Columns;
 use crate::feature::MoveFeatures;
-use crate::lanes::{Isa, Lanes, Portable, Scalar, Sums};
+use crate::lanes::{Isa, Lanes, MAX_LANES, Portable, Scalar, Sums};
 use crate::shape::MAX_DROPS;
 use crate::{Evaluator, Feature, Move, Piece, Placement};
 
 /// The value of each drop of a piece, in tie order. Entries past the last drop mean nothing.
-pub(crate) type Values = [i32; MAX_DROPS];
+pub(crate) type Values = [i32; MAX_DROPS + MAX_LANES / 2];
 
 /// A board, and who is to judge the drops on it.
 #[derive(Clone, Copy)]
@@ -98,7 +99,7 @@ mod vector {
     use fearless_simd::Simd;
 
     use super::*;
-    use crate::lanes::{MAX_LANES, Narrow, Vector, Wide};
+    use crate::lanes::{Narrow, Vector, Wide};
 
     /// The value of every drop on one board.
     pub fn vector_values<S: Simd>(simd: S, query: Query<'_>, height: u8, piece: Piece) -> Values {
@@ -106,12 +107,12 @@ mod vector {
         if query.columns.fits_narrow(height) {
             isa.enter(
                 #[inline(always)]
-                || spread::values::<Narrow<S>>(isa, query, height, piece),
+                || sweep::values::<Narrow<S>>(isa, query, height, piece),
             )
         } else {
             isa.enter(
                 #[inline(always)]
-                || spread::values::<Wide<S>>(isa, query, height, piece),
+                || sweep::values::<Wide<S>>(isa, query, height, piece),
             )
         }
     }

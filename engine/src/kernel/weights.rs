@@ -1,6 +1,6 @@
 //! The weights of each lane.
 
-use crate::lanes::Lanes;
+use crate::lanes::{BoardLanes, Lanes};
 use crate::{Evaluator, Feature};
 
 /// Lanes may play by different weights, as the candidates of a generation do.
@@ -36,7 +36,7 @@ impl<L: Lanes> LaneWeights<L> {
 
     /// Lane `i` of the result has the weights of lane `sources[i]`.
     #[inline(always)]
-    pub fn permute(&self, sources: L) -> Self {
+    pub fn permute(&self, sources: L) -> Self where L: BoardLanes {
         let mut permuted = Self { used: self.used, ..Self::zero(sources.isa()) };
         for feature in self.features() {
             permuted.weights[feature as usize] = self.of(feature).permute(sources);

@@ -15,6 +15,8 @@ mod vector;
 
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Not, Shl, Shr, Sub};
 
+use crate::WIDTH;
+
 pub(crate) use scalar::{Portable, Scalar};
 #[cfg(feature = "simd")]
 pub(crate) use vector::{Narrow, Vector, Wide};
@@ -49,13 +51,8 @@ pub(crate) trait Lanes:
     fn isa(self) -> Self::Isa;
     /// Every lane gets the low [`BITS`](Self::BITS) of `value`.
     fn splat(isa: Self::Isa, value: u32) -> Self;
-    /// Loads the first [`LANES`](Self::LANES) of `values`.
-    #[cfg(feature = "simd")]
-    fn load(isa: Self::Isa, values: &[u16]) -> Self;
     fn get(&self, lane: usize) -> u32;
     fn set(&mut self, lane: usize, value: u32);
-    /// Lane `i` of the result is lane `sources[i]` of `self`.
-    fn permute(self, sources: Self) -> Self;
 
     fn count_ones(self) -> Self;
     /// `1 << self`. Any value at all where `self` is not below [`BITS`](Self::BITS).
@@ -107,14 +104,35 @@ pub(crate) trait Lanes:
     }
 }
 
+/// Lanes that can each hold a board of their own.
+pub(crate) trait BoardLanes: Lanes {
+    /// Puts the top [`BITS`](Lanes::BITS) of word `x` of `board(lane)` in that lane of result `x`.
+    fn transpose<'a>(isa: Self::Isa, board: impl Fn(usize) -> &'a [u32; WIDTH]) -> [Self; WIDTH];
+    /// Lane `i` of the result is lane `sources[i]` of `self`.
+    fn permute(self, sources: Self) -> Self;
+    fn set_sum(sums: &mut Self::Sums, lane: usize, value: i32);
+    /// Replaces the `[value, index]` in `best` where `value` is greater. `index` must be greater
+    /// than any before it.
+    fn improve(best: &mut [Self::Sums; 2], value: Self::Sums, index: i32);
+}
+
+/// Sixteen lanes: enough to hold the columns of one board, and its walls.
+#[cfg(feature = "simd")]
+pub(crate) trait ColumnLanes: Lanes {
+    /// Lane `i` holds `i`.
+    fn indices(isa: Self::Isa) -> Self;
+    /// Lane `i` of the result is lane `i + count` of `self`, or zero. `count` is at most 8.
+    fn pull(self, count: usize) -> Self;
+    /// Lane `i` of the result is lane `i - count` of `self`, or zero. `count` is at most 8.
+    fn push(self, count: usize) -> Self;
+    /// Stores the sums in the order of their lanes.
+    fn store(sums: Self::Sums, to: &mut [i32]);
+}
+
 /// An `i32` for each lane of `L`.
 pub(crate) trait Sums<L: Lanes>: Copy {
     fn splat(isa: L::Isa, value: i32) -> Self;
     /// Adds `values × weights`, both read as signed numbers.
     fn mul_add(self, values: L, weights: L) -> Self;
     fn get(&self, lane: usize) -> i32;
-    fn set(&mut self, lane: usize, value: i32);
-    fn max(self, other: Self) -> Self;
-    /// `then` in the lanes where `self` exceeds `other`, and `otherwise` in the rest.
-    fn if_exceeds(self, other: Self, then: Self, otherwise: Self) -> Self;
 }

@@ -2,7 +2,8 @@
 
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Not, Shl, Shr, Sub};
 
-use super::{Isa, Lanes, Sums};
+use super::{BoardLanes, Isa, Lanes, Sums};
+use crate::WIDTH;
 
 /// The instruction set that every processor has.
 #[derive(Clone, Copy, Debug)]
@@ -79,12 +80,6 @@ impl Lanes for Scalar {
         Self(value)
     }
 
-    #[cfg(feature = "simd")]
-    #[inline(always)]
-    fn load(_: Portable, values: &[u16]) -> Self {
-        Self(values[0].into())
-    }
-
     #[inline(always)]
     fn get(&self, _: usize) -> u32 {
         self.0
@@ -93,11 +88,6 @@ impl Lanes for Scalar {
     #[inline(always)]
     fn set(&mut self, _: usize, value: u32) {
         self.0 = value;
-    }
-
-    #[inline(always)]
-    fn permute(self, _: Self) -> Self {
-        self
     }
 
     // A Cortex-M0 has no instruction for this. Stacks are low and sit in the high bits, so
@@ -150,6 +140,30 @@ impl Lanes for Scalar {
     }
 }
 
+impl BoardLanes for Scalar {
+    #[inline(always)]
+    fn transpose<'a>(_: Portable, board: impl Fn(usize) -> &'a [u32; WIDTH]) -> [Self; WIDTH] {
+        board(0).map(Self)
+    }
+
+    #[inline(always)]
+    fn permute(self, _: Self) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn set_sum(sums: &mut i32, _: usize, value: i32) {
+        *sums = value;
+    }
+
+    #[inline(always)]
+    fn improve(best: &mut [i32; 2], value: i32, index: i32) {
+        if value > best[0] {
+            *best = [value, index];
+        }
+    }
+}
+
 impl Sums<Scalar> for i32 {
     #[inline(always)]
     fn splat(_: Portable, value: i32) -> Self {
@@ -164,20 +178,5 @@ impl Sums<Scalar> for i32 {
     #[inline(always)]
     fn get(&self, _: usize) -> i32 {
         *self
-    }
-
-    #[inline(always)]
-    fn set(&mut self, _: usize, value: i32) {
-        *self = value;
-    }
-
-    #[inline(always)]
-    fn max(self, other: Self) -> Self {
-        Ord::max(self, other)
-    }
-
-    #[inline(always)]
-    fn if_exceeds(self, other: Self, then: Self, otherwise: Self) -> Self {
-        if self > other { then } else { otherwise }
     }
 }

@@ -1,14 +1,15 @@
-//! 256-bit vectors: one register with AVX2, and a pair with SSE or NEON.
+//! Vectors of sixteen lanes. Narrow ones take one register with AVX2, and two with SSE or NEON.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i16x16, i32x8, u8x16, u8x32, u16x16, u32x8};
+use fearless_simd::{i16x16, i32x8, i32x16, u8x16, u8x32, u16x16, u32x8, u32x16};
 
-use super::{Isa, Lanes, Sums, runs};
+use super::{BoardLanes, ColumnLanes, Isa, Lanes, Sums, runs};
+use crate::WIDTH;
 
-/// Sixteen lanes, for stacks of up to 16 rows.
+/// For stacks of up to 16 rows.
 pub(crate) type Narrow<S> = u16x16<S>;
-/// Eight lanes, for higher stacks.
-pub(crate) type Wide<S> = u32x8<S>;
+/// For higher stacks.
+pub(crate) type Wide<S> = u32x16<S>;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Vector<S>(pub S);
@@ -103,16 +104,6 @@ impl<S: Simd> Lanes for Narrow<S> {
     shared_methods!(u16);
 
     #[inline(always)]
-    fn load(isa: Vector<S>, values: &[u16]) -> Self {
-        Self::from_slice(isa.0, &values[..Self::LEN])
-    }
-
-    #[inline(always)]
-    fn permute(self, sources: Self) -> Self {
-        self.swizzle_dyn((sources * 0x0202 + 0x0100).to_bytes())
-    }
-
-    #[inline(always)]
     fn run_lengths(self, runs: Self) -> Self {
         runs::lengths(self, runs)
     }
@@ -132,21 +123,102 @@ impl<S: Simd> Lanes for Narrow<S> {
     }
 }
 
-impl<S: Simd> Lanes for Wide<S> {
-    type Sums = i32x8<S>;
-
-    shared_methods!(u32);
-
+impl<S: Simd> BoardLanes for Narrow<S> {
     #[inline(always)]
-    fn load(isa: Vector<S>, values: &[u16]) -> Self {
-        let (low, high) = fearless_simd::u16x8::from_slice(isa.0, &values[..Self::LEN]).widen();
-        low.combine(high)
+    fn transpose<'a>(isa: Vector<S>, board: impl Fn(usize) -> &'a [u32; WIDTH]) -> [Self; WIDTH] {
+        let mut columns = [Lanes::splat(isa, 0); WIDTH];
+        // Eight columns at a time. The compiler drops the six that the first pass does in vain.
+        for first in [WIDTH - 8, 0] {
+            let mut pairs = [u32x8::splat(isa.0, 0); 8];
+            for (i, pair) in pairs.iter_mut().enumerate() {
+                let even = u32x8::from_slice(isa.0, &board(2 * i)[first..first + 8]);
+                let odd = u32x8::from_slice(isa.0, &board(2 * i + 1)[first..first + 8]);
+                *pair = even >> 16 | odd & 0xffff_0000;
+            }
+            for _ in 0..3 {
+                let before = pairs;
+                for i in 0..4 {
+                    (pairs[2 * i], pairs[2 * i + 1]) = before[i].interleave(before[i + 4]);
+                }
+            }
+            for (column, pair) in columns[first..].iter_mut().zip(pairs) {
+                *column = pair.bitcast();
+            }
+        }
+        columns
     }
 
     #[inline(always)]
     fn permute(self, sources: Self) -> Self {
-        self.swizzle_dyn((sources * 0x0404_0404 + 0x0302_0100).to_bytes())
+        self.swizzle_dyn((sources * 0x0202 + 0x0100).to_bytes())
     }
+
+    #[inline(always)]
+    fn set_sum(sums: &mut EvenOdd<S>, lane: usize, value: i32) {
+        sums.0[lane % 2][lane / 2 % 8] = value;
+    }
+
+    #[inline(always)]
+    fn improve(best: &mut [EvenOdd<S>; 2], value: EvenOdd<S>, index: i32) {
+        let [best, best_index] = best;
+        for half in 0..2 {
+            let better = value.0[half].simd_gt(best.0[half]);
+            // Indices only grow, so a maximum does the work of a blend.
+            best_index.0[half] = best_index.0[half].max(better.to_vector() & index);
+            best.0[half] = best.0[half].max(value.0[half]);
+        }
+    }
+}
+
+/// The methods of [`ColumnLanes`] that read the same at either width.
+macro_rules! shared_column_methods {
+    ($($count:literal)*) => {
+        #[inline(always)]
+        fn indices(isa: Vector<S>) -> Self {
+            [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].simd_into(isa.0)
+        }
+
+        #[inline(always)]
+        fn pull(self, count: usize) -> Self {
+            match count {
+                $($count => self.slide::<$count>(0),)*
+                _ => self,
+            }
+        }
+
+        #[inline(always)]
+        fn push(self, count: usize) -> Self {
+            match count {
+                $($count => self.constant(0).slide::<{ 16 - $count }>(self),)*
+                _ => self,
+            }
+        }
+    };
+}
+
+impl<S: Simd> ColumnLanes for Narrow<S> {
+    shared_column_methods!(1 2 3 4 5 6 7 8);
+
+    #[inline(always)]
+    fn store(EvenOdd([even, odd]): EvenOdd<S>, to: &mut [i32]) {
+        let (low, high) = even.interleave(odd);
+        low.combine(high).store_slice(to);
+    }
+}
+
+impl<S: Simd> ColumnLanes for Wide<S> {
+    shared_column_methods!(1 2 3 4 5 6 7 8);
+
+    #[inline(always)]
+    fn store(sums: i32x16<S>, to: &mut [i32]) {
+        sums.store_slice(to);
+    }
+}
+
+impl<S: Simd> Lanes for Wide<S> {
+    type Sums = i32x16<S>;
+
+    shared_methods!(u32);
 
     #[inline(always)]
     fn bit(self) -> Self {
@@ -154,7 +226,7 @@ impl<S: Simd> Lanes for Wide<S> {
     }
 }
 
-impl<S: Simd> Sums<Wide<S>> for i32x8<S> {
+impl<S: Simd> Sums<Wide<S>> for i32x16<S> {
     #[inline(always)]
     fn splat(isa: Vector<S>, value: i32) -> Self {
         SimdBase::splat(isa.0, value)
@@ -168,21 +240,6 @@ impl<S: Simd> Sums<Wide<S>> for i32x8<S> {
     #[inline(always)]
     fn get(&self, lane: usize) -> i32 {
         self[lane % Self::LEN]
-    }
-
-    #[inline(always)]
-    fn set(&mut self, lane: usize, value: i32) {
-        self[lane % Self::LEN] = value;
-    }
-
-    #[inline(always)]
-    fn max(self, other: Self) -> Self {
-        SimdBase::max(self, other)
-    }
-
-    #[inline(always)]
-    fn if_exceeds(self, other: Self, then: Self, otherwise: Self) -> Self {
-        self.simd_gt(other).select(then, otherwise)
     }
 }
 
@@ -199,7 +256,7 @@ impl<S: Simd> Sums<Narrow<S>> for EvenOdd<S> {
 
     #[inline(always)]
     fn mul_add(self, values: Narrow<S>, weights: Narrow<S>) -> Self {
-        let (values, pairs) = (values.cast_signed(), weights.bitcast::<Wide<S>>());
+        let (values, pairs) = (values.cast_signed(), weights.bitcast::<u32x8<S>>());
         let even = values.pairwise_dot_product((pairs & 0x0000_ffff).bitcast::<i16x16<S>>());
         let odd = values.pairwise_dot_product((pairs & 0xffff_0000).bitcast::<i16x16<S>>());
         Self([self.0[0] + even, self.0[1] + odd])
@@ -207,24 +264,6 @@ impl<S: Simd> Sums<Narrow<S>> for EvenOdd<S> {
 
     #[inline(always)]
     fn get(&self, lane: usize) -> i32 {
-        Sums::get(&self.0[lane % 2], lane / 2)
-    }
-
-    #[inline(always)]
-    fn set(&mut self, lane: usize, value: i32) {
-        Sums::set(&mut self.0[lane % 2], lane / 2, value);
-    }
-
-    #[inline(always)]
-    fn max(self, other: Self) -> Self {
-        Self([Sums::max(self.0[0], other.0[0]), Sums::max(self.0[1], other.0[1])])
-    }
-
-    #[inline(always)]
-    fn if_exceeds(self, other: Self, then: Self, otherwise: Self) -> Self {
-        Self([
-            self.0[0].if_exceeds(other.0[0], then.0[0], otherwise.0[0]),
-            self.0[1].if_exceeds(other.0[1], then.0[1], otherwise.0[1]),
-        ])
+        self.0[lane % 2][lane / 2 % 8]
     }
 }

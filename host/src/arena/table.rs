@@ -3,17 +3,15 @@
 //! The batch kernel needs a piece that all its lanes share. Independent games have no such thing,
 //! so they wait in a queue for each piece, and the longest queue moves next.
 
-use std::collections::VecDeque;
-
 use lanefall_engine::unstable::{self, Branch, LANES};
 use lanefall_engine::{Agent, Game, Move};
 use rayon::prelude::*;
 
 /// Enough games that the longest queue always fills the lanes, and few enough for the L1 cache.
-const CAPACITY: usize = 8 * LANES;
+const CAPACITY: usize = 16 * LANES;
 
 /// About a tenth of a millisecond of greedy play.
-const BATCHES_A_TURN: usize = 128;
+const ROUNDS_A_TURN: usize = 32;
 
 /// A game, and whose it is.
 pub(super) struct Seat {
@@ -22,12 +20,16 @@ pub(super) struct Seat {
     pub game: Game,
 }
 
+/// Boxed, so that moving between queues does not copy a game.
+type Queue = Vec<Box<Seat>>;
+
 pub(super) struct Table<'a> {
     agents: &'a [Agent<'a>],
     /// The depth of the agent that looks furthest.
     depth: u8,
-    /// Boxed, so that moving between queues does not copy a game.
-    queues: [VecDeque<Box<Seat>>; 7],
+    queues: [Queue; 7],
+    /// Empty between rounds; kept for its allocation.
+    moving: Queue,
     finished: Vec<Seat>,
     pieces: u64,
 }
@@ -35,7 +37,7 @@ pub(super) struct Table<'a> {
 impl<'a> Table<'a> {
     pub fn new(agents: &'a [Agent<'a>]) -> Self {
         let depth = agents.iter().map(|agent| agent.search().depth()).max().unwrap_or(1);
-        Self { agents, depth, queues: Default::default(), finished: Vec::new(), pieces: 0 }
+        Self { agents, depth, queues: Default::default(), moving: Vec::new(), finished: Vec::new(), pieces: 0 }
     }
 
     /// A search fills the lanes by itself.
@@ -44,7 +46,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn len(&self) -> usize {
-        self.queues.iter().map(VecDeque::len).sum::<usize>() + self.finished.len()
+        self.queues.iter().map(Vec::len).sum::<usize>() + self.finished.len()
     }
 
     pub fn add(&mut self, seat: Seat) {
@@ -56,7 +58,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn take_unfinished(&mut self) -> Option<Seat> {
-        self.queues.iter_mut().find_map(VecDeque::pop_back).map(|seat| *seat)
+        self.queues.iter_mut().find_map(Vec::pop).map(|seat| *seat)
     }
 
     /// The pieces placed since the last call.
@@ -66,7 +68,7 @@ impl<'a> Table<'a> {
 
     pub fn play_a_while(&mut self, spare_threads: bool) {
         match self.depth {
-            1 if self.len() > 1 => (0..BATCHES_A_TURN).for_each(|_| self.play_batch()),
+            1 if self.len() > 1 => (0..ROUNDS_A_TURN).for_each(|_| self.play_round()),
             1 => self.play_alone(1024, spare_threads),
             2 => self.play_alone(16, spare_threads),
             _ => self.play_alone(1, spare_threads),
@@ -78,20 +80,26 @@ impl<'a> Table<'a> {
         if seat.game.is_over() {
             self.finished.push(*seat);
         } else {
-            self.queues[seat.game.position().piece() as usize].push_back(seat);
+            self.queues[seat.game.position().piece() as usize].push(seat);
         }
     }
 
-    fn play_batch(&mut self) {
+    /// Moves the games of the longest queue, as far as they fill whole batches.
+    fn play_round(&mut self) {
         let longest = (0..7).max_by_key(|&piece| self.queues[piece].len()).unwrap_or(0);
-        let count = self.queues[longest].len().min(LANES);
-        let seats = self.queues[longest].iter().take(count);
-        let seats = seats.map(|seat| (&self.agents[seat.agent], seat.game.position()));
-        for choice in unstable::choose_together(seats).into_iter().take(count) {
-            let Some(mut seat) = self.queues[longest].pop_front() else { break };
-            self.pieces += u64::from(unstable::advance(&mut seat.game, choice).is_some());
-            self.enqueue(seat);
+        let mut moving = std::mem::take(&mut self.moving);
+        let waiting = self.queues[longest].len();
+        let count = if waiting < LANES { waiting } else { waiting - waiting % LANES };
+        moving.extend(self.queues[longest].drain(..count));
+        for batch in moving.chunks_mut(LANES) {
+            let seats = batch.iter().map(|seat| (&self.agents[seat.agent], seat.game.position()));
+            let choices = unstable::choose_together(seats);
+            for (seat, &choice) in batch.iter_mut().zip(&choices) {
+                self.pieces += u64::from(unstable::advance(&mut seat.game, choice).is_some());
+            }
         }
+        moving.drain(..).for_each(|seat| self.enqueue(seat));
+        self.moving = moving;
     }
 
     fn play_alone(&mut self, moves: usize, spare_threads: bool) {

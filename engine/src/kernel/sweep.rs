@@ -1,0 +1,189 @@
+//! One board, with its columns across the lanes. This is the kernel for a game on its own.
+//!
+//! One vector then holds all the terms of a feature. Shifted by one lane after another, the board
+//! also gives each lane the view of a drop in another column, so one vector holds all the drops of
+//! a shape.
+
+use super::delta::{Before, Dropped, specialise};
+use super::{Query, Values, set_bits};
+use crate::columns::Columns;
+use crate::feature::{Column, MARGIN, MoveFeatures, Scan, Visitor};
+use crate::lanes::{ColumnLanes, Isa, Lanes, Scalar, Sums};
+use crate::shape::Shape;
+use crate::{Evaluator, Feature, Piece, Placement};
+
+/// The value of every drop of `piece` on a board that is not too high for a lane.
+#[inline(always)]
+pub(super) fn values<L: ColumnLanes>(isa: L::Isa, query: Query<'_>, height: u8, piece: Piece) -> Values {
+    let shapes = piece.geometry().shapes;
+    let mut sweep = Sweep::<L> {
+        parent: Views::new(isa, query.columns, height),
+        shapes,
+        drops: heapless::Vec::new(),
+    };
+    let landing = query.evaluator.terms().next().filter(|term| term.0 == Feature::LandingHeight);
+    let clearing = sweep.drop_all(L::splat(isa, landing.map_or(0, |term| term.1 as u32)));
+    for (feature, weight) in query.evaluator.terms() {
+        feature.accept(AddFeature { sweep: &mut sweep, weight: L::splat(isa, weight as u32) });
+    }
+
+    let mut values = [0; _];
+    let mut first = 0;
+    for (shape, dropped) in shapes.iter().zip(&sweep.drops) {
+        // The lanes past the last drop are overwritten by the next shape, or never read.
+        L::store(dropped.value, &mut values[first..first + L::LANES]);
+        first += shape.drops();
+    }
+    for index in set_bits(clearing) {
+        let (rotation, x) = piece.geometry().drops[index];
+        let y = sweep.drops[usize::from(rotation)].y.get(x.into()) as u8;
+        let mut columns = *query.columns;
+        let played = MoveFeatures::of(columns.lock(Placement { piece, rotation, x, y }));
+        values[index] = Views::<L, 3>::new(isa, &columns, height).value(&played, query.evaluator);
+    }
+    values
+}
+
+/// A board in `N` views: lane `x` of view `i` is place `x + i` of its field.
+struct Views<L, const N: usize> {
+    columns: [Column<L>; N],
+    height: L,
+}
+
+impl<L: ColumnLanes, const N: usize> Views<L, N> {
+    #[inline(always)]
+    fn new(isa: L::Isa, board: &Columns, height: u8) -> Self {
+        let mut cells = L::splat(isa, !0);
+        for (x, column) in board.0.iter().enumerate() {
+            cells.set(MARGIN + x, column >> (u32::BITS - L::BITS));
+        }
+        let first = Column::new(cells);
+        let mut columns = [first; N];
+        for (i, column) in columns.iter_mut().enumerate() {
+            *column = Column { cells: first.cells.pull(i), height: first.height.pull(i) };
+        }
+        Self { columns, height: L::splat(isa, height.into()) }
+    }
+
+    /// The mask of the lanes in which a feature visits the window that starts at view `start`.
+    #[inline(always)]
+    fn visited<F: Scan>(&self, start: usize) -> L {
+        let place = L::indices(self.height.isa()) + self.height.constant(start as u32);
+        let core::ops::Range { start, end } = F::WINDOWS.starts;
+        place.constant(end as u32).exceeds(place) & !place.constant(start as u32).exceeds(place)
+    }
+
+    #[inline(always)]
+    fn terms<F: Scan>(&self) -> L {
+        F::term([self.columns[0], self.columns[1], self.columns[2]]) & self.visited::<F>(0)
+    }
+
+    /// The value of the move that left this board.
+    #[inline(always)]
+    fn value(&self, played: &MoveFeatures<Scalar>, evaluator: Evaluator<'_>) -> i32 {
+        let mut value = 0;
+        for (feature, weight) in evaluator.terms() {
+            let of_move = played.get(feature).map_or(0, |steps| steps.0 as i32);
+            value += feature.accept(self).unwrap_or(of_move) * i32::from(weight);
+        }
+        value
+    }
+}
+
+impl<L: ColumnLanes, const N: usize> Visitor for &Views<L, N> {
+    type Output = i32;
+
+    #[inline(always)]
+    fn visit<F: Scan>(self) -> i32 {
+        F::finish(fold_from(self.terms::<F>(), F::join), self.height).get(0) as i32
+    }
+}
+
+/// In each lane, the join of that lane and all after it.
+#[inline(always)]
+fn fold_from<L: ColumnLanes>(mut lanes: L, join: impl Fn(L, L) -> L) -> L {
+    lanes = join(lanes, lanes.pull(1));
+    lanes = join(lanes, lanes.pull(2));
+    lanes = join(lanes, lanes.pull(4));
+    join(lanes, lanes.pull(8))
+}
+
+/// In each lane, the join of all lanes before it.
+#[inline(always)]
+fn fold_before<L: ColumnLanes>(mut lanes: L, join: impl Fn(L, L) -> L) -> L {
+    lanes = lanes.push(1);
+    lanes = join(lanes, lanes.push(1));
+    lanes = join(lanes, lanes.push(2));
+    lanes = join(lanes, lanes.push(4));
+    join(lanes, lanes.push(8))
+}
+
+struct Sweep<L: Lanes> {
+    parent: Views<L, { 4 + 2 * MARGIN }>,
+    shapes: &'static [Shape],
+    /// For each shape, its drop in column `x` in lane `x`.
+    drops: heapless::Vec<Dropped<L>, 4>,
+}
+
+impl<L: ColumnLanes> Sweep<L> {
+    /// Gives the drops that clear a row, a bit each.
+    #[inline(always)]
+    fn drop_all(&mut self, landing_weight: L) -> u64 {
+        let (empty, under) = (!self.parent.columns[0].cells, &self.parent.columns[MARGIN..]);
+        let (gaps_before, gaps_from) = (fold_before(empty, L::bitor), fold_from(empty, L::bitor));
+        let (mut clearing, mut first) = (0, 0);
+        for shape in self.shapes {
+            let (dropped, clears) = specialise!(shape, false, |outline| {
+                let full = !(gaps_before.pull(MARGIN) | gaps_from.pull(MARGIN + outline.width));
+                outline.drop(under, full, self.parent.height, landing_weight)
+            });
+            clearing |= u64::from(clears & ((1 << shape.drops()) - 1)) << first;
+            first += shape.drops();
+            let pushed = self.drops.push(dropped);
+            debug_assert!(pushed.is_ok());
+        }
+        clearing
+    }
+
+    #[inline(always)]
+    fn add_feature<F: Scan>(&mut self, weight: L) {
+        let terms = self.parent.terms::<F>();
+        let (before, from) = (fold_before(terms, F::join), fold_from(terms, F::join));
+        let under = [terms.pull(MARGIN), terms.pull(MARGIN + 1), terms.pull(MARGIN + 2), terms.pull(MARGIN + 3)];
+        for (shape, dropped) in self.shapes.iter().zip(&mut self.drops) {
+            let joined = specialise!(shape, F::HAS_CHANGE, |outline| {
+                let left = before.pull(MARGIN + 1 - F::WINDOWS.size);
+                let before = Before {
+                    around: &self.parent.columns,
+                    terms: &under,
+                    outside: F::join(left, from.pull(MARGIN + outline.width)),
+                    total: F::join(before, from),
+                };
+                outline.join::<F>(
+                    dropped,
+                    before,
+                    #[inline(always)]
+                    |start| Some(self.parent.visited::<F>(start)),
+                )
+            });
+            dropped.value = dropped.value.mul_add(F::finish(joined, self.parent.height), weight);
+        }
+    }
+}
+
+struct AddFeature<'a, L: Lanes> {
+    sweep: &'a mut Sweep<L>,
+    weight: L,
+}
+
+impl<L: ColumnLanes> Visitor for AddFeature<'_, L> {
+    type Output = ();
+
+    #[inline(always)]
+    fn visit<F: Scan>(self) {
+        self.weight.isa().enter(
+            #[inline(always)]
+            || self.sweep.add_feature::<F>(self.weight),
+        );
+    }
+}

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use criterion::{BatchSize, BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
-use lanefall::engine::unstable::{LANES, choose_together};
+use lanefall::engine::unstable::{LANES, Seat, game_at, step_together};
 use lanefall::engine::{Agent, Backend, Caps, Feature, Game, GameId, Piece, Position};
 use lanefall::engine::{Rules, Search, Weights};
 use lanefall::unstable::{PLACEMENTS_PER_PIECE, Settings, Trainer};
@@ -41,11 +41,16 @@ fn features(criterion: &mut Criterion) {
         for backend in [Backend::detect(), Backend::SCALAR] {
             let agent = Agent::new(weights.evaluator()).with_backend(backend);
             group.bench_function(BenchmarkId::new(feature.name(), backend), |bencher| {
-                bencher.iter(|| {
-                    for batch in by_piece.iter().flat_map(|positions| positions.chunks(LANES)) {
-                        black_box(choose_together(batch.iter().map(|&p| (&agent, p))));
-                    }
-                });
+                let seat = |&&position: &&Position| Seat {
+                    agent: &agent,
+                    game: game_at(position),
+                    number: 0,
+                };
+                let batches = by_piece.iter().flat_map(|positions| positions.chunks(LANES));
+                let batches: Vec<Vec<_>> = batches.map(|b| b.iter().map(seat).collect()).collect();
+                let step =
+                    |all: &mut Vec<Vec<_>>| all.iter_mut().map(|b| step_together(b)).sum::<u64>();
+                bencher.iter_batched_ref(|| batches.clone(), step, BatchSize::LargeInput);
             });
         }
     }

@@ -2,7 +2,7 @@
 
 use core::cmp::Reverse;
 
-use crate::kernel::{Best, Query};
+use crate::kernel::Query;
 use crate::lookahead::{self, Branches, Fork, Lookahead, Node};
 use crate::{Backend, Evaluator, Placement, Position, Search};
 
@@ -70,8 +70,7 @@ impl<'a> Agent<'a> {
         if self.search.depth() == 1 {
             let Position { columns, rules, piece } = position;
             let query = Query { columns, evaluator: self.evaluator };
-            let values = self.backend.values(query, rules.height(), *piece);
-            return Best::among(&values, columns, *piece).choice();
+            return self.backend.choose(query, rules.height(), *piece);
         }
         let branches = self.branches(position, fork);
         branches.iter().min_by_key(|branch| Reverse(branch.value)).map(|branch| branch.placement)

@@ -5,9 +5,9 @@ use core::fmt;
 #[cfg(feature = "simd")]
 use fearless_simd::Level;
 
-use crate::Piece;
-use crate::kernel::{self, Best, Query, Values};
+use crate::kernel::{self, Query, Values};
 use crate::lanes::MAX_LANES;
+use crate::{Piece, Placement};
 
 /// An instruction set to evaluate with. All of them give exactly the same results.
 ///
@@ -48,7 +48,7 @@ macro_rules! dispatch {
 
 /// With fewer boards than this, it is quicker to give each one all the lanes.
 #[cfg(feature = "simd")]
-const SMALLEST_BATCH: usize = 5;
+const SMALLEST_BATCH: usize = 4;
 
 impl Backend {
     /// Plain integers, one board at a time.
@@ -86,39 +86,64 @@ impl Backend {
         }
     }
 
-    /// The value of every drop of `piece` on one board.
-    pub(crate) fn values(self, query: Query<'_>, height: u8, piece: Piece) -> Values {
+    /// The value of every drop of `piece` on one board, and the number of the first of the best
+    /// unless they all lose.
+    #[inline]
+    pub(crate) fn values(
+        self,
+        query: Query<'_>,
+        height: u8,
+        piece: Piece,
+        values: &mut Values,
+    ) -> Option<usize> {
         dispatch!(
             self,
-            simd => kernel::vector_values(simd, query, height, piece),
-            kernel::scalar_values(query, height, piece)
+            simd => kernel::vector::values(simd, query, height, piece, values),
+            kernel::scalar_values(query, height, piece, values)
         )
     }
 
-    /// Sets `best[p][q]` to the best drop of piece `p` on board `q`, of at most [`MAX_LANES`].
-    pub(crate) fn best(
+    /// The first of the best drops of `piece`, unless they all lose.
+    #[inline]
+    pub(crate) fn choose(self, query: Query<'_>, height: u8, piece: Piece) -> Option<Placement> {
+        let index = self.values(query, height, piece, &mut [0; _])?;
+        Some(query.columns.drop(piece, index))
+    }
+
+    /// For each piece, the value of its best drop on each of at most [`MAX_LANES`] boards.
+    pub(crate) fn replies(self, queries: &[Query<'_>], height: u8) -> [[i32; MAX_LANES]; 7] {
+        let batched = dispatch!(
+            self,
+            simd => (queries.len() >= SMALLEST_BATCH).then(|| kernel::vector::replies(simd, queries, height)),
+            None
+        );
+        let mut best = batched.unwrap_or([[0; _]; _]);
+        let mut values = [0; _];
+        for (lane, &query) in queries.iter().enumerate() {
+            if batched.is_none() || !query.columns.fits_narrow(height) {
+                for (piece, best) in Piece::ALL.into_iter().zip(&mut best) {
+                    let index = self.values(query, height, piece, &mut values);
+                    best[lane] = values[index.unwrap_or(0)];
+                }
+            }
+        }
+        best
+    }
+
+    /// Plays the best drop of `piece` on the boards of some games, where a batch is the quicker way.
+    #[cfg(all(feature = "simd", feature = "unstable"))]
+    #[inline]
+    pub(crate) fn play(
         self,
         queries: &[Query<'_>],
         height: u8,
-        pieces: &[Piece],
-        best: &mut [[Best; MAX_LANES]],
-    ) {
-        let batched = dispatch!(
+        piece: Piece,
+    ) -> Option<kernel::vector::Moved> {
+        dispatch!(
             self,
-            simd => queries.len() >= SMALLEST_BATCH && {
-                kernel::vector_best(simd, queries, height, pieces, best);
-                true
-            },
-            false
-        );
-        for (lane, &query) in queries.iter().enumerate() {
-            if batched && query.columns.fits_narrow(height) {
-                continue;
-            }
-            for (&piece, best) in pieces.iter().zip(&mut *best) {
-                best[lane] = Best::among(&self.values(query, height, piece), query.columns, piece);
-            }
-        }
+            simd => (queries.len() >= SMALLEST_BATCH).then(|| kernel::vector::play(simd, queries, height, piece)),
+            None
+        )
     }
 }
 

@@ -31,10 +31,16 @@ impl Columns {
         Board { rows: core::array::from_fn(row) }
     }
 
-    /// Whether every drop that does not lose stays within the 16 rows of a narrow lane.
+    /// The highest stack on which every drop that does not lose stays within a 16-bit lane.
+    #[inline(always)]
+    pub const fn narrow_stack(board_height: u8) -> u8 {
+        if board_height <= 16 { 16 } else { 12 }
+    }
+
+    /// Whether the stack is no higher than [`narrow_stack`](Self::narrow_stack).
     #[inline(always)]
     pub fn fits_narrow(&self, board_height: u8) -> bool {
-        board_height <= 16 || self.0.iter().fold(0, |any, column| any | column) << 12 == 0
+        self.0.iter().fold(0, |any, column| any | column) << Self::narrow_stack(board_height) == 0
     }
 
     /// Where straight drop number `index` of `piece` comes to rest.
@@ -43,7 +49,10 @@ impl Columns {
         let (rotation, x) = piece.geometry().drops[index];
         let shape = &piece.geometry().shapes[usize::from(rotation)];
         let under = self.0[usize::from(x)..].iter().take(shape.width.into());
-        let y = under.zip(shape.bottom).map(|(&c, bottom)| height(c).saturating_sub(bottom)).max();
+        let y = under
+            .zip(shape.bottom)
+            .map(|(&c, bottom)| height(c).saturating_sub(bottom as u8))
+            .max();
         Placement { piece, rotation, x, y: y.unwrap_or(0) }
     }
 

@@ -71,6 +71,11 @@ impl Game {
         Self { position, randomizer, caps: Caps::NONE, outcome: Outcome::default() }
     }
 
+    #[cfg(feature = "unstable")]
+    pub(crate) fn at(position: Position) -> Self {
+        Self { position, ..Self::new(position.rules, GameId::new(0, 0)) }
+    }
+
     /// Sets where the game stops if it is not lost first.
     pub const fn with_caps(self, caps: Caps) -> Self {
         Self { caps, ..self }
@@ -110,11 +115,19 @@ impl Game {
             self.outcome.died = true;
             return None;
         };
-        let played = self.position.columns.lock(placement);
-        self.outcome.pieces += 1;
-        self.outcome.lines += u64::from(played.lines);
-        self.outcome.score += u64::from(played.lines);
-        self.position.piece = self.randomizer.deal();
+        let mut columns = self.position.columns;
+        let played = columns.lock(placement);
+        self.settle(columns, played.lines);
         Some(played)
+    }
+
+    /// Takes the board that a move left, counts the move and deals the next piece.
+    #[inline(always)]
+    pub(crate) fn settle(&mut self, columns: Columns, lines: u8) {
+        self.position.columns = columns;
+        self.outcome.pieces += 1;
+        self.outcome.lines += u64::from(lines);
+        self.outcome.score += u64::from(lines);
+        self.position.piece = self.randomizer.deal();
     }
 }

@@ -4,7 +4,7 @@
 //! times the mean.
 
 use crate::columns::Columns;
-use crate::kernel::{Best, Query, is_fatal};
+use crate::kernel::{Query, is_fatal};
 use crate::lanes::MAX_LANES;
 use crate::shape::MAX_DROPS;
 use crate::{Agent, Piece, Placement, Unknown};
@@ -62,7 +62,8 @@ impl Lookahead<'_> {
 
     fn greedy(self, node: &Node, piece: Piece) -> Branches {
         let query = Query { columns: &node.columns, evaluator: self.agent.evaluator };
-        let values = self.agent.backend.values(query, self.height, piece);
+        let mut values = [0; _];
+        self.agent.backend.values(query, self.height, piece, &mut values);
         let living = (0..piece.drop_count()).filter(|&index| !is_fatal(values[index]));
         living
             .map(|index| Branch {
@@ -86,10 +87,9 @@ impl Lookahead<'_> {
             let queries: heapless::Vec<Query<'_>, MAX_LANES> = (children.iter())
                 .map(|child| Query { columns: &child.columns, evaluator: self.agent.evaluator })
                 .collect();
-            let mut best = [[Best::NONE; MAX_LANES]; 7];
-            self.agent.backend.best(&queries, self.height, &Piece::ALL, &mut best);
+            let best = self.agent.backend.replies(&queries, self.height);
             for (lane, (branch, child)) in branches.iter_mut().zip(&children).enumerate() {
-                branch.value = self.combine(best.each_ref().map(|best| match best[lane].value {
+                branch.value = self.combine(best.each_ref().map(|best| match best[lane] {
                     value if is_fatal(value) => LOSS,
                     value => (child.reward + value).into(),
                 }));

@@ -37,7 +37,7 @@ impl Placement {
         let shape = self.shape();
         let mut cells = (0..shape.width).flat_map(|i| {
             let rows = shape.bottom[usize::from(i)]..shape.top[usize::from(i)];
-            rows.map(move |j| [self.x + i, self.y + j])
+            rows.map(move |j| [self.x + i, self.y + j as u8])
         });
         core::array::from_fn(|_| cells.next().unwrap_or_default())
     }

@@ -34,7 +34,8 @@ pub(crate) const SHAPES: [Shape; 19] = {
     shapes
 };
 
-/// One orientation of a piece, inside its bounding box.
+/// One orientation of a piece, inside its bounding box. What kernels spread over lanes is `u16`,
+/// which they can do straight from memory.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shape {
     /// Its place in [`SHAPES`].
@@ -42,15 +43,15 @@ pub(crate) struct Shape {
     pub width: u8,
     pub height: u8,
     /// Each column's cells. Bit 0 is the top row of the box, so bits run down as on a board.
-    pub cells: [u8; 4],
+    pub cells: [u16; 4],
     /// The same, four bits a column.
     pub nibbles: u16,
     /// The same, between empty columns, so that a slice of it lays the shape on a whole board.
     padded: [u32; 2 * WIDTH - 1],
     /// The lowest filled row of each column, from the bottom of the box.
-    pub bottom: [u8; 4],
+    pub bottom: [u16; 4],
     /// One more than the highest filled row of each column.
-    pub top: [u8; 4],
+    pub top: [u16; 4],
     /// The first and last column of each row, from the top of the box.
     pub rows: [[u8; 2]; 4],
     /// `eroded_cells` for each set of full rows, which is a mask laid out like `cells`.
@@ -89,11 +90,11 @@ impl Shape {
         let mut x = 0;
         while x < shape.width as usize {
             let cells = shape.cells[x];
-            shape.nibbles |= (cells as u16) << (4 * x);
+            shape.nibbles |= cells << (4 * x);
             shape.padded[WIDTH - 1 + x] = cells as u32;
-            shape.top[x] = shape.height - cells.trailing_zeros() as u8;
-            shape.bottom[x] = shape.top[x] - cells.count_ones() as u8;
-            let mut full = 0u8;
+            shape.top[x] = shape.height as u16 - cells.trailing_zeros() as u16;
+            shape.bottom[x] = shape.top[x] - cells.count_ones() as u16;
+            let mut full = 0u16;
             while full < 16 {
                 let eroded = full.count_ones() * (cells & full).count_ones();
                 shape.eroded[full as usize] += eroded as u8;

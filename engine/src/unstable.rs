@@ -1,41 +1,64 @@
 //! Internals for Lanefall's own crates. **Anything here may change in any release.**
 
-use crate::kernel::{Best, Query};
 use crate::lanes::MAX_LANES;
 pub use crate::lookahead::{Branch, Fork};
-use crate::{Agent, Game, Move, Placement, Position};
+use crate::{Agent, Game, Move};
 
-/// The most positions that [`choose_together`] takes.
+/// The most games that [`step_together`] takes.
 pub const LANES: usize = MAX_LANES;
 
-/// What [`Agent::choose`] gives for each position, found for all at once.
+/// A game, and the agent that plays it.
+#[derive(Clone, Debug)]
+pub struct Seat<'a> {
+    /// The agent.
+    pub agent: &'a Agent<'a>,
+    /// The game.
+    pub game: Game,
+    /// For the caller to tell its games apart.
+    pub number: usize,
+}
+
+/// [`Game::step`] for several games at once. Gives the number of pieces placed.
 ///
-/// The agents must be greedy and share a back end. The positions must share their rules and piece.
+/// The agents must be greedy and share a back end. The games must share their rules and piece,
+/// none may be over, and no board may have an empty row under a cell.
+#[cfg(feature = "simd")]
 #[inline]
-pub fn choose_together<'a>(
-    seats: impl Iterator<Item = (&'a Agent<'a>, &'a Position)>,
-) -> [Option<Placement>; LANES] {
-    let mut seats = seats.peekable();
-    let Some(&(agent, position)) = seats.peek() else { return [None; LANES] };
-    let queries: heapless::Vec<_, LANES> = seats
-        .map(|(other_agent, other)| {
-            debug_assert_eq!((other.rules, other.piece), (position.rules, position.piece));
-            debug_assert_eq!(other_agent.search.depth(), 1);
-            Query { columns: &other.columns, evaluator: other_agent.evaluator }
-        })
-        .collect();
-    let mut best = [[Best::NONE; LANES]];
-    agent.backend.best(&queries, position.rules.height(), &[position.piece], &mut best);
-    best[0].map(Best::choice)
+pub fn step_together<'a>(seats: &mut [impl core::borrow::BorrowMut<Seat<'a>>]) -> u64 {
+    let Some(first) = seats.first().map(|seat| seat.borrow()) else { return 0 };
+    let (backend, position) = (first.agent.backend, *first.game.position());
+    let query = |lane: usize| {
+        let seat = seats[lane.min(seats.len() - 1)].borrow();
+        let own = seat.game.position();
+        debug_assert_eq!((own.rules, own.piece), (position.rules, position.piece));
+        debug_assert!(seat.agent.search.depth() == 1 && !seat.game.is_over());
+        crate::kernel::Query { columns: &own.columns, evaluator: seat.agent.evaluator }
+    };
+    let queries: [_; LANES] = core::array::from_fn(query);
+    let moved = backend.play(&queries[..seats.len()], position.rules.height(), position.piece);
+
+    let mut placed = seats.len() as u64;
+    for (lane, seat) in seats.iter_mut().enumerate() {
+        let seat = seat.borrow_mut();
+        match &moved {
+            Some(moved) if moved.unsettled >> lane & 1 == 0 => {
+                seat.game.settle(moved.columns[lane], moved.lines[lane]);
+            }
+            _ => placed -= u64::from(seat.game.step(seat.agent).is_none()),
+        }
+    }
+    placed
 }
 
-/// [`Agent::choose`], with the first level of the lookahead handed to `fork`.
-pub fn choose_forked(agent: &Agent<'_>, position: &Position, fork: Fork<'_>) -> Option<Placement> {
-    agent.choose_with(position, fork)
+/// [`Game::step`], with the first level of the lookahead handed to `fork`.
+pub fn step_forked(game: &mut Game, agent: &Agent<'_>, fork: Fork<'_>) -> Option<Move> {
+    if game.is_over() {
+        return None;
+    }
+    game.advance(agent.choose_with(game.position(), fork))
 }
 
-/// [`Game::step`], for a choice made beforehand for the game's present position.
-#[inline]
-pub fn advance(game: &mut Game, choice: Option<Placement>) -> Option<Move> {
-    game.advance(choice)
+/// Puts a game in a position, to test or time the kernels on it.
+pub fn game_at(position: crate::Position) -> Game {
+    Game::at(position)
 }

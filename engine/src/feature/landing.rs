@@ -22,7 +22,11 @@ impl<L: Lanes> Landing<'_, L> {
     #[inline(always)]
     fn row(self, row: u8) -> (L, usize, usize) {
         let [first, last] = self.shape.rows[usize::from(row)];
-        (self.top_row << row.into(), MARGIN + usize::from(first) - 1, MARGIN + usize::from(last) + 1)
+        (
+            self.top_row << row.into(),
+            MARGIN + usize::from(first) - 1,
+            MARGIN + usize::from(last) + 1,
+        )
     }
 
     /// Against an empty flank a row of the piece makes a transition; against a filled one it

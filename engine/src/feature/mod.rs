@@ -10,7 +10,7 @@ use core::fmt;
 
 pub(crate) use column::Column;
 pub(crate) use landing::Landing;
-pub(crate) use scan::{Cover, Field, MARGIN, Scan, Visitor};
+pub(crate) use scan::{Cover, Field, Fold, MARGIN, Scan, Visitor};
 pub use table::Feature;
 pub(crate) use table::MoveFeatures;
 

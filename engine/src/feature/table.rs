@@ -8,9 +8,9 @@
 //! [`covered`](Scan::covered) and [`change`](Scan::change) are shortcuts for speed alone, and
 //! `then` [adjusts](Scan::adjust) the total.
 
-use super::{Column, Landing};
 use super::declare::features;
 use super::scan::{Cover, Fold, Scan, Visitor, Windows};
+use super::{Column, Landing};
 use crate::WIDTH;
 use crate::lanes::Lanes;
 

@@ -18,29 +18,6 @@ impl<L: Lanes> Afterstates<L> {
         Self { field: field(cells), played, height: cells[0].constant(height.into()) }
     }
 
-    /// Locks the cells `added` into `cells` and clears the full rows. The piece spans the rows
-    /// from `y` up to `top`.
-    #[inline(always)]
-    pub fn lock(mut cells: [L; WIDTH], added: &[L; WIDTH], y: L, top: L, height: u8) -> Self {
-        let zero = y.constant(0);
-        let mut full = !zero;
-        // A piece is at most four wide, so four words hold all its cells without overlap.
-        let mut piece = [zero; 4];
-        for x in 0..WIDTH {
-            cells[x] = cells[x] | added[x];
-            full = full & cells[x];
-            piece[x % 4] = piece[x % 4] | added[x];
-        }
-        let mut cleared_cells = zero;
-        for word in piece {
-            cleared_cells = cleared_cells + (word & full).count_ones();
-        }
-        let lines = clear_rows(&mut cells, full);
-        let landing_height = y + top - y.constant(1);
-        let played = MoveFeatures { landing_height, eroded_cells: cleared_cells * lines, lines };
-        Self::new(&cells, played, height)
-    }
-
     #[inline(always)]
     pub fn feature(&self, feature: Feature) -> L {
         match (feature.accept(self), self.played.get(feature)) {
@@ -80,6 +57,26 @@ pub(super) fn field<L: Lanes>(cells: &[L; WIDTH]) -> Field<L> {
         field[MARGIN + x] = Column::new(cells[x]);
     }
     field
+}
+
+/// Locks the cells `added` into `cells` and clears the full rows. The landing height is left 0.
+#[inline(always)]
+pub(super) fn lock<L: Lanes>(cells: &mut [L; WIDTH], added: &[L; WIDTH]) -> MoveFeatures<L> {
+    let zero = cells[0].constant(0);
+    let mut full = !zero;
+    // A piece is at most four wide, so four words hold all its cells without overlap.
+    let mut piece = [zero; 4];
+    for x in 0..WIDTH {
+        cells[x] = cells[x] | added[x];
+        full = full & cells[x];
+        piece[x % 4] = piece[x % 4] | added[x];
+    }
+    let mut cleared_cells = zero;
+    for word in piece {
+        cleared_cells = cleared_cells + (word & full).count_ones();
+    }
+    let lines = clear_rows(cells, full);
+    MoveFeatures { landing_height: zero, eroded_cells: cleared_cells * lines, lines }
 }
 
 /// Removes the rows `full` in each lane, and gives their number.

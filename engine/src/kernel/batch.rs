@@ -4,19 +4,29 @@
 //! Those drops are gathered from all lanes into full vectors, evaluated from scratch, and their
 //! values written over the wrong ones.
 
-use super::afterstates::{Afterstates, field};
-use super::delta::{Before, Dropped, specialise};
+use super::afterstates::{Afterstates, field, lock};
+use super::delta::{Before, Dropped, ceiling, specialise};
 use super::weights::LaneWeights;
-use super::{Best, Query, Values, set_bits};
-use crate::feature::{Field, MARGIN, Scan, Visitor};
+use super::{Query, set_bits};
+use crate::feature::{Field, Fold, MARGIN, MoveFeatures, Scan, Visitor};
 use crate::lanes::{BoardLanes, Isa, Lanes, MAX_LANES, Sums};
 use crate::shape::MAX_DROPS;
-use crate::{Feature, Piece, Placement, WIDTH};
+use crate::{Feature, Piece, WIDTH};
 
 /// The folds of the parent's terms that start before each place in the field, and from it on.
 struct Partial<L> {
     before: [L; WIDTH + 2 * MARGIN],
     from: [L; WIDTH + 2 * MARGIN],
+}
+
+/// The best drop in each lane, played.
+pub(super) struct Played<L> {
+    pub cells: [L; WIDTH],
+    pub lines: L,
+    /// The height of the stack before the move, as far as a lane can see it.
+    pub stack: L,
+    /// The lanes in which even the best drop loses, a bit each.
+    pub lost: u32,
 }
 
 pub(super) struct Batch<L: Lanes> {
@@ -29,8 +39,8 @@ pub(super) struct Batch<L: Lanes> {
     weights: LaneWeights<L>,
     parent: Field<L>,
     drops: heapless::Vec<Dropped<L>, MAX_DROPS>,
-    /// Bit `index × LANES + lane` is set if that drop clears a row in that lane.
-    clearing: [u64; (MAX_DROPS * MAX_LANES).div_ceil(64)],
+    /// For each drop, the lanes in which it clears a row.
+    clearing: [u16; MAX_DROPS.next_multiple_of(4)],
 }
 
 impl<L: BoardLanes> Batch<L> {
@@ -71,40 +81,76 @@ impl<L: BoardLanes> Batch<L> {
         self.redo_clearing_drops();
     }
 
-    /// The value of each drop in a lane.
+    /// The values of each drop.
     #[inline(always)]
-    pub fn values(&self, lane: usize) -> Values {
+    pub fn values(&self) -> impl Iterator<Item = &L::Sums> {
+        self.drops.iter().map(|dropped| &dropped.value)
+    }
+
+    /// The value and the number of the first of the best drops in each lane, and its `y`.
+    #[inline(always)]
+    fn leader(&self) -> (L::Sums, L, L) {
+        let one = L::splat(self.isa(), 1);
+        // The number goes above `y` in one word. It only grows, so a maximum does for a blend.
+        let (mut value, mut tag, mut number) = (self.drops[0].value, self.drops[0].y, one - one);
+        for dropped in &self.drops[1..] {
+            number = number + (one << 8);
+            tag = tag.max((number | dropped.y) & L::raise(&mut value, dropped.value));
+        }
+        (value, tag >> 8, tag & one.constant(0xff))
+    }
+
+    /// The value of the best drop in each lane.
+    #[inline(always)]
+    pub fn best_values(&self) -> [i32; MAX_LANES] {
+        let (value, ..) = self.leader();
         let mut values = [0; _];
-        for (value, dropped) in values.iter_mut().zip(&self.drops) {
-            *value = dropped.value.get(lane);
+        for (lane, slot) in values.iter_mut().enumerate() {
+            *slot = value.get(lane);
         }
         values
     }
 
-    /// The first of the best drops in each lane.
+    /// Plays the best drop in each lane.
     #[inline(always)]
-    pub fn best(&self, best: &mut [Best]) {
-        let isa = self.isa();
-        let mut leader = [self.drops[0].value, L::Sums::splat(isa, 0)];
-        for (index, dropped) in (0..).zip(&self.drops) {
-            L::improve(&mut leader, dropped.value, index);
+    pub fn play_best(&self) -> Played<L> {
+        let (_, index, y) = self.leader();
+        let mut cells = [y; WIDTH];
+        let mut stack = y.constant(0);
+        for (cells, column) in cells.iter_mut().zip(&self.parent[MARGIN..]) {
+            (*cells, stack) = (column.cells, stack.max(column.height));
         }
-        let [value, index] = leader;
-        for (lane, best) in best.iter_mut().enumerate() {
-            let placement = self.placement(lane, index.get(lane) as usize);
-            *best = Best { value: value.get(lane), placement };
+        let (added, top) = self.pieces(index, y);
+        let lines = lock(&mut cells, &added).lines;
+        let fatal = top.exceeds(y.constant(self.height.into()));
+        Played { cells, lines, stack, lost: fatal.to_bitmask() }
+    }
+
+    /// The cells that drop number `index` adds to each column when it rests at `y`, and its top.
+    #[inline(always)]
+    fn pieces(&self, index: L, y: L) -> ([L; WIDTH], L) {
+        let zero = y.constant(0);
+        let (mut x, mut top, mut nibbles, mut rest) = (zero, y, zero, index);
+        for shape in self.piece.geometry().shapes {
+            let count = y.constant(shape.drops() as u32);
+            let here = count.exceeds(rest) & !zero.exceeds(rest);
+            x = x | (rest & here);
+            top = top + (y.constant(shape.height.into()) & here);
+            nibbles = nibbles | (y.constant(shape.nibbles.into()) & here);
+            rest = rest - count;
         }
+        let top_row = (y.constant(L::BITS) - top).bit();
+        let (mut added, mut due) = ([zero; WIDTH], zero);
+        for (column, added) in (0..).zip(&mut added) {
+            due = due >> 4 | nibbles & x.equals(x.constant(column));
+            *added = top_row * (due & due.constant(0xf));
+        }
+        (added, top)
     }
 
     #[inline(always)]
     fn isa(&self) -> L::Isa {
         self.parent[0].cells.isa()
-    }
-
-    #[inline(always)]
-    fn placement(&self, lane: usize, index: usize) -> Placement {
-        let (rotation, x) = self.piece.geometry().drops[index];
-        Placement { piece: self.piece, rotation, x, y: self.drops[index].y.get(lane) as u8 }
     }
 
     #[inline(always)]
@@ -119,15 +165,15 @@ impl<L: BoardLanes> Batch<L> {
         }
         self.drops.clear();
         self.clearing = [0; _];
-        let height = ones.constant(self.height.into());
+        let ceiling = ceiling(self.isa(), self.height);
         let weight = self.weights.of(Feature::LandingHeight);
         for &shape in self.piece.geometry().shapes {
             specialise!(&shape, false, |outline| {
                 for left in MARGIN..MARGIN + WIDTH + 1 - outline.width {
                     let full = filled.before[left] & filled.from[left + outline.width];
-                    let (dropped, clears) = outline.drop(&self.parent[left..], full, height, weight);
-                    let bit = self.drops.len() * L::LANES;
-                    self.clearing[bit / 64] |= u64::from(clears & self.occupied) << (bit % 64);
+                    let (dropped, clears) =
+                        outline.drop(&self.parent[left..], full, ceiling, weight);
+                    self.clearing[self.drops.len()] = (clears & self.occupied) as u16;
                     let pushed = self.drops.push(dropped);
                     debug_assert!(pushed.is_ok());
                 }
@@ -149,18 +195,22 @@ impl<L: BoardLanes> Batch<L> {
             folds.from[mirrored] = F::join(folds.from[mirrored + 1], terms[mirrored]);
         }
         let height = zero.constant(self.height.into());
-        let mut rest = &mut self.drops[..];
+        let mut to_do = &mut self.drops[..];
         for &shape in self.piece.geometry().shapes {
             specialise!(&shape, F::HAS_CHANGE, |outline| {
                 let drops;
-                (drops, rest) = rest.split_at_mut(WIDTH + 1 - outline.width);
+                (drops, to_do) = to_do.split_at_mut(WIDTH + 1 - outline.width);
                 for (x, dropped) in drops.iter_mut().enumerate() {
                     let (left, right) = (MARGIN + x, MARGIN + x + outline.width);
+                    let rest = match F::FOLD {
+                        Fold::Sum => folds.from[0],
+                        Fold::Union => folds.before[left + 1 - F::WINDOWS.size] | folds.from[right],
+                    };
+                    let around = x..right + MARGIN;
                     let before = Before {
-                        around: &self.parent[x..right + MARGIN],
-                        terms: &terms[left..right],
-                        outside: F::join(folds.before[left + 1 - F::WINDOWS.size], folds.from[right]),
-                        total: folds.from[0],
+                        around: &self.parent[around.clone()],
+                        terms: &terms[around],
+                        rest,
                     };
                     let joined = outline.join::<F>(
                         dropped,
@@ -178,9 +228,11 @@ impl<L: BoardLanes> Batch<L> {
     fn redo_clearing_drops(&mut self) {
         let mut pending = [0; MAX_LANES];
         let mut count = 0;
-        for word in 0..(self.drops.len() * L::LANES).div_ceil(64) {
-            for bit in set_bits(self.clearing[word]) {
-                pending[count] = 64 * word + bit;
+        // Four drops to a word, because each of these loops ends on a mispredicted branch.
+        for word in 0..self.drops.len().div_ceil(4) {
+            let masks = self.clearing[4 * word..][..4].iter().rev();
+            for bit in set_bits(masks.fold(0, |bits, &mask| bits << 16 | u64::from(mask))) {
+                pending[count] = (64 * word + bit) as u16;
                 count += 1;
                 if count == L::LANES {
                     self.redo(&pending[..count]);
@@ -193,40 +245,35 @@ impl<L: BoardLanes> Batch<L> {
         }
     }
 
-    /// Evaluates drops from scratch. Each is given as its bit in `clearing`.
+    /// Evaluates drops from scratch. Each is given as 16 times its number, plus its lane.
     #[inline(always)]
-    fn redo(&mut self, drops: &[usize]) {
+    fn redo(&mut self, drops: &[u16]) {
         let isa = self.isa();
         isa.enter(
             #[inline(always)]
             || {
-                let zero = L::splat(isa, 0);
-                let [mut sources, mut x, mut y, mut shape_height, mut pattern] = [zero; 5];
-                for (slot, bit) in drops.iter().enumerate() {
-                    let (lane, index) = (bit % L::LANES, bit / L::LANES);
-                    let placement = self.placement(lane, index);
-                    sources.set(slot, lane as u32);
-                    x.set(slot, placement.x.into());
-                    y.set(slot, placement.y.into());
-                    shape_height.set(slot, placement.shape().height.into());
-                    pattern.set(slot, placement.shape().nibbles.into());
+                let [mut codes, mut y] = [L::splat(isa, 0); 2];
+                for (slot, &code) in drops.iter().enumerate() {
+                    codes.set(slot, code.into());
+                    y.set(slot, self.drops[usize::from(code / 16)].y.get(usize::from(code % 16)));
                 }
-                let top = y + shape_height;
-                let top_row = (y.constant(L::BITS) - top).bit();
-                let (mut cells, mut added, mut rest) = ([zero; WIDTH], [zero; WIDTH], zero);
-                for column in 0..WIDTH {
-                    cells[column] = self.parent[MARGIN + column].cells.permute(sources);
-                    rest = rest >> 4 | pattern & x.equals(x.constant(column as u32));
-                    added[column] = top_row * (rest & rest.constant(0xf));
+                let sources = codes & codes.constant(15);
+                let mut cells = [y; WIDTH];
+                for (cells, column) in cells.iter_mut().zip(&self.parent[MARGIN..]) {
+                    *cells = column.cells.permute(sources);
                 }
-                let afterstates = Afterstates::lock(cells, &added, y, top, self.height);
+                let (added, top) = self.pieces(codes >> 4, y);
+                let landing_height = y + top - y.constant(1);
+                let played = MoveFeatures { landing_height, ..lock(&mut cells, &added) };
+                let afterstates = Afterstates::new(&cells, played, self.height);
                 let mut values = L::Sums::splat(isa, 0);
                 match self.uniform {
                     true => afterstates.add_values(&self.weights, &mut values),
                     false => afterstates.add_values(&self.weights.permute(sources), &mut values),
                 }
-                for (slot, bit) in drops.iter().enumerate() {
-                    L::set_sum(&mut self.drops[bit / L::LANES].value, bit % L::LANES, values.get(slot));
+                for (slot, &code) in drops.iter().enumerate() {
+                    let sums = &mut self.drops[usize::from(code / 16)].value;
+                    L::set_sum(sums, usize::from(code % 16), values.get(slot));
                 }
             },
         );

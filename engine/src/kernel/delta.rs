@@ -6,7 +6,7 @@
 //! kernels evaluate it again from scratch.
 
 use super::fatal_where;
-use crate::feature::{Column, Cover, Landing, MARGIN, Scan};
+use crate::feature::{Column, Cover, Fold, Landing, MARGIN, Scan};
 use crate::lanes::{Lanes, Sums};
 use crate::shape::Shape;
 
@@ -70,12 +70,11 @@ pub(super) struct Dropped<L: Lanes> {
 pub(super) struct Before<'a, L> {
     /// The columns, from [`MARGIN`] left of the piece to as many right of it.
     pub around: &'a [Column<L>],
-    /// The terms of the windows that start under the piece.
+    /// The terms of the windows that start at those columns.
     pub terms: &'a [L],
-    /// The join of the terms of the windows that do not overlap the piece.
-    pub outside: L,
-    /// The join of all terms.
-    pub total: L,
+    /// For a sum, the total of all terms, from which the old ones can be taken. For a union, the
+    /// join of the terms of the windows that do not overlap the piece.
+    pub rest: L,
 }
 
 impl<'a, L: Lanes> Outline<'a, L> {
@@ -85,13 +84,14 @@ impl<'a, L: Lanes> Outline<'a, L> {
     }
 
     /// Drops the shape on the columns `under`, given the rows that are `full` in all others. Also
-    /// gives the lanes in which it clears a row without losing, a bit each.
+    /// gives the lanes in which it clears a row without losing, a bit each. The `ceiling` is the
+    /// height of the board, unless no drop can reach it.
     #[inline(always)]
     pub fn drop(
         self,
         under: &[Column<L>],
         mut full: L,
-        board_height: L,
+        ceiling: Option<L>,
         landing_weight: L,
     ) -> (Dropped<L>, u32) {
         let zero = full.constant(0);
@@ -106,9 +106,13 @@ impl<'a, L: Lanes> Outline<'a, L> {
             cells[i] = under[i].cells | (top_row * y.constant(self.shape.cells[i].into()));
             full = full & cells[i];
         }
-        let fatal = top.exceeds(board_height);
-        let value = fatal_where(fatal).mul_add(y + top - y.constant(1), landing_weight);
-        (Dropped { cells, top_row, y, value }, !(full.is_zero() | fatal).to_bitmask())
+        let mut value = L::Sums::splat(y.isa(), 0);
+        if let Some(ceiling) = ceiling {
+            let fatal = top.exceeds(ceiling);
+            (full, value) = (full & !fatal, fatal_where(fatal));
+        }
+        let value = value.mul_add(y + top - y.constant(1), landing_weight);
+        (Dropped { cells, top_row, y, value }, !full.is_zero().to_bitmask())
     }
 
     /// The join of a feature's terms after the drop. `visited` takes a place in `around`, and gives
@@ -117,36 +121,45 @@ impl<'a, L: Lanes> Outline<'a, L> {
     pub fn join<F: Scan>(
         self,
         dropped: &Dropped<L>,
-        Before { around, terms, outside, total }: Before<'_, L>,
+        Before { around, terms, rest }: Before<'_, L>,
         visited: impl Fn(usize) -> Option<L>,
     ) -> L {
         let Self { shape, width, .. } = self;
         if F::HAS_CHANGE && width > 1 {
-            return total + F::change(Landing { shape, around, top_row: dropped.top_row });
+            return rest + F::change(Landing { shape, around, top_row: dropped.top_row });
         }
         let reach = F::WINDOWS.size - 1;
-        let mut joined = outside;
+        let mut joined = rest;
         let mut window = [around[MARGIN - reach], around[MARGIN - 1], around[MARGIN]];
         // Each column from the piece's first on ends one window that overlaps the piece.
         for i in 0..width + reach {
             window[reach] = around[MARGIN + i];
             if i < width {
-                let height = dropped.y + total.constant(shape.top[i].into());
+                let height = dropped.y + rest.constant(shape.top[i].into());
                 window[reach] = Column { cells: dropped.cells[i], height };
             }
             if let Some(lanes) = visited(MARGIN + i - reach) {
                 let term = if reach == 0 {
-                    let bottom = dropped.y + total.constant(shape.bottom[i].into());
-                    let thickness = total.constant((shape.top[i] - shape.bottom[i]).into());
+                    let bottom = dropped.y + rest.constant(shape.bottom[i].into());
+                    let thickness = rest.constant((shape.top[i] - shape.bottom[i]).into());
                     let gap = bottom - around[MARGIN + i].height;
-                    F::covered(window[0], terms[i], Cover { gap, thickness })
+                    F::covered(window[0], terms[MARGIN + i], Cover { gap, thickness })
                 } else {
                     F::term(window)
                 };
-                joined = F::join(joined, term & lanes);
+                joined = match F::FOLD {
+                    Fold::Sum => joined + ((term - terms[MARGIN + i - reach]) & lanes),
+                    Fold::Union => joined | (term & lanes),
+                };
             }
             window = [window[1], window[2], window[2]];
         }
         joined
     }
+}
+
+/// The height of the board, unless it is more than a lane holds, and so out of any drop's reach.
+#[inline(always)]
+pub(super) fn ceiling<L: Lanes>(isa: L::Isa, height: u8) -> Option<L> {
+    (u32::from(height) <= L::BITS).then_some(L::splat(isa, height.into()))
 }

@@ -4,17 +4,24 @@
 //! also gives each lane the view of a drop in another column, so one vector holds all the drops of
 //! a shape.
 
-use super::delta::{Before, Dropped, specialise};
+use super::delta::{Before, Dropped, ceiling, specialise};
 use super::{Query, Values, set_bits};
 use crate::columns::Columns;
-use crate::feature::{Column, MARGIN, MoveFeatures, Scan, Visitor};
+use crate::feature::{Column, Fold, MARGIN, MoveFeatures, Scan, Visitor};
 use crate::lanes::{ColumnLanes, Isa, Lanes, Scalar, Sums};
 use crate::shape::Shape;
 use crate::{Evaluator, Feature, Piece, Placement};
 
-/// The value of every drop of `piece` on a board that is not too high for a lane.
+/// Finds the value of every drop of `piece` on a board that is not too high for a lane, and pads
+/// them with `i32::MIN`.
 #[inline(always)]
-pub(super) fn values<L: ColumnLanes>(isa: L::Isa, query: Query<'_>, height: u8, piece: Piece) -> Values {
+pub(super) fn values<L: ColumnLanes>(
+    isa: L::Isa,
+    query: Query<'_>,
+    height: u8,
+    piece: Piece,
+    values: &mut Values,
+) {
     let shapes = piece.geometry().shapes;
     let mut sweep = Sweep::<L> {
         parent: Views::new(isa, query.columns, height),
@@ -22,18 +29,20 @@ pub(super) fn values<L: ColumnLanes>(isa: L::Isa, query: Query<'_>, height: u8, 
         drops: heapless::Vec::new(),
     };
     let landing = query.evaluator.terms().next().filter(|term| term.0 == Feature::LandingHeight);
-    let clearing = sweep.drop_all(L::splat(isa, landing.map_or(0, |term| term.1 as u32)));
+    let clearing = sweep
+        .drop_all(ceiling(isa, height), L::splat(isa, landing.map_or(0, |term| term.1 as u32)));
     for (feature, weight) in query.evaluator.terms() {
         feature.accept(AddFeature { sweep: &mut sweep, weight: L::splat(isa, weight as u32) });
     }
 
-    let mut values = [0; _];
+    values.fill(i32::MIN);
     let mut first = 0;
     for (shape, dropped) in shapes.iter().zip(&sweep.drops) {
-        // The lanes past the last drop are overwritten by the next shape, or never read.
+        // The lanes past the last drop are overwritten by what comes next.
         L::store(dropped.value, &mut values[first..first + L::LANES]);
         first += shape.drops();
     }
+    values[first..][..L::LANES].fill(i32::MIN);
     for index in set_bits(clearing) {
         let (rotation, x) = piece.geometry().drops[index];
         let y = sweep.drops[usize::from(rotation)].y.get(x.into()) as u8;
@@ -41,7 +50,6 @@ pub(super) fn values<L: ColumnLanes>(isa: L::Isa, query: Query<'_>, height: u8, 
         let played = MoveFeatures::of(columns.lock(Placement { piece, rotation, x, y }));
         values[index] = Views::<L, 3>::new(isa, &columns, height).value(&played, query.evaluator);
     }
-    values
 }
 
 /// A board in `N` views: lane `x` of view `i` is place `x + i` of its field.
@@ -128,14 +136,14 @@ struct Sweep<L: Lanes> {
 impl<L: ColumnLanes> Sweep<L> {
     /// Gives the drops that clear a row, a bit each.
     #[inline(always)]
-    fn drop_all(&mut self, landing_weight: L) -> u64 {
+    fn drop_all(&mut self, ceiling: Option<L>, landing_weight: L) -> u64 {
         let (empty, under) = (!self.parent.columns[0].cells, &self.parent.columns[MARGIN..]);
         let (gaps_before, gaps_from) = (fold_before(empty, L::bitor), fold_from(empty, L::bitor));
         let (mut clearing, mut first) = (0, 0);
         for shape in self.shapes {
             let (dropped, clears) = specialise!(shape, false, |outline| {
                 let full = !(gaps_before.pull(MARGIN) | gaps_from.pull(MARGIN + outline.width));
-                outline.drop(under, full, self.parent.height, landing_weight)
+                outline.drop(under, full, ceiling, landing_weight)
             });
             clearing |= u64::from(clears & ((1 << shape.drops()) - 1)) << first;
             first += shape.drops();
@@ -149,16 +157,21 @@ impl<L: ColumnLanes> Sweep<L> {
     fn add_feature<F: Scan>(&mut self, weight: L) {
         let terms = self.parent.terms::<F>();
         let (before, from) = (fold_before(terms, F::join), fold_from(terms, F::join));
-        let under = [terms.pull(MARGIN), terms.pull(MARGIN + 1), terms.pull(MARGIN + 2), terms.pull(MARGIN + 3)];
+        let total = terms.constant(from.get(0));
+        let mut views = [terms; 4 + MARGIN];
+        for (i, view) in views.iter_mut().enumerate() {
+            *view = terms.pull(i);
+        }
         for (shape, dropped) in self.shapes.iter().zip(&mut self.drops) {
             let joined = specialise!(shape, F::HAS_CHANGE, |outline| {
-                let left = before.pull(MARGIN + 1 - F::WINDOWS.size);
-                let before = Before {
-                    around: &self.parent.columns,
-                    terms: &under,
-                    outside: F::join(left, from.pull(MARGIN + outline.width)),
-                    total: F::join(before, from),
+                let rest = match F::FOLD {
+                    Fold::Sum => total,
+                    Fold::Union => {
+                        before.pull(MARGIN + 1 - F::WINDOWS.size)
+                            | from.pull(MARGIN + outline.width)
+                    }
                 };
+                let before = Before { around: &self.parent.columns, terms: &views, rest };
                 outline.join::<F>(
                     dropped,
                     before,

@@ -36,7 +36,10 @@ impl<L: Lanes> LaneWeights<L> {
 
     /// Lane `i` of the result has the weights of lane `sources[i]`.
     #[inline(always)]
-    pub fn permute(&self, sources: L) -> Self where L: BoardLanes {
+    pub fn permute(&self, sources: L) -> Self
+    where
+        L: BoardLanes,
+    {
         let mut permuted = Self { used: self.used, ..Self::zero(sources.isa()) };
         for feature in self.features() {
             permuted.weights[feature as usize] = self.of(feature).permute(sources);

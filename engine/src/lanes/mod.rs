@@ -108,12 +108,13 @@ pub(crate) trait Lanes:
 pub(crate) trait BoardLanes: Lanes {
     /// Puts the top [`BITS`](Lanes::BITS) of word `x` of `board(lane)` in that lane of result `x`.
     fn transpose<'a>(isa: Self::Isa, board: impl Fn(usize) -> &'a [u32; WIDTH]) -> [Self; WIDTH];
+    /// The reverse of [`transpose`](Self::transpose): hands each lane's board to `take`, in order.
+    fn untranspose(columns: &[Self; WIDTH], take: impl FnMut(usize, [u32; WIDTH]));
     /// Lane `i` of the result is lane `sources[i]` of `self`.
     fn permute(self, sources: Self) -> Self;
     fn set_sum(sums: &mut Self::Sums, lane: usize, value: i32);
-    /// Replaces the `[value, index]` in `best` where `value` is greater. `index` must be greater
-    /// than any before it.
-    fn improve(best: &mut [Self::Sums; 2], value: Self::Sums, index: i32);
+    /// Raises `best` to `value`, and gives the mask of the lanes where that changed it.
+    fn raise(best: &mut Self::Sums, value: Self::Sums) -> Self;
 }
 
 /// Sixteen lanes: enough to hold the columns of one board, and its walls.

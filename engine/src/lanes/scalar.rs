@@ -147,6 +147,11 @@ impl BoardLanes for Scalar {
     }
 
     #[inline(always)]
+    fn untranspose(columns: &[Self; WIDTH], mut take: impl FnMut(usize, [u32; WIDTH])) {
+        take(0, columns.map(|column| column.0));
+    }
+
+    #[inline(always)]
     fn permute(self, _: Self) -> Self {
         self
     }
@@ -157,10 +162,10 @@ impl BoardLanes for Scalar {
     }
 
     #[inline(always)]
-    fn improve(best: &mut [i32; 2], value: i32, index: i32) {
-        if value > best[0] {
-            *best = [value, index];
-        }
+    fn raise(best: &mut i32, value: i32) -> Self {
+        let raised = Self(value.cast_unsigned()).exceeds(Self(best.cast_unsigned()));
+        *best = value.max(*best);
+        raised
     }
 }
 

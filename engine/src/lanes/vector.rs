@@ -135,17 +135,29 @@ impl<S: Simd> BoardLanes for Narrow<S> {
                 let odd = u32x8::from_slice(isa.0, &board(2 * i + 1)[first..first + 8]);
                 *pair = even >> 16 | odd & 0xffff_0000;
             }
-            for _ in 0..3 {
-                let before = pairs;
-                for i in 0..4 {
-                    (pairs[2 * i], pairs[2 * i + 1]) = before[i].interleave(before[i + 4]);
-                }
-            }
-            for (column, pair) in columns[first..].iter_mut().zip(pairs) {
+            for (column, pair) in columns[first..].iter_mut().zip(transposed(pairs)) {
                 *column = pair.bitcast();
             }
         }
         columns
+    }
+
+    #[inline(always)]
+    fn untranspose(columns: &[Self; WIDTH], mut take: impl FnMut(usize, [u32; WIDTH])) {
+        let mut pairs = [columns[0].bitcast::<u32x8<S>>(); 8];
+        for (pair, column) in pairs.iter_mut().zip(columns) {
+            *pair = column.bitcast();
+        }
+        for (i, pair) in transposed(pairs).into_iter().enumerate() {
+            for (lane, first_eight) in [(2 * i, pair << 16), (2 * i + 1, pair & 0xffff_0000)] {
+                let mut board = [0; WIDTH];
+                first_eight.store_slice(&mut board[..8]);
+                for x in 8..WIDTH {
+                    board[x] = columns[x].get(lane) << 16;
+                }
+                take(lane, board);
+            }
+        }
     }
 
     #[inline(always)]
@@ -159,15 +171,24 @@ impl<S: Simd> BoardLanes for Narrow<S> {
     }
 
     #[inline(always)]
-    fn improve(best: &mut [EvenOdd<S>; 2], value: EvenOdd<S>, index: i32) {
-        let [best, best_index] = best;
-        for half in 0..2 {
-            let better = value.0[half].simd_gt(best.0[half]);
-            // Indices only grow, so a maximum does the work of a blend.
-            best_index.0[half] = best_index.0[half].max(better.to_vector() & index);
-            best.0[half] = best.0[half].max(value.0[half]);
+    fn raise(best: &mut EvenOdd<S>, value: EvenOdd<S>) -> Self {
+        let even = value.0[0].simd_gt(best.0[0]).to_vector().cast_unsigned();
+        let odd = value.0[1].simd_gt(best.0[1]).to_vector().cast_unsigned();
+        best.0 = [best.0[0].max(value.0[0]), best.0[1].max(value.0[1])];
+        (even & 0x0000_ffff | odd & 0xffff_0000).bitcast()
+    }
+}
+
+/// Transposes an 8 × 8 matrix.
+#[inline(always)]
+fn transposed<S: Simd>(mut rows: [u32x8<S>; 8]) -> [u32x8<S>; 8] {
+    for _ in 0..3 {
+        let before = rows;
+        for i in 0..4 {
+            (rows[2 * i], rows[2 * i + 1]) = before[i].interleave(before[i + 4]);
         }
     }
+    rows
 }
 
 /// The methods of [`ColumnLanes`] that read the same at either width.

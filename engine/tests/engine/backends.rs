@@ -1,6 +1,6 @@
 //! Every back end and kernel against the oracle.
 
-use lanefall_engine::unstable::{LANES, choose_together};
+use lanefall_engine::unstable::{LANES, Seat, game_at, step_together};
 use lanefall_engine::{Agent, Backend, Feature, Placement, Weights};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -58,19 +58,28 @@ proptest! {
     ) {
         let owner = |lane| if shared_weights { 0 } else { lane };
         let weights: Vec<_> = seats.iter().map(|(_, w)| Weights::new(w).unwrap()).collect();
-        let positions: Vec<_> = seats.iter().map(|(grid, _)| grid.position(piece)).collect();
-        let expected: Vec<_> = (0..seats.len())
-            .map(|i| oracle::choose(&seats[i].0, piece, &seats[owner(i)].1).map(|p| p.cells))
-            .collect();
+        // As in a game, no empty row lies under a cell.
+        let mut grids: Vec<_> = seats.iter().map(|(grid, _)| grid.clone()).collect();
+        for grid in &mut grids {
+            grid.rows.sort_by_key(|row| *row == [false; 10]);
+        }
+        let expected: Vec<_> =
+            (0..seats.len()).map(|i| oracle::choose(&grids[i], piece, &seats[owner(i)].1)).collect();
         for backend in Backend::available() {
             let agents: Vec<_> = (0..seats.len())
                 .map(|lane| Agent::new(weights[owner(lane)].evaluator()).with_backend(backend))
                 .collect();
-            let together = choose_together(agents.iter().zip(&positions));
-            for (lane, &expected) in expected.iter().enumerate() {
-                let alone = agents[lane].choose(&positions[lane]);
-                prop_assert_eq!(alone.map(Placement::cells), expected, "{} alone", backend);
-                prop_assert_eq!(together[lane], alone, "{} in lane {}", backend, lane);
+            let seat = |(agent, grid): (_, &oracle::Grid)| Seat { agent, game: game_at(grid.position(piece)), number: 0 };
+            let mut table: Vec<_> = agents.iter().zip(&grids).map(seat).collect();
+            let placed = step_together(&mut table);
+            prop_assert_eq!(placed, expected.iter().flatten().count() as u64);
+            for (lane, (expected, seat)) in expected.iter().zip(&table).enumerate() {
+                let alone = agents[lane].choose(&grids[lane].position(piece)).map(Placement::cells);
+                prop_assert_eq!(alone, expected.as_ref().map(|played| played.cells), "{}", backend);
+                let outcome = seat.game.outcome();
+                let together = (!outcome.died).then(|| (seat.game.position().board(), outcome.lines));
+                let expected = expected.as_ref().map(|p| (p.grid.board(), p.lines as u64));
+                prop_assert_eq!(together, expected, "{} in lane {}", backend, lane);
             }
         }
     }

@@ -4,9 +4,10 @@
 //! Threads come back several times a millisecond, and games in progress move from those that have
 //! too many to those that have too few.
 
-use lanefall_engine::Outcome;
+use lanefall_engine::unstable::Seat;
+use lanefall_engine::{Agent, Outcome};
 
-use super::table::{Seat, Table};
+use super::table::Table;
 use super::{Games, Progress, Results, Watcher};
 
 /// What a thread does next.
@@ -22,33 +23,38 @@ pub(super) enum Turn {
 
 /// Job `j` is game `j / agents` for agent `j % agents`, so all agents get equally far.
 pub(super) struct Dealer<'a> {
-    agents: usize,
+    agents: &'a [Agent<'a>],
     games: &'a Games,
     threads: usize,
     watcher: Watcher<'a>,
     /// One for each job that has begun.
     outcomes: Vec<Outcome>,
     /// Games in progress that a thread gave up.
-    handed_over: Vec<Seat>,
+    handed_over: Vec<Seat<'a>>,
     progress: Progress,
     stopped: bool,
 }
 
 impl<'a> Dealer<'a> {
-    pub fn new(agents: usize, games: &'a Games, threads: usize, watcher: Watcher<'a>) -> Self {
+    pub fn new(
+        agents: &'a [Agent<'a>],
+        games: &'a Games,
+        threads: usize,
+        watcher: Watcher<'a>,
+    ) -> Self {
         let (outcomes, handed_over, progress, stopped) = Default::default();
         Self { agents, games, threads, watcher, outcomes, handed_over, progress, stopped }
     }
 
     fn jobs(&self) -> u64 {
-        self.games.count().saturating_mul(self.agents as u64)
+        self.games.count().saturating_mul(self.agents.len() as u64)
     }
 
     /// Takes a thread's finished games, and brings the rest to its share.
-    pub fn settle(&mut self, thread: usize, table: &mut Table<'_>) -> Turn {
+    pub fn settle(&mut self, thread: usize, table: &mut Table<'a>) -> Turn {
         self.progress.pieces += table.take_piece_count();
         while let Some(seat) = table.take_finished() {
-            self.outcomes[seat.job] = seat.game.outcome();
+            self.outcomes[seat.number] = seat.game.outcome();
             self.progress.finished += 1;
         }
         let unfinished = self.jobs() - self.progress.finished;
@@ -72,21 +78,21 @@ impl<'a> Dealer<'a> {
         }
     }
 
-    fn begin_job(&mut self) -> Option<Seat> {
+    fn begin_job(&mut self) -> Option<Seat<'a>> {
         let job = self.outcomes.len();
         ((job as u64) < self.jobs()).then(|| {
             self.outcomes.push(Outcome::default());
-            let game = self.games.start((job / self.agents) as u64);
-            Seat { job, agent: job % self.agents, game }
+            let game = self.games.start((job / self.agents.len()) as u64);
+            Seat { number: job, agent: &self.agents[job % self.agents.len()], game }
         })
     }
 
     pub fn into_results(mut self) -> Results {
         for seat in self.handed_over {
-            self.outcomes[seat.job] = seat.game.outcome();
+            self.outcomes[seat.number] = seat.game.outcome();
         }
-        let whole_rounds = self.outcomes.chunks_exact(self.agents.max(1));
+        let whole_rounds = self.outcomes.chunks_exact(self.agents.len().max(1));
         let of_agent = |agent| whole_rounds.clone().map(|round| round[agent]).collect();
-        Results { outcomes: (0..self.agents).map(of_agent).collect(), stopped: self.stopped }
+        Results { outcomes: (0..self.agents.len()).map(of_agent).collect(), stopped: self.stopped }
     }
 }

@@ -97,7 +97,7 @@ impl Arena {
         watcher: Watcher<'_>,
     ) -> Results {
         let threads = self.pool.current_num_threads();
-        let dealer = Mutex::new(Dealer::new(agents.len(), games, threads, watcher));
+        let dealer = Mutex::new(Dealer::new(agents, games, threads, watcher));
         self.pool.broadcast(|thread| {
             let mut table = Table::new(agents);
             loop {

@@ -3,7 +3,7 @@
 //! The batch kernel needs a piece that all its lanes share. Independent games have no such thing,
 //! so they wait in a queue for each piece, and the longest queue moves next.
 
-use lanefall_engine::unstable::{self, Branch, LANES};
+use lanefall_engine::unstable::{self, Branch, LANES, Seat};
 use lanefall_engine::{Agent, Game, Move};
 use rayon::prelude::*;
 
@@ -13,31 +13,29 @@ const CAPACITY: usize = 16 * LANES;
 /// About a tenth of a millisecond of greedy play.
 const ROUNDS_A_TURN: usize = 32;
 
-/// A game, and whose it is.
-pub(super) struct Seat {
-    pub job: usize,
-    pub agent: usize,
-    pub game: Game,
-}
-
 /// Boxed, so that moving between queues does not copy a game.
-type Queue = Vec<Box<Seat>>;
+type Queue<'a> = Vec<Box<Seat<'a>>>;
 
 pub(super) struct Table<'a> {
-    agents: &'a [Agent<'a>],
     /// The depth of the agent that looks furthest.
     depth: u8,
-    queues: [Queue; 7],
+    queues: [Queue<'a>; 7],
     /// Empty between rounds; kept for its allocation.
-    moving: Queue,
-    finished: Vec<Seat>,
+    moving: Queue<'a>,
+    finished: Vec<Seat<'a>>,
     pieces: u64,
 }
 
 impl<'a> Table<'a> {
-    pub fn new(agents: &'a [Agent<'a>]) -> Self {
+    pub fn new(agents: &[Agent<'_>]) -> Self {
         let depth = agents.iter().map(|agent| agent.search().depth()).max().unwrap_or(1);
-        Self { agents, depth, queues: Default::default(), moving: Vec::new(), finished: Vec::new(), pieces: 0 }
+        Self {
+            depth,
+            queues: Default::default(),
+            moving: Vec::new(),
+            finished: Vec::new(),
+            pieces: 0,
+        }
     }
 
     /// A search fills the lanes by itself.
@@ -49,15 +47,15 @@ impl<'a> Table<'a> {
         self.queues.iter().map(Vec::len).sum::<usize>() + self.finished.len()
     }
 
-    pub fn add(&mut self, seat: Seat) {
+    pub fn add(&mut self, seat: Seat<'a>) {
         self.enqueue(Box::new(seat));
     }
 
-    pub fn take_finished(&mut self) -> Option<Seat> {
+    pub fn take_finished(&mut self) -> Option<Seat<'a>> {
         self.finished.pop()
     }
 
-    pub fn take_unfinished(&mut self) -> Option<Seat> {
+    pub fn take_unfinished(&mut self) -> Option<Seat<'a>> {
         self.queues.iter_mut().find_map(Vec::pop).map(|seat| *seat)
     }
 
@@ -76,7 +74,7 @@ impl<'a> Table<'a> {
     }
 
     #[inline]
-    fn enqueue(&mut self, seat: Box<Seat>) {
+    fn enqueue(&mut self, seat: Box<Seat<'a>>) {
         if seat.game.is_over() {
             self.finished.push(*seat);
         } else {
@@ -92,11 +90,7 @@ impl<'a> Table<'a> {
         let count = if waiting < LANES { waiting } else { waiting - waiting % LANES };
         moving.extend(self.queues[longest].drain(..count));
         for batch in moving.chunks_mut(LANES) {
-            let seats = batch.iter().map(|seat| (&self.agents[seat.agent], seat.game.position()));
-            let choices = unstable::choose_together(seats);
-            for (seat, &choice) in batch.iter_mut().zip(&choices) {
-                self.pieces += u64::from(unstable::advance(&mut seat.game, choice).is_some());
-            }
+            self.pieces += unstable::step_together(batch);
         }
         moving.drain(..).for_each(|seat| self.enqueue(seat));
         self.moving = moving;
@@ -104,7 +98,7 @@ impl<'a> Table<'a> {
 
     fn play_alone(&mut self, moves: usize, spare_threads: bool) {
         let Some(mut seat) = self.take_unfinished() else { return };
-        let (agent, game) = (&self.agents[seat.agent], &mut seat.game);
+        let (agent, game) = (seat.agent, &mut seat.game);
         let step =
             || if spare_threads { step_on_all_threads(game, agent) } else { game.step(agent) };
         self.pieces += std::iter::from_fn(step).take(moves).count() as u64;
@@ -116,12 +110,12 @@ impl<'a> Table<'a> {
 pub(crate) fn step_on_all_threads(game: &mut Game, agent: &Agent<'_>) -> Option<Move> {
     // Siblings at the last level share a batch, so they stay together.
     let chunk = match agent.search().depth() {
-        depth if depth == 1 || game.is_over() => return game.step(agent),
+        1 => return game.step(agent),
         2 => LANES,
         _ => 1,
     };
     let fork = |branches: &mut [Branch], work: &(dyn Fn(&mut [Branch]) + Sync)| {
         branches.par_chunks_mut(chunk).for_each(work);
     };
-    unstable::advance(game, unstable::choose_forked(agent, game.position(), &fork))
+    unstable::step_forked(game, agent, &fork)
 }

@@ -62,3 +62,10 @@ pub fn step_forked(game: &mut Game, agent: &Agent<'_>, fork: Fork<'_>) -> Option
 pub fn game_at(position: crate::Position) -> Game {
     Game::at(position)
 }
+
+/// A feature of the move that was last `played` in a game, and of the board that it left.
+pub fn feature_after(game: &Game, played: Move, feature: crate::Feature) -> f64 {
+    let position = game.position();
+    let steps = crate::kernel::measure(feature, &position.columns, played, position.rules.height());
+    f64::from(steps) * feature.step()
+}

@@ -7,18 +7,20 @@ use crate::lanes::Lanes;
 pub(crate) struct Column<L> {
     pub cells: L,
     pub height: L,
+    /// Which column it is, from 0 on the left.
+    pub x: L,
 }
 
 impl<L: Lanes> Column<L> {
     #[inline(always)]
-    pub fn new(cells: L) -> Self {
-        Self { cells, height: (cells | (cells.constant(0) - cells)).count_ones() }
+    pub fn new(cells: L, x: L) -> Self {
+        Self { cells, height: (cells | (cells.constant(0) - cells)).count_ones(), x }
     }
 
-    /// Filled in every row. Its height means nothing.
+    /// Filled in every row. Its height and place mean nothing.
     #[inline(always)]
     pub fn wall(isa: L::Isa) -> Self {
-        Self { cells: L::splat(isa, !0), height: L::splat(isa, 0) }
+        Self { cells: L::splat(isa, !0), height: L::splat(isa, 0), x: L::splat(isa, 0) }
     }
 
     /// The highest filled cell and everything under it.
@@ -64,6 +66,12 @@ impl<L: Lanes> Column<L> {
     #[inline(always)]
     pub fn rise_to(self, other: Self) -> L {
         other.height - self.height
+    }
+
+    /// The mask of the lanes where `other` stands exactly `rise` higher.
+    #[inline(always)]
+    pub fn rises(self, other: Self, rise: i32) -> L {
+        self.rise_to(other).equals(self.height.constant(rise.cast_unsigned()))
     }
 
     /// The size of the difference in height.

@@ -3,8 +3,6 @@
 //! A piece changes only the windows that overlap it, so the kernels can reuse the rest from the
 //! board before the move without knowing which feature they compute.
 
-use core::ops::Range;
-
 use super::{Column, Landing};
 use crate::WIDTH;
 use crate::lanes::Lanes;
@@ -20,19 +18,38 @@ pub(crate) type Field<L> = [Column<L>; WIDTH + 2 * MARGIN];
 pub(crate) struct Windows {
     /// The columns in a window.
     pub size: usize,
-    /// Where in a [`Field`] the windows start.
-    pub starts: Range<usize>,
+    /// Where in a [`Field`] the windows start, a bit each.
+    pub starts: u32,
 }
 
 impl Windows {
+    const fn between(first: usize, end: usize, size: usize) -> Self {
+        Self { size, starts: (1 << (end + 1 - size)) - (1 << first) }
+    }
+
     /// Every window of real columns.
     pub const fn columns(size: usize) -> Self {
-        Self { size, starts: MARGIN..MARGIN + WIDTH + 1 - size }
+        Self::between(MARGIN, MARGIN + WIDTH, size)
     }
 
     /// Every window, with the two walls counted as columns.
     pub const fn walled(size: usize) -> Self {
-        Self { size, starts: MARGIN - 1..MARGIN + WIDTH + 2 - size }
+        Self::between(MARGIN - 1, MARGIN + WIDTH + 1, size)
+    }
+
+    /// Every window of columns that does not reach a wall.
+    pub const fn inner(size: usize) -> Self {
+        Self::between(MARGIN + 1, MARGIN + WIDTH - 1, size)
+    }
+
+    /// The two windows of columns that reach a wall.
+    pub const fn edges(size: usize) -> Self {
+        Self { size, starts: Self::columns(size).starts & !Self::inner(size).starts }
+    }
+
+    #[inline(always)]
+    pub const fn has(&self, start: usize) -> bool {
+        self.starts >> start & 1 == 1
     }
 }
 
@@ -100,16 +117,20 @@ pub(crate) trait Scan {
         }
     }
 
+    /// The term of the window that starts at a place, or 0 if the feature does not visit it.
     #[inline(always)]
     fn term_at<L: Lanes>(field: &Field<L>, start: usize) -> L {
-        Self::term([field[start], field[start + 1], field[start + 2]])
+        match Self::WINDOWS.has(start) {
+            true => Self::term([field[start], field[start + 1], field[start + 2]]),
+            false => field[0].height.constant(0),
+        }
     }
 
     /// The feature of a whole board.
     #[inline(always)]
     fn of<L: Lanes>(field: &Field<L>, height: L) -> L {
         let mut joined = height.constant(0);
-        for start in Self::WINDOWS.starts {
+        for start in 0..WIDTH + MARGIN {
             joined = Self::join(joined, Self::term_at(field, start));
         }
         Self::finish(joined, height)

@@ -93,6 +93,64 @@ features! {
         /// The number of well cells, covered ones included.
         WellCells = well_cells: Sum over walled
             |left, column, right| column.wells(left, right).count_ones();
+
+        /// 1 if O has a placement that makes no hole. This and the next three judge by the column
+        /// heights alone, and ignore the top of the board.
+        FitsO = fits_o: Union over columns
+            |a, b| flag(0, a.rises(b, 0));
+
+        /// How many of S and Z have a placement that makes no hole.
+        FitsSz = fits_sz: Union over columns
+            |a, b, c| flag(0, a.rises(b, -1) | b.rises(c, -1) | a.rises(b, 0) & b.rises(c, 1))
+                | flag(1, a.rises(b, 1) | b.rises(c, 1) | a.rises(b, -1) & b.rises(c, 0));
+
+        /// 1 if T has a placement that makes no hole.
+        FitsT = fits_t: Union over columns
+            |a, b, c| flag(0, is(a.step_to(b), 1) | is(b.step_to(c), 1) | a.rises(b, 0) & b.rises(c, 0));
+
+        /// How many of L and J have a placement that makes no hole.
+        FitsLj = fits_lj: Union over columns
+            |a, b| flag(0, a.rises(b, 0) | a.rises(b, -2)) | flag(1, a.rises(b, 0) | a.rises(b, 2));
+
+        /// How many of the seven inner differences in height are 1 in size.
+        Steps1 = steps_1: Sum over inner
+            |left, right| one(is(left.step_to(right), 1));
+
+        /// How many of the seven inner differences in height are 2 in size.
+        Steps2 = steps_2: Sum over inner
+            |left, right| one(is(left.step_to(right), 2));
+
+        /// How many of the seven inner differences in height are 3 in size.
+        Steps3 = steps_3: Sum over inner
+            |left, right| one(is(left.step_to(right), 3));
+
+        /// How many of the seven inner differences in height are 4 or more in size.
+        Steps4 = steps_4: Sum over inner
+            |left, right| one(at_least(left.step_to(right), 4));
+
+        /// How many of the two edge columns stand 1 below their neighbour.
+        EdgesBelow1 = edges_below_1: Sum over edges
+            |left, right| one(is(edge_rise(left, right), -1));
+
+        /// How many of the two edge columns stand 2 below their neighbour.
+        EdgesBelow2 = edges_below_2: Sum over edges
+            |left, right| one(is(edge_rise(left, right), -2));
+
+        /// How many of the two edge columns stand 3 or more below their neighbour.
+        EdgesBelow3 = edges_below_3: Sum over edges
+            |left, right| one(!at_least(edge_rise(left, right), -2));
+
+        /// How many of the two edge columns stand 1 above their neighbour.
+        EdgesAbove1 = edges_above_1: Sum over edges
+            |left, right| one(is(edge_rise(left, right), 1));
+
+        /// How many of the two edge columns stand 2 above their neighbour.
+        EdgesAbove2 = edges_above_2: Sum over edges
+            |left, right| one(is(edge_rise(left, right), 2));
+
+        /// How many of the two edge columns stand 3 or more above their neighbour.
+        EdgesAbove3 = edges_above_3: Sum over edges
+            |left, right| one(at_least(edge_rise(left, right), 3));
     }
 }
 
@@ -102,4 +160,33 @@ features! {
 fn one_of<L: Lanes>(index: L, count: u32) -> L {
     let index = index.min(index.constant(count));
     (index.constant(L::BITS - 1) - index).bit() & index.constant(!0 << (L::BITS - count))
+}
+
+/// A different bit for each `number`, in the lanes of `mask`.
+#[inline(always)]
+fn flag<L: Lanes>(number: u32, mask: L) -> L {
+    mask & mask.constant(1 << (L::BITS - 1 - number))
+}
+
+/// 1 in the lanes of `mask`.
+#[inline(always)]
+fn one<L: Lanes>(mask: L) -> L {
+    mask.constant(0) - mask
+}
+
+#[inline(always)]
+fn is<L: Lanes>(value: L, number: i32) -> L {
+    value.equals(value.constant(number.cast_unsigned()))
+}
+
+#[inline(always)]
+fn at_least<L: Lanes>(value: L, number: i32) -> L {
+    value.exceeds(value.constant((number - 1).cast_unsigned()))
+}
+
+/// How far the one of two columns that is against a wall stands above the other.
+#[inline(always)]
+fn edge_rise<L: Lanes>(left: Column<L>, right: Column<L>) -> L {
+    let negate = left.x.is_zero();
+    (left.rise_to(right) ^ negate) - negate
 }

@@ -54,7 +54,7 @@ impl<L: Lanes> Visitor for &Afterstates<L> {
 pub(super) fn field<L: Lanes>(cells: &[L; WIDTH]) -> Field<L> {
     let mut field = [Column::wall(cells[0].isa()); _];
     for x in 0..WIDTH {
-        field[MARGIN + x] = Column::new(cells[x]);
+        field[MARGIN + x] = Column::new(cells[x], cells[x].constant(x as u32));
     }
     field
 }

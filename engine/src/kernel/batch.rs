@@ -186,8 +186,8 @@ impl<L: BoardLanes> Batch<L> {
         let zero = weight.constant(0);
         let mut terms = [zero; WIDTH + 2 * MARGIN];
         let mut folds = Partial { before: terms, from: terms };
-        for start in F::WINDOWS.starts {
-            terms[start] = F::term_at(&self.parent, start);
+        for (start, term) in terms[..WIDTH + MARGIN].iter_mut().enumerate() {
+            *term = F::term_at(&self.parent, start);
         }
         for start in 0..WIDTH + MARGIN {
             let mirrored = WIDTH + MARGIN - 1 - start;
@@ -216,7 +216,7 @@ impl<L: BoardLanes> Batch<L> {
                         dropped,
                         before,
                         #[inline(always)]
-                        |start| F::WINDOWS.starts.contains(&(x + start)).then_some(!zero),
+                        |start| F::WINDOWS.has(x + start).then_some(!zero),
                     );
                     dropped.value = dropped.value.mul_add(F::finish(joined, height), weight);
                 }

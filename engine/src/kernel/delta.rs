@@ -12,7 +12,7 @@ use crate::shape::Shape;
 
 /// Evaluates `$body` with `$known` bound to an [`Outline`] of `$shape`, in a copy of the code for
 /// each width so that loops over the piece's columns unroll. If `$each_shape`, there is a copy for
-/// each shape instead. One lane always shares a single copy, to save flash.
+/// each shape instead, except in the seldom used wide lanes. One lane always shares a single copy, to save flash.
 macro_rules! specialise {
     ($shape:expr, $each_shape:expr, |$known:ident| $body:expr) => {
         specialise!(@ $shape, $each_shape, $known, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18)
@@ -23,7 +23,7 @@ macro_rules! specialise {
         if const { L::LANES == 1 } {
             let $known = Outline::<L>::new(shape, shape.width);
             $body
-        } else if const { $each_shape } {
+        } else if const { $each_shape && L::BITS == 16 } {
             match shape.id {
                 $($id => {
                     let shape = const { &$crate::shape::SHAPES[$id] };
@@ -136,7 +136,7 @@ impl<'a, L: Lanes> Outline<'a, L> {
             window[reach] = around[MARGIN + i];
             if i < width {
                 let height = dropped.y + rest.constant(shape.top[i].into());
-                window[reach] = Column { cells: dropped.cells[i], height };
+                window[reach] = Column { cells: dropped.cells[i], height, ..window[reach] };
             }
             if let Some(lanes) = visited(MARGIN + i - reach) {
                 let term = if reach == 0 {

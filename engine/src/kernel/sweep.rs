@@ -65,10 +65,11 @@ impl<L: ColumnLanes, const N: usize> Views<L, N> {
         for (x, column) in board.0.iter().enumerate() {
             cells.set(MARGIN + x, column >> (u32::BITS - L::BITS));
         }
-        let first = Column::new(cells);
+        let first = Column::new(cells, L::indices(isa) - cells.constant(MARGIN as u32));
         let mut columns = [first; N];
         for (i, column) in columns.iter_mut().enumerate() {
-            *column = Column { cells: first.cells.pull(i), height: first.height.pull(i) };
+            let x = first.x + cells.constant(i as u32);
+*column = Column { cells: first.cells.pull(i), height: first.height.pull(i), x };
         }
         Self { columns, height: L::splat(isa, height.into()) }
     }
@@ -76,9 +77,8 @@ impl<L: ColumnLanes, const N: usize> Views<L, N> {
     /// The mask of the lanes in which a feature visits the window that starts at view `start`.
     #[inline(always)]
     fn visited<F: Scan>(&self, start: usize) -> L {
-        let place = L::indices(self.height.isa()) + self.height.constant(start as u32);
-        let core::ops::Range { start, end } = F::WINDOWS.starts;
-        place.constant(end as u32).exceeds(place) & !place.constant(start as u32).exceeds(place)
+        let lanes = L::indices(self.height.isa()).bit();
+        !(lanes & lanes.constant(F::WINDOWS.starts >> start)).is_zero()
     }
 
     #[inline(always)]

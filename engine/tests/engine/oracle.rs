@@ -1,5 +1,7 @@
 //! Classic Tetris, a cell at a time, written from the rules and sharing no code with the engine.
 
+use std::ops::RangeInclusive;
+
 use lanefall_engine::{Board, Feature, Piece, Position, Rules};
 
 pub type Cells = [[u8; 2]; 4];
@@ -117,6 +119,19 @@ impl Grid {
         self.is_well(x, y) && !run_above.any(|y| self.is_well(x, y))
     }
 
+    /// How many of the pieces can rest with a cell right on top of every column that they span.
+    fn fitting(&self, pieces: &[Piece]) -> i32 {
+        let heights: Vec<_> = (0..10).map(|x| self.height(x)).collect();
+        let rests_flush = |shape: &[[i32; 2]; 4], x: usize| {
+            let lowest = shape.iter().filter(|&&[dx, dy]| !shape.contains(&[dx, dy - 1]));
+            let mut rests = lowest.map(|&[dx, dy]| heights.get(x + dx as usize).map(|h| h - dy));
+            let first = rests.next().flatten();
+            first.is_some() && rests.all(|other| other == first)
+        };
+        let fits = |piece| orientations(piece).iter().any(|s| (0..10).any(|x| rests_flush(s, x)));
+        pieces.iter().filter(|&&piece| fits(piece)).count() as i32
+    }
+
     fn sum<T: Into<i32>>(&self, of: impl Fn(i32, i32) -> T) -> i32 {
         (0..10).map(|x| (0..self.top()).map(|y| of(x, y).into()).sum::<i32>()).sum()
     }
@@ -124,6 +139,11 @@ impl Grid {
     fn feature(&self, feature: Feature) -> i32 {
         let changes = |x, y, dx, dy| self.filled(x, y) != self.filled(x + dx, y + dy);
         let heights = || (0..10).map(|x| self.height(x));
+        let count = |values: &[i32], range: RangeInclusive<i32>| {
+            values.iter().filter(|value| range.contains(value)).count() as i32
+        };
+        let steps = |range| count(&self.rises()[1..8].iter().map(|d| d.abs()).collect::<Vec<_>>(), range);
+        let edges = |range| count(&[-self.rises()[0], self.rises()[8]], range);
         match feature {
             Feature::RowTransitions => {
                 self.sum(|x, y| changes(x, y, 1, 0))
@@ -154,6 +174,20 @@ impl Grid {
             Feature::InnerRowTransitions => self.sum(|x, y| x < 9 && changes(x, y, 1, 0)),
             Feature::InnerColumnTransitions => self.sum(|x, y| changes(x, y, 0, 1)),
             Feature::WellCells => self.sum(|x, y| self.is_well(x, y)),
+            Feature::FitsO => self.fitting(&[Piece::O]),
+            Feature::FitsSz => self.fitting(&[Piece::S, Piece::Z]),
+            Feature::FitsT => self.fitting(&[Piece::T]),
+            Feature::FitsLj => self.fitting(&[Piece::L, Piece::J]),
+            Feature::Steps1 => steps(1..=1),
+            Feature::Steps2 => steps(2..=2),
+            Feature::Steps3 => steps(3..=3),
+            Feature::Steps4 => steps(4..=99),
+            Feature::EdgesBelow1 => edges(-1..=-1),
+            Feature::EdgesBelow2 => edges(-2..=-2),
+            Feature::EdgesBelow3 => edges(-99..=-3),
+            Feature::EdgesAbove1 => edges(1..=1),
+            Feature::EdgesAbove2 => edges(2..=2),
+            Feature::EdgesAbove3 => edges(3..=99),
             other => panic!("the oracle does not know {other}"),
         }
     }

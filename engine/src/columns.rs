@@ -48,12 +48,12 @@ impl Columns {
     pub fn drop(&self, piece: Piece, index: usize) -> Placement {
         let (rotation, x) = piece.geometry().drops[index];
         let shape = &piece.geometry().shapes[usize::from(rotation)];
-        let under = self.0[usize::from(x)..].iter().take(shape.width.into());
-        let y = under
-            .zip(shape.bottom)
-            .map(|(&c, bottom)| height(c).saturating_sub(bottom as u8))
-            .max();
-        Placement { piece, rotation, x, y: y.unwrap_or(0) }
+        // Always four columns, to spare a branch. Those past the shape have an unreachable bottom.
+        let rest = |i: usize| {
+            let column = self.0[(usize::from(x) + i).min(WIDTH - 1)];
+            u16::from(height(column)).saturating_sub(shape.bottom[i])
+        };
+        Placement { piece, rotation, x, y: rest(0).max(rest(1)).max(rest(2)).max(rest(3)) as u8 }
     }
 
     /// Adds the piece's cells and clears the rows that they fill.

@@ -16,6 +16,13 @@ impl Caps {
     /// Plays until the game is lost.
     pub const NONE: Self = Self { pieces: u64::MAX, lines: u64::MAX };
 
+    /// The most pieces, and the most lines. `u64::MAX` is no cap.
+    #[cfg(feature = "unstable")]
+    #[doc(hidden)]
+    pub const fn limits(self) -> [u64; 2] {
+        [self.pieces, self.lines]
+    }
+
     /// Also stops once this many pieces are placed.
     pub const fn with_pieces(self, pieces: u64) -> Self {
         Self { pieces, ..self }

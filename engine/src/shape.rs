@@ -66,7 +66,7 @@ impl Shape {
         cells: [0; _],
         nibbles: 0,
         padded: [0; _],
-        bottom: [0; _],
+        bottom: [u16::MAX; _],
         top: [0; _],
         rows: [[u8::MAX, 0]; _],
         eroded: [0; _],

@@ -8,6 +8,8 @@ use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
 
+const SCRATCH_PREFIX: &str = ".lanefall-";
+
 /// Refuses a path that [`write`] could not write, before any long work depends on it.
 pub(crate) fn check_writable(path: &Path) -> Result<()> {
     Destination::open(path).map(drop).map_err(|error| Error::Input(describe(path, &error)))
@@ -17,6 +19,16 @@ pub(crate) fn check_writable(path: &Path) -> Result<()> {
 pub(crate) fn write(path: &Path, contents: &[u8]) -> Result<()> {
     let destination = Destination::open(path).map_err(|e| Error::Input(describe(path, &e)))?;
     destination.write(contents).map_err(|error| Error::Failed(describe(path, &error)))
+}
+
+/// Removes what a process that was killed in mid-write left in a directory that it had to itself.
+pub(crate) fn remove_scratch_files(directory: &Path) {
+    for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(SCRATCH_PREFIX) {
+            // One that stays only takes up room.
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }
 
 fn describe(path: &Path, error: &io::Error) -> String {
@@ -57,7 +69,7 @@ impl Destination {
         };
         // Not `tempfile`'s own file, which only its owner could read.
         let scratch = tempfile::Builder::new()
-            .prefix(".lanefall-")
+            .prefix(SCRATCH_PREFIX)
             .make_in(path.parent().unwrap_or(&path), |path| File::create_new(path))?;
         if let Some(file) = existing {
             scratch.as_file().set_permissions(file.permissions())?;

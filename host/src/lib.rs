@@ -20,6 +20,7 @@ mod arena;
 mod atomic;
 mod bench;
 mod cli;
+mod cluster;
 mod error;
 mod names;
 mod stats;

@@ -11,7 +11,7 @@ use statrs::distribution::{Beta, ContinuousCDF, Gamma, StudentsT};
 const TAIL: f64 = 0.025;
 
 /// The totals and estimates of some games.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Summary {
     /// The games played.

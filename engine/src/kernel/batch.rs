@@ -92,7 +92,7 @@ impl<L: BoardLanes> Batch<L> {
     fn leader(&self) -> (L::Sums, L, L) {
         let one = L::splat(self.isa(), 1);
         // The number goes above `y` in one word. It only grows, so a maximum does for a blend.
-        let (mut value, mut tag, mut number) = (self.drops[0].value, self.drops[0].y, one - one);
+        let (mut value, mut tag, mut number) = (self.drops[0].value, self.drops[0].y, one.constant(0));
         for dropped in &self.drops[1..] {
             number = number + (one << 8);
             tag = tag.max((number | dropped.y) & L::raise(&mut value, dropped.value));

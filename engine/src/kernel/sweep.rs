@@ -69,7 +69,7 @@ impl<L: ColumnLanes, const N: usize> Views<L, N> {
         let mut columns = [first; N];
         for (i, column) in columns.iter_mut().enumerate() {
             let x = first.x + cells.constant(i as u32);
-*column = Column { cells: first.cells.pull(i), height: first.height.pull(i), x };
+            *column = Column { cells: first.cells.pull(i), height: first.height.pull(i), x };
         }
         Self { columns, height: L::splat(isa, height.into()) }
     }

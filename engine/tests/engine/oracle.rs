@@ -142,7 +142,8 @@ impl Grid {
         let count = |values: &[i32], range: RangeInclusive<i32>| {
             values.iter().filter(|value| range.contains(value)).count() as i32
         };
-        let steps = |range| count(&self.rises()[1..8].iter().map(|d| d.abs()).collect::<Vec<_>>(), range);
+        let steps =
+            |range| count(&self.rises()[1..8].iter().map(|d| d.abs()).collect::<Vec<_>>(), range);
         let edges = |range| count(&[-self.rises()[0], self.rises()[8]], range);
         match feature {
             Feature::RowTransitions => {

@@ -6,7 +6,7 @@ mod write;
 
 use std::path::Path;
 
-use lanefall_engine::{Agent, Feature, Search, Unknown, Weights};
+use lanefall_engine::{Agent, Backend, Feature, Search, Unknown, Weights};
 
 pub(crate) use builtin::BUILT_IN;
 
@@ -25,6 +25,10 @@ pub(crate) const RULE_SETS: [(&str, ()); 1] = [("classic", ())];
 pub(crate) const LOOKAHEADS: [(&str, Unknown); 2] =
     [("mean", Unknown::Mean), ("worst", Unknown::Worst)];
 
+pub(crate) fn lookahead_name(unknown: Unknown) -> &'static str {
+    LOOKAHEADS.iter().find(|entry| entry.1 == unknown).map_or("", |entry| entry.0)
+}
+
 /// An agent as it is stored: its weights, how it searches, and where it came from.
 ///
 /// ```
@@ -41,7 +45,7 @@ pub struct AgentFile {
     pub(crate) notes: Option<String>,
     pub(crate) search: Search,
     /// Kept as it is found, and never used in play.
-    pub(crate) provenance: toml::Table,
+    provenance: toml::Table,
     weights: Vec<(Feature, f64)>,
     quantised: Weights,
 }
@@ -89,6 +93,20 @@ impl AgentFile {
     /// The agent, ready to play with the file's search settings.
     pub fn agent(&self) -> Agent<'_> {
         Agent::new(self.quantised.evaluator()).with_search(self.search)
+    }
+
+    pub(crate) fn with_search(self, search: Search) -> Self {
+        Self { search, ..self }
+    }
+
+    /// Adds to the provenance.
+    pub(crate) fn record(&mut self, key: &str, value: impl Into<toml::Value>) {
+        self.provenance.insert(key.into(), value.into());
+    }
+
+    /// The agents of some files, on a back end.
+    pub(crate) fn agents(files: &[Self], backend: Backend) -> Vec<Agent<'_>> {
+        files.iter().map(|file| file.agent().with_backend(backend)).collect()
     }
 
     /// Converts one of the agent's values to the units of the file.

@@ -5,7 +5,7 @@ use std::fmt;
 use lanefall_engine::Search;
 use toml::{Table, Value};
 
-use super::{AgentFile, FORMAT, LOOKAHEADS};
+use super::{AgentFile, FORMAT, lookahead_name};
 
 /// The text of the file.
 impl fmt::Display for AgentFile {
@@ -26,9 +26,7 @@ impl fmt::Display for AgentFile {
 fn search(search: Search) -> Table {
     let mut table = Table::new();
     table.insert("depth".into(), search.depth().into());
-    if let Some(&(name, _)) = LOOKAHEADS.iter().find(|(_, how)| *how == search.unknown()) {
-        table.insert("lookahead".into(), name.into());
-    }
+    table.insert("lookahead".into(), lookahead_name(search.unknown()).into());
     if let Some(beam) = search.beam() {
         table.insert("beam".into(), beam.get().into());
     }

@@ -4,11 +4,13 @@
 //! Threads come back several times a millisecond, and games in progress move from those that have
 //! too many to those that have too few.
 
+use std::ops::Range;
+
 use lanefall_engine::unstable::Seat;
 use lanefall_engine::{Agent, Outcome};
 
 use super::table::Table;
-use super::{Games, Progress, Results, Watcher};
+use super::{Games, Progress, Watcher};
 
 /// What a thread does next.
 pub(super) enum Turn {
@@ -21,10 +23,10 @@ pub(super) enum Turn {
     Leave,
 }
 
-/// Job `j` is game `j / agents` for agent `j % agents`, so all agents get equally far.
 pub(super) struct Dealer<'a> {
     agents: &'a [Agent<'a>],
     games: &'a Games,
+    jobs: Range<u64>,
     threads: usize,
     watcher: Watcher<'a>,
     /// One for each job that has begun.
@@ -39,15 +41,12 @@ impl<'a> Dealer<'a> {
     pub fn new(
         agents: &'a [Agent<'a>],
         games: &'a Games,
+        jobs: Range<u64>,
         threads: usize,
         watcher: Watcher<'a>,
     ) -> Self {
         let (outcomes, handed_over, progress, stopped) = Default::default();
-        Self { agents, games, threads, watcher, outcomes, handed_over, progress, stopped }
-    }
-
-    fn jobs(&self) -> u64 {
-        self.games.count().saturating_mul(self.agents.len() as u64)
+        Self { agents, games, jobs, threads, watcher, outcomes, handed_over, progress, stopped }
     }
 
     /// Takes a thread's finished games, and brings the rest to its share.
@@ -57,7 +56,7 @@ impl<'a> Dealer<'a> {
             self.outcomes[seat.number] = seat.game.outcome();
             self.progress.finished += 1;
         }
-        let unfinished = self.jobs() - self.progress.finished;
+        let unfinished = self.jobs.end - self.jobs.start - self.progress.finished;
         self.stopped = self.stopped || (self.watcher)(self.progress).is_break() && unfinished > 0;
 
         let threads = self.threads as u64;
@@ -79,20 +78,21 @@ impl<'a> Dealer<'a> {
     }
 
     fn begin_job(&mut self) -> Option<Seat<'a>> {
-        let job = self.outcomes.len();
-        ((job as u64) < self.jobs()).then(|| {
+        let number = self.outcomes.len();
+        let job = self.jobs.start + number as u64;
+        (job < self.jobs.end).then(|| {
             self.outcomes.push(Outcome::default());
-            let game = self.games.start((job / self.agents.len()) as u64);
-            Seat { number: job, agent: &self.agents[job % self.agents.len()], game }
+            let agents = self.agents.len() as u64;
+            let agent = &self.agents[(job % agents) as usize];
+            Seat { number, agent, game: self.games.start(job / agents) }
         })
     }
 
-    pub fn into_results(mut self) -> Results {
+    /// The outcomes of the jobs that were begun, and whether they were stopped.
+    pub fn finish(mut self) -> (Vec<Outcome>, bool) {
         for seat in self.handed_over {
             self.outcomes[seat.number] = seat.game.outcome();
         }
-        let whole_rounds = self.outcomes.chunks_exact(self.agents.len().max(1));
-        let of_agent = |agent| whole_rounds.clone().map(|round| round[agent]).collect();
-        Results { outcomes: (0..self.agents.len()).map(of_agent).collect(), stopped: self.stopped }
+        (self.outcomes, self.stopped)
     }
 }

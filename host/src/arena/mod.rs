@@ -10,8 +10,9 @@ use std::num::NonZeroUsize;
 use std::ops::{ControlFlow, Range};
 use std::sync::{Mutex, PoisonError};
 
-use lanefall_engine::{Agent, Caps, Game, GameId, Outcome, Rules, Stream};
+use lanefall_engine::{Agent, Backend, Caps, Game, GameId, Outcome, Rules, Stream};
 
+use crate::AgentFile;
 use crate::error::{Error, Result};
 use dealer::{Dealer, Turn};
 use table::Table;
@@ -41,6 +42,12 @@ impl Games {
         self.indices.end - self.indices.start
     }
 
+    /// How many jobs these games are for some agents. Job `j` is game `j / agents` for agent
+    /// `j % agents`, so all agents get equally far.
+    pub(crate) fn jobs(&self, agents: usize) -> u64 {
+        self.count().saturating_mul(agents as u64)
+    }
+
     /// Starts the `nth` of these games.
     pub(crate) fn start(&self, nth: u64) -> Game {
         let id = GameId::new(self.seed, self.indices.start + nth).on(self.stream);
@@ -68,19 +75,51 @@ pub(crate) struct Results {
     pub stopped: bool,
 }
 
+impl Results {
+    /// Sorts the outcomes of runs of jobs, each given with its first job, by agent. A game that
+    /// not every agent began is left out.
+    pub fn new(
+        agents: usize,
+        runs: impl IntoIterator<Item = (u64, Vec<Outcome>)>,
+        stopped: bool,
+    ) -> Self {
+        let mut runs: Vec<_> = runs.into_iter().collect();
+        runs.sort_by_key(|run| run.0);
+        let mut outcomes = vec![Vec::new(); agents];
+        let (mut round, mut game) = (Vec::new(), 0);
+        for (job, outcome) in runs.into_iter().flat_map(|(first, run)| (first..).zip(run)) {
+            if std::mem::replace(&mut game, job / agents as u64) != game {
+                round.clear();
+            }
+            round.push(outcome);
+            if round.len() == agents {
+                outcomes.iter_mut().zip(round.drain(..)).for_each(|(own, one)| own.push(one));
+            }
+        }
+        Self { outcomes, stopped }
+    }
+}
+
 /// The threads that play games.
 #[derive(Debug)]
 pub struct Arena {
     pool: rayon::ThreadPool,
+    /// What the user asked for, which holds for the other ranks too.
+    #[cfg(feature = "mpi")]
+    pub(crate) threads: Option<NonZeroUsize>,
 }
 
 impl Arena {
     /// Starts some threads; by default, one for each core.
     pub fn new(threads: Option<NonZeroUsize>) -> Result<Self> {
-        let threads = threads.unwrap_or_else(cores).get();
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        let failed = |error| Error::failed(format!("cannot start {threads} threads: {error}"));
-        Ok(Self { pool: pool.map_err(failed)? })
+        let count = threads.unwrap_or_else(cores).get();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build();
+        let failed = |error| Error::failed(format!("cannot start {count} threads: {error}"));
+        Ok(Self {
+            pool: pool.map_err(failed)?,
+            #[cfg(feature = "mpi")]
+            threads,
+        })
     }
 
     /// Lets an agent play some games, and gives their outcomes in order.
@@ -88,16 +127,45 @@ impl Arena {
         self.contest(&[*agent], games, &|_| ControlFlow::Continue(())).outcomes.remove(0)
     }
 
-    /// Lets each agent play the same games.
-    // `&mut`, because the threads wait on each other and so must all be working on one contest.
+    /// Lets each agent play the same games, on this machine.
     pub(crate) fn contest(
         &mut self,
         agents: &[Agent<'_>],
         games: &Games,
         watcher: Watcher<'_>,
     ) -> Results {
+        let jobs = games.jobs(agents.len());
+        let (outcomes, stopped) = self.play_jobs(agents, games, 0..jobs, watcher);
+        Results::new(agents.len(), [(0, outcomes)], stopped)
+    }
+
+    /// Lets each agent play the same games, on every rank if this is a cluster.
+    pub(crate) fn tournament(
+        &mut self,
+        files: &[AgentFile],
+        backend: Backend,
+        games: &Games,
+        watcher: Watcher<'_>,
+    ) -> Results {
+        #[cfg(feature = "mpi")]
+        if let Some(cluster) = crate::cluster::Coordinator::get() {
+            return cluster.tournament(self, files, backend, games, watcher);
+        }
+        self.contest(&AgentFile::agents(files, backend), games, watcher)
+    }
+
+    /// Plays some [jobs](Games::jobs). Gives the outcomes of those that were begun, in order, and
+    /// whether the watcher stopped them.
+    // `&mut`, because the threads wait on each other and so must all be working on one contest.
+    pub(crate) fn play_jobs(
+        &mut self,
+        agents: &[Agent<'_>],
+        games: &Games,
+        jobs: Range<u64>,
+        watcher: Watcher<'_>,
+    ) -> (Vec<Outcome>, bool) {
         let threads = self.pool.current_num_threads();
-        let dealer = Mutex::new(Dealer::new(agents, games, threads, watcher));
+        let dealer = Mutex::new(Dealer::new(agents, games, jobs, threads, watcher));
         self.pool.broadcast(|thread| {
             let mut table = Table::new(agents);
             loop {
@@ -111,7 +179,7 @@ impl Arena {
                 }
             }
         });
-        dealer.into_inner().unwrap_or_else(PoisonError::into_inner).into_results()
+        dealer.into_inner().unwrap_or_else(PoisonError::into_inner).finish()
     }
 
     /// Runs `work` on one of the arena's threads, from where it can fork to the others.

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use clap::Args;
 use indicatif::HumanCount;
-use lanefall_engine::{Agent, Outcome};
+use lanefall_engine::Outcome;
 use serde::{Serialize, Serializer};
 
 use super::flags::{GameFlags, MAX_GAMES, WorkFlags, within};
@@ -48,13 +48,10 @@ impl Trial {
 
     /// Lets each agent play the same games, until they end or Ctrl-C is pressed.
     pub fn play(&self, files: &[AgentFile]) -> Result<Results> {
-        let backend = self.work.backend();
-        let agents: Vec<Agent<'_>> =
-            files.iter().map(|f| f.agent().with_backend(backend)).collect();
         let mut arena = self.work.arena()?;
         interrupt::catch()?;
-        let bar = progress_bar(self.games * agents.len() as u64, "games");
-        Ok(arena.contest(&agents, &self.games(), &|progress| {
+        let bar = progress_bar(self.games * files.len() as u64, "games");
+        Ok(arena.tournament(files, self.work.backend(), &self.games(), &|progress| {
             if !bar.is_hidden() {
                 bar.set_position(progress.finished);
                 bar.set_message(counted(progress.pieces, "piece"));
@@ -107,7 +104,7 @@ impl Eval {
         let interrupted = results.stopped;
         out.print(&Report { summary, simd, interrupted, results: &results.outcomes[0] }, || {
             let Summary { games, deaths, capped, pieces, .. } = summary;
-            let (height, seed) = (self.trial.games().rules.height(), self.trial.game.seed);
+            let (height, seed) = (self.trial.games().rules.height(), self.trial.games().seed);
             let rows = [
                 ("agent", format!("{}, at depth {depth}", self.agent.display())),
                 ("games", format!("{} on 10x{height}, seed {seed}", HumanCount(games))),

@@ -100,9 +100,9 @@ pub(super) struct GameFlags {
     #[command(flatten)]
     pub play: PlayFlags,
 
-    /// Picks the pieces
-    #[arg(long, value_name = "N", default_value_t = 0, value_parser = within(0, u64::MAX))]
-    pub seed: u64,
+    /// Picks the pieces [default: 0]
+    #[arg(long, value_name = "N", value_parser = within(0, u64::MAX))]
+    pub seed: Option<u64>,
 
     /// Stop a game after this many pieces
     #[arg(long, value_name = "N", value_parser = within(1, u64::MAX))]
@@ -119,7 +119,7 @@ impl GameFlags {
         let caps = Caps::NONE
             .with_pieces(self.max_pieces.unwrap_or(u64::MAX))
             .with_lines(self.max_lines.unwrap_or(u64::MAX));
-        Games::new(self.play.rules(Rules::default()), self.seed, count).with_caps(caps)
+        Games::new(self.play.rules(Rules::default()), self.seed.unwrap_or(0), count).with_caps(caps)
     }
 }
 

@@ -63,7 +63,7 @@ impl Command {
 pub fn run() -> ExitCode {
     let CommandLine { command, json } = CommandLine::parse();
     let mut out = Output::new(json);
-    let result = command.run(&mut out);
+    let result = crate::cluster::run(|| command.run(&mut out));
     let flushed = out.flush();
     match result.and(flushed) {
         Ok(()) => ExitCode::SUCCESS,

@@ -47,9 +47,14 @@ pub(super) fn note(message: impl Display) {
     let _ = writeln!(io::stderr(), "{message}");
 }
 
-/// A bar over some `things`, shown only on a terminal, that clears itself away.
-pub(super) fn progress_bar(count: u64, things: &str) -> ProgressBar {
-    let template = format!("{{bar:30}} {{human_pos}}/{{human_len}} {things}  {{elapsed}}  {{msg}}");
-    let style = ProgressStyle::with_template(&template).unwrap_or(ProgressStyle::default_bar());
-    ProgressBar::new(count).with_style(style).with_finish(ProgressFinish::AndClear)
+/// A bar over some `things`, or a count of them where their number is not known. It shows only on
+/// a terminal, and clears itself away.
+pub(super) fn progress_bar(count: impl Into<Option<u64>>, things: &str) -> ProgressBar {
+    let (bar, position) = match count.into() {
+        Some(count) => (ProgressBar::new(count), "{bar:30} {human_pos}/{human_len}"),
+        None => (ProgressBar::no_length(), "{human_pos}"),
+    };
+    let style = ProgressStyle::with_template(&format!("{position} {things}  {{elapsed}}  {{msg}}"));
+    bar.with_style(style.unwrap_or(ProgressStyle::default_bar()))
+        .with_finish(ProgressFinish::AndClear)
 }

@@ -1,26 +1,28 @@
 //! `lanefall train`
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use indicatif::HumanCount;
 use lanefall_engine::Feature;
 
-use super::flags::{GameFlags, MAX_GAMES, WorkFlags, within};
+use super::flags::{GameFlags, MAX_GAMES, WorkFlags, duration, within};
 use super::format::{counted, number, strength};
 use super::interrupt;
 use super::output::{Output, note, progress_bar};
-use crate::atomic;
 use crate::error::{Error, Result};
-use crate::train::{Generation, Referee, Settings, Trainer, features};
+use crate::train::{Ending, Generation, Method, Origin, Referee, Run, RunDir, Settings, features};
+use crate::{AgentFile, atomic};
 
-/// Train an agent, starting from random weights
+/// Train an agent
 #[derive(Args)]
-#[command(after_help = "Example:\n  lanefall train --out agent.toml")]
+#[command(after_help = "Examples:\n  lanefall train --out agent.toml\n  \
+    lanefall train cmaes --features dt,surface --time 8h --run-dir night --resume --out agent.toml")]
 pub(super) struct Train {
-    /// How to train
-    #[arg(default_value = "ga")]
-    method: MethodName,
+    /// How to train [default: ga]
+    method: Option<Method>,
 
     /// The agent file to write
     #[arg(long, value_name = "FILE")]
@@ -30,12 +32,12 @@ pub(super) struct Train {
     #[arg(long, value_name = "NAME")]
     preset: Option<Preset>,
 
-    /// Features and sets of them (dt, bcts, dellacherie, kothur, all), with commas between
-    /// [default: dt]
+    /// Features and sets of them (dt, bcts, dellacherie, kothur, surface, all), with commas between
+    /// [default: dt, or those of --from]
     #[arg(long, value_name = "LIST", value_parser = features::parse)]
     features: Option<FeatureList>,
 
-    /// Generations to play [default: 40]
+    /// Generations to play [default: 40, or with --time as many as fit]
     #[arg(long, value_name = "N", value_parser = within(1, u32::MAX.into()))]
     generations: Option<u64>,
 
@@ -46,6 +48,22 @@ pub(super) struct Train {
     /// The most games that a candidate plays in a generation [default: 32, of at most 5000 pieces]
     #[arg(long, value_name = "N", value_parser = within(1, MAX_GAMES))]
     games: Option<u64>,
+
+    /// Stop training after this long, such as 90s or 8h, and then validate
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    time: Option<Duration>,
+
+    /// Start near this agent instead of from random weights
+    #[arg(long, value_name = "AGENT")]
+    from: Option<PathBuf>,
+
+    /// Keep the settings, a log and a checkpoint in this directory
+    #[arg(long, value_name = "DIR")]
+    run_dir: Option<PathBuf>,
+
+    /// Go on from the checkpoint in --run-dir, if there is one
+    #[arg(long, requires = "run_dir")]
+    resume: bool,
 
     #[command(flatten)]
     game: GameFlags,
@@ -58,80 +76,124 @@ pub(super) struct Train {
 type FeatureList = Vec<Feature>;
 
 #[derive(Clone, Copy, ValueEnum)]
-enum MethodName {
-    /// A genetic algorithm
-    Ga,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
 enum Preset {
     /// The genetic algorithm of Kothur et al. (2015)
     Kothur,
 }
 
 impl Train {
-    fn settings(&self) -> Result<Settings> {
-        let base = match (self.method, self.preset) {
-            (MethodName::Ga, None) => Settings::default(),
-            (MethodName::Ga, Some(Preset::Kothur)) => Settings::kothur(),
+    /// Lays the flags over the settings of the run to resume, or else over the method's defaults.
+    fn settings(&self, resumed: Option<Settings>) -> Result<Settings> {
+        let method = match (self.method, self.preset) {
+            (None | Some(Method::Ga), Some(Preset::Kothur)) => Some(Method::KothurGa),
+            (Some(_), Some(Preset::Kothur)) => {
+                return Err(Error::input("--preset kothur is a preset of the method `ga`"));
+            }
+            (method, None) => method,
         };
+        let origin = |path: &PathBuf| {
+            Ok(Origin { name: path.display().to_string(), agent: AgentFile::open(path)? })
+        };
+        let from = self.from.as_ref().map(origin).transpose()?;
+        let base = resumed.unwrap_or_else(|| {
+            let mut defaults = Settings::of(method.unwrap_or(Method::Ga));
+            defaults.generations.take_if(|_| self.time.is_some());
+            defaults.max_pieces.take_if(|_| self.game.max_lines.is_some());
+            if let Some(Origin { agent, .. }) = &from {
+                defaults.features = agent.weights().iter().map(|weight| weight.0).collect();
+            }
+            defaults
+        });
         let settings = Settings {
-            method: base.method,
+            method: method.unwrap_or(base.method),
             features: self.features.clone().unwrap_or(base.features),
-            generations: self.generations.map_or(base.generations, |n| n as u32),
+            generations: self.generations.map(|n| n as u32).or(base.generations),
             population: self.population.map_or(base.population, |n| n as usize),
             games: self.games.unwrap_or(base.games),
-            seed: self.game.seed,
             rules: self.game.play.rules(base.rules),
             search: self.game.play.search(base.search),
-            max_pieces: self
-                .game
-                .max_pieces
-                .or(base.max_pieces.filter(|_| self.game.max_lines.is_none())),
-            max_lines: self.game.max_lines,
+            max_pieces: self.game.max_pieces.or(base.max_pieces),
+            max_lines: self.game.max_lines.or(base.max_lines),
+            seed: self.game.seed.unwrap_or(base.seed),
+            time: self.time.map(|time| time.as_secs_f64()).or(base.time),
+            from: from.or(base.from),
         };
-        if settings.games * settings.population as u64 > MAX_GAMES {
-            let limit = HumanCount(MAX_GAMES);
-            let cause = format!("--population times --games is over the limit of {limit}");
-            return Err(Error::Input(cause));
-        }
+        self.check(&settings).map_err(Error::Input)?;
         Ok(settings)
     }
 
-    pub fn run(self, out: &mut Output) -> Result<()> {
-        let settings = self.settings()?;
-        atomic::check_writable(&self.out)?;
-        let (arena, backend) = (&mut self.work.arena()?, self.work.backend());
-        let referee = &mut Referee { arena, backend, watcher: &|_| interrupt::check() };
-        interrupt::catch()?;
+    fn check(&self, settings: &Settings) -> Result<(), String> {
+        if self.population.is_some() && !settings.method.has_population() {
+            return Err("--population makes no sense for a method that improves one agent".into());
+        }
+        if settings.games * settings.population as u64 > MAX_GAMES {
+            return Err(format!(
+                "--population times --games is over the limit of {}",
+                HumanCount(MAX_GAMES)
+            ));
+        }
+        let is_trained =
+            |&(feature, weight): &(_, f64)| weight != 0.0 && settings.features.contains(&feature);
+        match &settings.from {
+            Some(from) if !from.agent.weights().iter().any(is_trained) => {
+                Err(format!("{} of --from weighs none of the features to train", from.name))
+            }
+            _ => Ok(()),
+        }
+    }
 
-        let bar = progress_bar(settings.generations.into(), "generations");
-        let mut trainer = Trainer::new(settings);
+    pub fn run(self, out: &mut Output) -> Result<()> {
+        // Whatever can be refused without the run directory is refused before that is made.
+        let is_resumed = self.resume && self.run_dir.as_ref().is_some_and(|path| path.exists());
+        if !is_resumed {
+            self.settings(None)?;
+        }
+        if self.out.parent() != self.run_dir.as_deref() {
+            atomic::check_writable(&self.out)?;
+        }
+        let directory = self.run_dir.as_deref().map(RunDir::open).transpose()?;
+        atomic::check_writable(&self.out)?;
+        let resumed = match &directory {
+            Some(directory) if self.resume => directory.settings()?,
+            Some(directory) => directory.require_unused().map(|()| None)?,
+            None => None,
+        };
+        let settings = self.settings(resumed)?;
+        let bar = progress_bar(settings.generations.map(u64::from), "generations");
+        let run = Run::new(settings, directory)?;
+        bar.set_position(run.generation().into());
+
+        let (arena, backend) = (&mut self.work.arena()?, self.work.backend());
+        interrupt::catch()?;
         // If the reader goes away, training stops, but its work is still saved.
         let mut printed = out.text(row(["generation", "best", "mean", "games", "pieces"]));
-        while printed.is_ok() && !trainer.is_finished() {
-            let Ok(generation) = trainer.step(referee) else { break };
-            printed = bar.suspend(|| print(out, &generation));
+        let report = |generation: &Generation| {
+            printed = bar.suspend(|| print(out, generation));
             bar.inc(1);
-        }
-        bar.set_message("validating");
-        let validated = trainer.is_finished().then(|| trainer.validate(referee).ok()).flatten();
+            if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        let ending =
+            run.finish(&mut Referee { arena, backend, watcher: &|_| interrupt::check() }, report)?;
         drop(bar);
 
         let path = self.out.display();
-        if let Some((point, summary)) = validated {
-            trainer.agent_file(&point, Some(&summary))?.save(&self.out)?;
-            let (strength, games) = (strength(&summary), counted(summary.games, "fresh game"));
-            note(format_args!("Wrote {path}. Lines per death in {games}: {strength}"));
-            return printed;
+        match ending {
+            Ending::Finished(done) => {
+                done.agent.save(&self.out)?;
+                let (strength, games) =
+                    (strength(&done.measured), counted(done.measured.games, "fresh game"));
+                note(format_args!("Wrote {path}. Lines per death in {games}: {strength}"));
+                printed
+            }
+            Ending::Interrupted(Some(agent)) => {
+                agent.save(&self.out)?;
+                printed?;
+                Err(Error::failed(format!("interrupted; wrote the best agent so far to {path}")))
+            }
+            Ending::Interrupted(None) => {
+                Err(Error::failed("interrupted in the first generation; nothing was written"))
+            }
         }
-        let Some(point) = trainer.best_so_far() else {
-            printed?;
-            return Err(Error::failed("interrupted in the first generation; nothing was written"));
-        };
-        trainer.agent_file(&point, None)?.save(&self.out)?;
-        printed?;
-        Err(Error::failed(format!("interrupted; wrote the best agent so far to {path}")))
     }
 }
 

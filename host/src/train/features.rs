@@ -42,11 +42,30 @@ pub(super) const KOTHUR: &[Feature] = &[
     WellCells,
 ];
 
-const SETS: [(&str, &[Feature]); 5] = [
+/// What the shape of the surface adds to [`DT`].
+const SURFACE: &[Feature] = &[
+    FitsO,
+    FitsSz,
+    FitsT,
+    FitsLj,
+    Steps1,
+    Steps2,
+    Steps3,
+    Steps4,
+    EdgesBelow1,
+    EdgesBelow2,
+    EdgesBelow3,
+    EdgesAbove1,
+    EdgesAbove2,
+    EdgesAbove3,
+];
+
+const SETS: [(&str, &[Feature]); 6] = [
     ("dellacherie", DELLACHERIE),
     ("bcts", BCTS),
     ("dt", DT),
     ("kothur", KOTHUR),
+    ("surface", SURFACE),
     ("all", Feature::ALL),
 ];
 
@@ -67,9 +86,13 @@ pub(crate) fn parse(list: &str) -> Result<Vec<Feature>, String> {
 
 /// The text that [`parse`] reads as these features.
 pub(super) fn describe(features: &[Feature]) -> String {
-    // Not `all`, which grows from one release to the next.
-    match SETS.iter().find(|&&(name, set)| set == features && name != "all") {
-        Some((name, _)) => (*name).into(),
-        None => features.iter().map(|feature| feature.name()).collect::<Vec<_>>().join(","),
+    let (mut names, mut rest) = (Vec::new(), features);
+    while let Some(first) = rest.first() {
+        // Not `all`, which grows from one release to the next.
+        let set = SETS.iter().find(|&&(name, set)| rest.starts_with(set) && name != "all");
+        let (name, count) = set.map_or((first.name(), 1), |&(name, set)| (name, set.len()));
+        names.push(name);
+        rest = &rest[count..];
     }
+    names.join(",")
 }

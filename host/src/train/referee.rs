@@ -1,13 +1,9 @@
-//! Turns points of the search space into agents, and lets them play.
+//! Lets candidates play, and scores them.
 
-use std::ops::Range;
+use lanefall_engine::{Backend, Outcome};
 
-use lanefall_engine::{Agent, Backend, Feature, Outcome, Stream, Weights};
-
-use super::Settings;
-use super::optimiser::Point;
-use crate::Arena;
 use crate::arena::Watcher;
+use crate::{AgentFile, Arena, Games};
 
 /// The games were stopped, so their results depend on timing and must not be used.
 #[derive(Debug)]
@@ -21,29 +17,15 @@ pub(crate) struct Referee<'a> {
 }
 
 impl Referee<'_> {
-    /// Lets each point play the same games.
+    /// Lets each agent play the same games.
     pub(super) fn play(
         &mut self,
-        settings: &Settings,
-        points: &[Point],
-        stream: Stream,
-        indices: Range<u64>,
+        agents: &[AgentFile],
+        games: &Games,
     ) -> Result<Vec<Vec<Outcome>>, Stopped> {
-        let quantise = |point| Weights::new(&weights(settings, point));
-        let weights: Vec<_> = points.iter().flat_map(quantise).collect();
-        assert_eq!(weights.len(), points.len(), "`weights` makes every point playable");
-        let agent = |weights| Agent::new(Weights::evaluator(weights)).with_search(settings.search);
-        let agents: Vec<_> = weights.iter().map(|w| agent(w).with_backend(self.backend)).collect();
-        let results = self.arena.contest(&agents, &settings.games(stream, indices), self.watcher);
+        let results = self.arena.tournament(agents, self.backend, games, self.watcher);
         if results.stopped { Err(Stopped) } else { Ok(results.outcomes) }
     }
-}
-
-/// The weights that a point stands for. One with no direction stands for all ones.
-pub(super) fn weights(settings: &Settings, point: &Point) -> Vec<(Feature, f64)> {
-    let usable = point.iter().all(|x| x.is_finite()) && point.iter().any(|x| x.is_normal());
-    let weights = point.iter().map(|&weight| if usable { weight } else { 1.0 });
-    settings.features.iter().copied().zip(weights).collect()
 }
 
 /// Lines per death. A candidate that never died counts as having died once, at the very end.
@@ -54,4 +36,8 @@ pub(super) fn fitness(outcomes: &[Outcome]) -> f64 {
 
 pub(super) fn deaths(outcomes: &[Outcome]) -> usize {
     outcomes.iter().filter(|game| game.died).count()
+}
+
+pub(super) fn pieces(outcomes: &[Vec<Outcome>]) -> u64 {
+    outcomes.iter().flatten().map(|game| game.pieces).sum()
 }

@@ -2,64 +2,109 @@
 
 use std::ops::Range;
 
-use lanefall_engine::{Caps, Feature, Rules, Search, Stream, Unknown};
+use lanefall_engine::{Caps, Feature, Rules, Search, Stream};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
-use super::features;
-use crate::Games;
+use super::{features, stored};
+use crate::{AgentFile, Games};
 
 /// A way to train.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Method {
+    /// A genetic algorithm
     Ga,
-    /// The genetic algorithm of Kothur et al., with a fixed number of games and no validation.
+    /// The genetic algorithm of Kothur et al., with a fixed number of games and no validation
+    #[value(skip)]
+    #[serde(rename = "ga --preset kothur")]
     KothurGa,
+    /// The noisy cross-entropy method
+    Cem,
+    /// The covariance matrix adaptation evolution strategy
+    Cmaes,
+    /// Particle swarm optimisation
+    Pso,
+    /// Lambda-policy iteration
+    Lpi,
+}
+
+impl Method {
+    pub fn has_population(self) -> bool {
+        self != Self::Lpi
+    }
 }
 
 /// What to train, and how. Threads and the back end are not here, because they change nothing.
-#[derive(Clone, Debug, PartialEq)]
+///
+/// Each field is stored under the name of its flag.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub struct Settings {
     pub(crate) method: Method,
+    #[serde(with = "stored::features")]
     pub(crate) features: Vec<Feature>,
-    pub(crate) generations: u32,
+    /// Without it, the run goes on until its time is up.
+    pub(crate) generations: Option<u32>,
     pub(crate) population: usize,
     /// The most games that a candidate plays in a generation.
     pub(crate) games: u64,
-    pub(crate) seed: u64,
+    #[serde(rename = "height", with = "stored::rules")]
     pub(crate) rules: Rules,
+    #[serde(flatten, with = "stored::search")]
     pub(crate) search: Search,
     pub(crate) max_pieces: Option<u64>,
     pub(crate) max_lines: Option<u64>,
+    pub(crate) seed: u64,
+    /// In seconds, over all the times that the run is resumed.
+    pub(crate) time: Option<f64>,
+    pub(crate) from: Option<Origin>,
+}
+
+/// The agent that a run starts from.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Origin {
+    /// As the user named it.
+    pub name: String,
+    #[serde(with = "stored::agent")]
+    pub agent: AgentFile,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self {
-            method: Method::Ga,
-            features: features::DT.into(),
-            generations: 40,
-            population: 100,
-            games: 32,
-            seed: 0,
-            rules: Rules::classic(10).unwrap_or_default(),
-            search: Search::GREEDY,
-            max_pieces: Some(5000),
-            max_lines: None,
-        }
+        Self::of(Method::Ga)
     }
 }
 
 impl Settings {
-    /// The published run of Kothur et al.
-    pub(crate) fn kothur() -> Self {
-        Self {
-            method: Method::KothurGa,
-            features: features::KOTHUR.into(),
-            generations: 25,
-            population: 10,
-            games: 10,
-            search: Search::to_depth(2).unwrap_or_default(),
-            max_pieces: None,
-            ..Self::default()
+    /// A method's defaults.
+    pub(crate) fn of(method: Method) -> Self {
+        let common = Self {
+            method,
+            features: features::DT.into(),
+            generations: Some(40),
+            population: 100,
+            games: 32,
+            rules: Rules::classic(10).unwrap_or_default(),
+            search: Search::GREEDY,
+            max_pieces: Some(5000),
+            max_lines: None,
+            seed: 0,
+            time: None,
+            from: None,
+        };
+        match method {
+            Method::Ga | Method::Cem | Method::Cmaes | Method::Pso => common,
+            Method::Lpi => Self { population: 1, games: 100, ..common },
+            Method::KothurGa => Self {
+                features: features::KOTHUR.into(),
+                generations: Some(25),
+                population: 10,
+                games: 10,
+                search: Search::to_depth(2).unwrap_or_default(),
+                max_pieces: None,
+                ..common
+            },
         }
     }
 
@@ -70,27 +115,80 @@ impl Settings {
         Games { rules: self.rules, caps, stream, seed: self.seed, indices }
     }
 
-    /// The command that trains with these settings, whatever later releases take as defaults.
-    pub(super) fn command(&self) -> String {
-        let method = match self.method {
-            Method::Ga => "ga",
-            Method::KothurGa => "ga --preset kothur",
+    /// The games of one round of validation.
+    pub(super) fn validation_games(&self) -> u64 {
+        self.games * if self.method.has_population() { self.population as u64 } else { 16 }
+    }
+
+    /// The weight of each feature in the agent to start from, if there is one.
+    pub(super) fn starting_point(&self) -> Option<Vec<f64>> {
+        let weights = self.from.as_ref()?.agent.weights();
+        let weight = |feature| weights.iter().find(|own| own.0 == feature).map_or(0.0, |own| own.1);
+        Some(self.features.iter().copied().map(weight).collect())
+    }
+
+    /// The agent that a point stands for. One with no direction stands for all ones.
+    pub(super) fn linear_agent(&self, point: &[f64]) -> AgentFile {
+        let agent = |point: &[f64]| {
+            AgentFile::new(self.features.iter().copied().zip(point.iter().copied()).collect())
         };
-        let mut command = format!("lanefall train {method}");
-        let mut flag = |name: &str, value: Option<String>| {
-            command.extend(value.map(|value| format!(" --{name} {value}")));
+        let file = agent(point).or_else(|_| agent(&vec![1.0; point.len()]));
+        file.expect("there are features, each once").with_search(self.search)
+    }
+
+    fn flags(&self) -> Map<String, Value> {
+        serde_json::to_value(self)
+            .and_then(serde_json::from_value)
+            .expect("settings are plain data")
+    }
+
+    /// Names the first setting in which these differ from those of a stored run.
+    pub(super) fn difference(&self, stored: &Self) -> Option<String> {
+        let stored = stored.flags();
+        // The same agent by another path is the same start.
+        let essence = |value: &Value| value.get("agent").unwrap_or(value).clone();
+        let (flag, value) = self
+            .flags()
+            .into_iter()
+            .find(|(flag, value)| essence(value) != essence(&stored[flag]))?;
+        let [old, new] =
+            [&stored[&flag], &value].map(|v| argument(v).unwrap_or_else(|| "not given".into()));
+        Some(match flag.as_str() {
+            "method" => format!("the method was {old}, and is now {new}"),
+            "from" if old == new => format!("the agent {old} of --from has changed"),
+            _ => format!("--{flag} was {old}, and is now {new}"),
+        })
+    }
+
+    /// The command that gets as far as these settings did in some `generations`, whatever later
+    /// releases take as defaults.
+    pub(super) fn command(&self, generations: u32) -> String {
+        let mut flags = Self { generations: Some(generations), time: None, ..self.clone() }.flags();
+        flags.retain(|flag, _| match flag.as_str() {
+            "population" => self.method.has_population(),
+            "lookahead" | "beam" => self.search.depth() > 1,
+            _ => true,
+        });
+        let word = |(flag, value): (&String, _)| match flag.as_str() {
+            "method" => argument(value),
+            _ => argument(value).map(|value| format!("--{flag} {}", shell_word(&value))),
         };
-        flag("features", Some(features::describe(&self.features)));
-        flag("generations", Some(self.generations.to_string()));
-        flag("population", Some(self.population.to_string()));
-        flag("games", Some(self.games.to_string()));
-        flag("height", Some(self.rules.height().to_string()));
-        flag("depth", Some(self.search.depth().to_string()));
-        flag("lookahead", (self.search.unknown() == Unknown::Worst).then(|| "worst".into()));
-        flag("beam", self.search.beam().map(|beam| beam.to_string()));
-        flag("max-pieces", self.max_pieces.map(|cap| cap.to_string()));
-        flag("max-lines", self.max_lines.map(|cap| cap.to_string()));
-        flag("seed", Some(self.seed.to_string()));
-        command
+        format!("lanefall train {}", flags.iter().filter_map(word).collect::<Vec<_>>().join(" "))
+    }
+}
+
+/// A setting as it is typed, if it is set.
+fn argument(value: &Value) -> Option<String> {
+    match value.get("name").unwrap_or(value) {
+        Value::Null => None,
+        Value::String(text) => Some(text.clone()),
+        other => Some(other.to_string()),
+    }
+}
+
+fn shell_word(text: &str) -> String {
+    match text.chars().all(|c| c.is_alphanumeric() || "_-.,/".contains(c)) {
+        true => text.into(),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
     }
 }

@@ -3,24 +3,31 @@
 use lanefall_engine::{Outcome, Stream};
 
 use super::Settings;
-use super::optimiser::{Point, ranking};
-use super::referee::{Referee, Stopped, fitness};
-use crate::Summary;
+use super::optimiser::ranking;
+use super::referee::{Referee, Stopped, fitness, pieces};
+use crate::{AgentFile, Summary};
+
+pub(super) struct Verdict {
+    pub winner: AgentFile,
+    pub measured: Summary,
+    /// The pieces that choosing and measuring took.
+    pub pieces: u64,
+}
 
 /// Successive halving: all finalists play, the worse half leaves, and the rest play twice as many
 /// games. The winner is then measured on yet other games, so that its figure owes nothing to the
 /// luck that selected it.
 pub(super) fn choose(
     settings: &Settings,
-    mut finalists: Vec<Point>,
+    mut finalists: Vec<AgentFile>,
     referee: &mut Referee<'_>,
-) -> Result<(Point, Summary), Stopped> {
-    let games_a_round = settings.games * settings.population as u64;
-    let mut next_game = 0;
-    let mut play = |points: &[Point]| {
+) -> Result<Verdict, Stopped> {
+    let (mut next_game, mut played) = (0, 0);
+    let mut play = |agents: &[AgentFile]| {
         let first = next_game;
-        next_game += games_a_round.div_ceil(points.len() as u64);
-        referee.play(settings, points, Stream::Validation, first..next_game)
+        next_game += settings.validation_games().div_ceil(agents.len() as u64);
+        let games = settings.games(Stream::Validation, first..next_game);
+        referee.play(agents, &games).inspect(|outcomes| played += pieces(outcomes))
     };
     let mut records: Vec<Vec<Outcome>> = vec![Vec::new(); finalists.len()];
     while finalists.len() > 1 {
@@ -31,6 +38,6 @@ pub(super) fn choose(
         let stays = |&index: &usize| (finalists[index].clone(), records[index].clone());
         (finalists, records) = order[..order.len() / 2].iter().map(stays).unzip();
     }
-    let summary = Summary::of(&play(&finalists)?[0]);
-    Ok((finalists.remove(0), summary))
+    let measured = Summary::of(&play(&finalists)?[0]);
+    Ok(Verdict { winner: finalists.remove(0), measured, pieces: played })
 }

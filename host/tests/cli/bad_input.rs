@@ -29,6 +29,13 @@ fn each_is_refused_by_name() {
         ("train --out a.toml --population 1", &["--population"]),
         ("train --out a.toml --population 100000 --games 1000", &["limit"]),
         ("train --out no/such/a.toml", &["no/such/a.toml", "directory does not exist"]),
+        ("train cem --out a.toml --preset kothur --run-dir r", &["preset of the method `ga`"]),
+        ("train lpi --out a.toml --population 5", &["--population"]),
+        ("train --out a.toml --resume", &["--run-dir"]),
+        ("train --out a.toml --time soon", &["--time", "8h"]),
+        ("train --out a.toml --from dt2O", &["did you mean `dt20`"]),
+        ("train --out a.toml --from dt20 --features lines", &["dt20", "none of the features"]),
+        ("train --out no/a.toml --run-dir r", &["directory does not exist"]),
         ("train --out .", &["is a directory"]),
         ("train --out new/", &["is a directory"]),
     ] {

@@ -2,7 +2,10 @@
 
 mod agent_files;
 mod bad_input;
+#[cfg(feature = "mpi")]
+mod cluster;
 mod games;
+mod run_dirs;
 #[cfg(unix)]
 mod signals;
 mod suggest;

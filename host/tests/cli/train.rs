@@ -2,22 +2,24 @@
 
 use lanefall::AgentFile;
 
-use crate::support::{Sandbox, number};
+use crate::support::{METHODS, Sandbox, number};
 
 const SMALL: &str = "--height 7 --generations 5 --population 20 --games 6 --max-pieces 300";
 
 #[test]
 fn the_agent_is_the_same_for_any_threads_and_back_end() {
     let sandbox = Sandbox::new();
-    let train = |flags: &str| {
-        let log = sandbox.run(&format!("train --out a.toml {SMALL} {flags} --json")).text();
-        (log, sandbox.read("a.toml"))
-    };
-    let expected = train("--threads 1");
-    for work in ["--threads 2", "--threads 3", "--simd scalar"] {
-        assert_eq!(train(work), expected, "{work}");
+    for method in METHODS {
+        let train = |flags: &str| {
+            let command = format!("train {method} --generations 4 --out a.toml {flags} --json");
+            (sandbox.run(&command).text(), sandbox.read("a.toml"))
+        };
+        let expected = train("--threads 1");
+        for work in ["--threads 2", "--threads 3", "--simd scalar"] {
+            assert!(train(work) == expected, "{method} {work}");
+        }
+        assert!(train("--seed 1").1 != expected.1, "{method}");
     }
-    assert_ne!(train("--seed 1").1, expected.1);
     assert_eq!(sandbox.files(), ["a.toml"]);
 }
 
@@ -47,6 +49,39 @@ fn a_short_run_beats_dellacherie() {
 }
 
 #[test]
+fn the_other_methods_learn_too() {
+    let sandbox = Sandbox::new();
+    for method in ["cem", "cmaes", "pso", "lpi"] {
+        sandbox.run(&format!("train {method} --out a.toml --height 7 --generations 15")).text();
+        let report = sandbox.run("compare kothur a.toml --height 7 --games 500 --json").json();
+        assert!(number(&report["differences"][0]["ratio_ci95"][0]) > 1.5, "{method}: {report}");
+    }
+}
+
+#[test]
+fn a_run_from_an_agent_starts_near_it_with_its_features() {
+    let sandbox = Sandbox::new();
+    let published = number(&sandbox.run("eval bcts --height 7 --json").json()["mean_lines"]);
+    for method in ["ga", "cem", "cmaes", "pso", "lpi"] {
+        let command =
+            format!("train {method} --from bcts --height 7 --generations 1 --out a.toml --json");
+        assert!(number(&sandbox.run(&command).json()["mean"]) > published / 2.0, "{method}");
+        assert_eq!(AgentFile::open(sandbox.path("a.toml")).unwrap().weights().len(), 8);
+    }
+}
+
+#[test]
+fn a_timed_run_ends_and_records_a_command_that_repeats_it() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!("train {} --time 200ms --out a.toml", METHODS[2])).text();
+    let file: toml::Table = sandbox.read("a.toml").parse().unwrap();
+    let command = file["provenance"]["command"].as_str().unwrap();
+    assert!(command.contains("--generations") && !command.contains("--time"), "{command}");
+    sandbox.run(&(command.replace("lanefall ", "") + " --out b.toml")).text();
+    assert_eq!(sandbox.read("a.toml"), sandbox.read("b.toml"));
+}
+
+#[test]
 fn the_kothur_preset_learns_with_its_own_features_and_lookahead() {
     let sandbox = Sandbox::new();
     let log = sandbox.run("train --preset kothur --height 6 --out a.toml --json").json_lines();
@@ -62,8 +97,15 @@ fn the_kothur_preset_learns_with_its_own_features_and_lookahead() {
 #[test]
 fn a_run_in_which_nothing_scores_still_ends_with_an_agent() {
     let sandbox = Sandbox::new();
-    for method in ["", "--preset kothur"] {
-        let flags = "--max-pieces 1 --generations 3 --population 2 --features holes";
+    for method in [
+        "ga --population 2",
+        "--preset kothur",
+        "cem --population 2",
+        "cmaes --population 2",
+        "pso --population 3",
+        "lpi",
+    ] {
+        let flags = "--max-pieces 1 --generations 3 --features holes";
         let log = sandbox.run(&format!("train {method} --out a.toml {flags} --json")).json_lines();
         assert!(log.iter().all(|generation| generation["best"] == 0.0));
         sandbox.run("eval a.toml --games 1 --max-pieces 10").text();

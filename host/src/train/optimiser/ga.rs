@@ -7,7 +7,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Optimiser, Point, Random, centroid, normalised, ranking};
+use super::{Optimiser, Point, Random, Start, ranking};
+use crate::train::vector::{centroid, normalised};
 
 /// The share of a generation that breeds.
 const PARENTS: f64 = 0.25;
@@ -26,10 +27,11 @@ pub(in crate::train) struct Ga {
 }
 
 impl Ga {
-    pub fn new(dimensions: usize, size: usize, random: &mut Random) -> Self {
-        let population: Vec<_> =
-            (0..size).map(|_| normalised(random.normals(dimensions))).collect();
-        Self { centre: population[0].clone(), population, generation: 0 }
+    pub(super) fn new(start: &Start, random: &mut Random) -> Self {
+        let population = start.scatter(start.population, random);
+        // Near an agent, mutation starts as low as it would be by the time that one was found.
+        let generation = if start.is_warm() { 30 } else { 0 };
+        Self { centre: population[0].clone(), population, generation }
     }
 }
 

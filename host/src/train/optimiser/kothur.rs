@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Optimiser, Point, Random, ranking};
+use super::{Optimiser, Point, Random, Start, ranking};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(in crate::train) struct KothurGa {
@@ -11,8 +11,15 @@ pub(in crate::train) struct KothurGa {
 }
 
 impl KothurGa {
+    pub(super) fn new(start: &Start, random: &mut Random) -> Self {
+        match start.is_warm() {
+            true => Self { population: start.scatter(start.population, random) },
+            false => Self::uniform(start.centre.len(), start.population, random),
+        }
+    }
+
     /// Weights start uniform in (−5, 5).
-    pub fn new(dimensions: usize, size: usize, random: &mut Random) -> Self {
+    fn uniform(dimensions: usize, size: usize, random: &mut Random) -> Self {
         let mut individual = |_| (0..dimensions).map(|_| random.uniform() * 10.0 - 5.0).collect();
         Self { population: (0..size).map(&mut individual).collect() }
     }
@@ -46,7 +53,7 @@ impl Optimiser for KothurGa {
         let (best, size) = (ranking(fitness)[0], self.population.len());
         if fitness[best] == 0.0 {
             // Nothing to draw in proportion to. The authors' program starts again too.
-            *self = Self::new(self.population[0].len(), size, random);
+            *self = Self::uniform(self.population[0].len(), size, random);
             return;
         }
         let children = (1..size).map(|_| self.child(fitness, random));
@@ -85,7 +92,7 @@ mod tests {
     #[test]
     fn a_generation_of_zeros_starts_again() {
         let mut random = Random::new(0);
-        let mut ga = KothurGa::new(8, 10, &mut random);
+        let mut ga = KothurGa::uniform(8, 10, &mut random);
         let before = ga.ask();
         ga.tell(&[0.0; 10], &mut random);
         assert!(ga.ask().iter().all(|individual| !before.contains(individual)));

@@ -1,14 +1,15 @@
 //! Optimisers that ask and tell. They know nothing of Tetris, threads or files.
 
+mod cem;
+mod cmaes;
 mod ga;
 mod kothur;
+mod pso;
 
 use serde::{Deserialize, Serialize};
 
-pub(super) use ga::Ga;
-pub(super) use kothur::KothurGa;
-
-use super::Random;
+use super::vector::normalised;
+use super::{Method, Random};
 
 /// A point in the search space. Only its direction matters.
 pub(super) type Point = Vec<f64>;
@@ -24,26 +25,64 @@ pub(super) trait Optimiser {
     fn recommend(&self) -> Point;
 }
 
+/// Where a search begins.
+pub(super) struct Start {
+    /// Of length 1 for a search near an agent, or all zeros for one from nothing.
+    pub centre: Point,
+    /// The standard deviation of each weight about it.
+    pub spread: f64,
+    pub population: usize,
+}
+
+impl Start {
+    pub fn new(dimensions: usize, near: Option<Point>, population: usize) -> Self {
+        // So that the whole step has a length of about 1, or about a fifth near an agent.
+        let spread = if near.is_some() { 0.2 } else { 1.0 } / (dimensions as f64).sqrt();
+        Self { centre: near.map_or_else(|| vec![0.0; dimensions], normalised), spread, population }
+    }
+
+    fn is_warm(&self) -> bool {
+        self.centre.iter().any(|&weight| weight != 0.0)
+    }
+
+    /// Random points of length 1.
+    fn scatter(&self, count: usize, random: &mut Random) -> Vec<Point> {
+        let mut point = || self.centre.iter().map(|x| x + self.spread * random.normal()).collect();
+        (0..count).map(|_| normalised(point())).collect()
+    }
+}
+
 /// Any optimiser, in a form that serialises.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum AnyOptimiser {
-    Ga(Ga),
-    KothurGa(KothurGa),
+    Ga(ga::Ga),
+    KothurGa(kothur::KothurGa),
+    Cem(cem::Cem),
+    Cmaes(cmaes::Cmaes),
+    Pso(pso::Pso),
 }
 
 impl AnyOptimiser {
-    pub fn get(&self) -> &dyn Optimiser {
-        match self {
-            Self::Ga(optimiser) => optimiser,
-            Self::KothurGa(optimiser) => optimiser,
-        }
+    /// Gives `None` for a method that does not ask and tell.
+    pub fn new(method: Method, start: &Start, random: &mut Random) -> Option<Self> {
+        Some(match method {
+            Method::Ga => Self::Ga(ga::Ga::new(start, random)),
+            Method::KothurGa => Self::KothurGa(kothur::KothurGa::new(start, random)),
+            Method::Cem => Self::Cem(cem::Cem::new(start, random)),
+            Method::Cmaes => Self::Cmaes(cmaes::Cmaes::new(start, random)),
+            Method::Pso => Self::Pso(pso::Pso::new(start, random)),
+            Method::Lpi => return None,
+        })
     }
 
-    pub fn get_mut(&mut self) -> &mut dyn Optimiser {
+    pub fn get(&mut self) -> &mut dyn Optimiser {
         match self {
             Self::Ga(optimiser) => optimiser,
             Self::KothurGa(optimiser) => optimiser,
+            Self::Cem(optimiser) => optimiser,
+            Self::Cmaes(optimiser) => optimiser,
+            Self::Pso(optimiser) => optimiser,
         }
     }
 }
@@ -55,17 +94,47 @@ pub(super) fn ranking(fitness: &[f64]) -> Vec<usize> {
     order
 }
 
-/// The point of length 1 in the same direction.
-pub(super) fn normalised(mut point: Point) -> Point {
-    let length = point.iter().map(|x| x * x).sum::<f64>().sqrt();
-    if length > 0.0 {
-        point.iter_mut().for_each(|x| *x /= length);
-    }
-    point
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::train::vector::dot;
 
-/// The mean of one or more points.
-pub(super) fn centroid(points: &[impl AsRef<[f64]>]) -> Point {
-    let sum = |i| points.iter().map(|point| point.as_ref()[i]).sum::<f64>();
-    (0..points[0].as_ref().len()).map(|i| sum(i) / points.len() as f64).collect()
+    /// The best direction is known, the valley is narrow, and luck is as large as in real games.
+    #[test]
+    fn each_finds_a_hidden_direction_through_noise() {
+        let target = normalised(vec![3.0, -1.0, 0.5, 2.0, -4.0, 1.0]);
+        for method in [Method::Ga, Method::Cem, Method::Cmaes, Method::Pso] {
+            let random = &mut Random::new(3);
+            let mut optimiser =
+                AnyOptimiser::new(method, &Start::new(6, None, 60), random).unwrap();
+            for _ in 0..60 {
+                let fitness = |point: Point| {
+                    let errors = normalised(point).into_iter().zip(&target).map(|(x, t)| x - t);
+                    let loss: f64 = errors.zip(1..).map(|(e, i)| f64::from(5 * i) * e * e).sum();
+                    libm::exp(0.3 * random.normal() - loss)
+                };
+                let fitness: Vec<_> = optimiser.get().ask().into_iter().map(fitness).collect();
+                optimiser.get().tell(&fitness, random);
+            }
+            let cosine = dot(&normalised(optimiser.get().recommend()), &target);
+            assert!(cosine > 0.995, "{method:?} reached {cosine}");
+        }
+    }
+
+    /// A checkpoint cannot hold a number that is not finite.
+    #[test]
+    fn each_stays_finite_with_nothing_to_go_by() {
+        for method in [Method::Ga, Method::KothurGa, Method::Cem, Method::Cmaes, Method::Pso] {
+            for (dimensions, size, fitness) in [(1, 2, 0.0), (3, 3, 1.0), (4, 8, 0.0)] {
+                let (random, start) = (&mut Random::new(0), Start::new(dimensions, None, size));
+                let mut optimiser = AnyOptimiser::new(method, &start, random).unwrap();
+                for _ in 0..20_000 {
+                    assert_eq!(optimiser.get().ask().len(), size);
+                    optimiser.get().tell(&vec![fitness; size], random);
+                }
+                let stored = serde_json::to_string(&optimiser).unwrap();
+                assert!(!stored.contains("null"), "{stored}");
+            }
+        }
+    }
 }

@@ -1,0 +1,102 @@
+//! What ranks say to each other. All run the same program, so this is not a stored format.
+
+use std::num::NonZeroUsize;
+use std::ops::Range;
+use std::time::Duration;
+
+use lanefall_engine::{Caps, Outcome, Rules, Stream};
+use mpi::topology::SimpleCommunicator;
+use mpi::traits::{Communicator, Destination, MatchedReceiveVec, Source};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::Games;
+
+/// How long to sleep between looks for a message. MPI's own waiting spins, and would take a core
+/// from the games.
+pub(super) const POLL: Duration = Duration::from_micros(500);
+
+/// From rank 0.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Order {
+    /// What the jobs that follow belong to.
+    Tournament(Tournament),
+    /// Play these, and answer with a [`Report`].
+    Play(Range<u64>),
+    /// Answer now, with the games as they stand.
+    Stop,
+    Quit,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Tournament {
+    /// The text of each agent's file.
+    pub agents: Vec<String>,
+    pub games: GamesMessage,
+    pub backend: String,
+    pub threads: Option<NonZeroUsize>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct GamesMessage {
+    height: u8,
+    caps: [u64; 2],
+    stream: u8,
+    seed: u64,
+    indices: Range<u64>,
+}
+
+impl GamesMessage {
+    pub fn new(games: &Games) -> Self {
+        let Games { rules, caps, stream, seed, indices } = games.clone();
+        Self { height: rules.height(), caps: caps.limits(), stream: stream as u8, seed, indices }
+    }
+
+    pub fn games(self) -> Option<Games> {
+        let Self { height, caps: [pieces, lines], stream, seed, indices } = self;
+        let streams = [Stream::Test, Stream::Training, Stream::Validation];
+        let stream = streams.into_iter().find(|&known| known as u8 == stream)?;
+        let caps = Caps::NONE.with_pieces(pieces).with_lines(lines);
+        Some(Games { rules: Rules::classic(height).ok()?, caps, stream, seed, indices })
+    }
+}
+
+/// To rank 0: the outcomes of a run of jobs.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Report {
+    pub first: u64,
+    outcomes: Vec<(u64, u64, u64, bool)>,
+}
+
+impl Report {
+    pub fn new(first: u64, outcomes: &[Outcome]) -> Self {
+        let fields = |game: &Outcome| (game.lines, game.pieces, game.score, game.died);
+        Self { first, outcomes: outcomes.iter().map(fields).collect() }
+    }
+
+    pub fn outcomes(&self) -> Vec<Outcome> {
+        let outcome = |&fields| {
+            let mut game = Outcome::default();
+            (game.lines, game.pieces, game.score, game.died) = fields;
+            game
+        };
+        self.outcomes.iter().map(outcome).collect()
+    }
+}
+
+pub(super) fn send(world: &SimpleCommunicator, rank: i32, message: &impl Serialize) {
+    let bytes = serde_json::to_vec(message).expect("a message is plain data");
+    world.process_at_rank(rank).send(&bytes[..]);
+}
+
+/// The next message and its sender, if one has come. One that cannot be read ends the job.
+pub(super) fn poll<T: DeserializeOwned>(world: &SimpleCommunicator) -> Option<(i32, T)> {
+    let found = world.any_process().immediate_matched_probe()?;
+    let (bytes, status) = found.matched_receive_vec::<u8>();
+    let rank = status.source_rank();
+    let message = serde_json::from_slice(&bytes).unwrap_or_else(|error| {
+        eprintln!("error: rank {rank} runs another version of Lanefall ({error})");
+        world.abort(1)
+    });
+    Some((rank, message))
+}

@@ -1,0 +1,65 @@
+//! A rank other than 0.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+
+use lanefall_engine::Backend;
+use mpi::topology::SimpleCommunicator;
+
+use super::message::{Order, POLL, Report, Tournament, poll, send};
+use crate::error::{Error, Result};
+use crate::{AgentFile, Arena};
+
+/// Plays what rank 0 asks for, until it says to quit.
+pub(super) fn serve(world: &SimpleCommunicator) -> Result<()> {
+    let mut order = next_order(world);
+    let mut arena = None;
+    while let Order::Tournament(Tournament { agents, games, backend, threads }) = order {
+        let files = agents.iter().map(|text| AgentFile::parse(text, "an agent from rank 0"));
+        let files = files.collect::<Result<Vec<_>>>()?;
+        let games = games.games().ok_or_else(|| Error::failed("rank 0 sent unknown rules"))?;
+        // Another kind of processor plays the same games.
+        let backend = Backend::available().find(|own| own.name() == backend);
+        let agents = AgentFile::agents(&files, backend.unwrap_or_else(Backend::detect));
+        let arena = match &mut arena {
+            Some(arena) => arena,
+            None => arena.insert(Arena::new(threads)?),
+        };
+        order = loop {
+            let jobs = match next_order(world) {
+                Order::Play(jobs) => jobs,
+                // It crossed the report that it asks for.
+                Order::Stop => continue,
+                other => break other,
+            };
+            let stop = AtomicBool::new(false);
+            let watcher = |_| match stop.load(Ordering::Relaxed) {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
+            };
+            let mut outcomes = Vec::new();
+            // Only the main thread may call MPI, so it listens while another waits on the games.
+            thread::scope(|scope| {
+                let playing = scope.spawn(|| {
+                    outcomes = arena.play_jobs(&agents, &games, jobs.clone(), &watcher).0;
+                });
+                while !playing.is_finished() {
+                    stop.fetch_or(poll::<Order>(world).is_some(), Ordering::Relaxed);
+                    thread::sleep(POLL);
+                }
+            });
+            send(world, 0, &Report::new(jobs.start, &outcomes));
+        };
+    }
+    Ok(())
+}
+
+fn next_order(world: &SimpleCommunicator) -> Order {
+    loop {
+        match poll(world) {
+            Some((_, order)) => return order,
+            None => thread::sleep(POLL),
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! What the training loop asks of a method.
+
+use serde::{Deserialize, Serialize};
+
+use super::evolution::Evolution;
+use super::lpi::Lpi;
+use super::{Random, Referee, Settings, Stopped};
+use crate::AgentFile;
+
+/// What a generation measured.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Scores {
+    /// The best and the mean fitness, in lines per death.
+    pub best: f64,
+    pub mean: f64,
+    /// The games that each candidate played.
+    pub games: u64,
+    pub pieces: u64,
+}
+
+pub(super) trait Learner {
+    /// Plays a generation and learns from it. If it is stopped, what [`finalists`](Self::finalists)
+    /// gives is still a fair answer, but nothing else of the state may be kept.
+    fn step(
+        &mut self,
+        settings: &Settings,
+        referee: &mut Referee<'_>,
+        random: &mut Random,
+    ) -> Result<Scores, Stopped>;
+
+    /// The agents to choose the result from, the best guess first. Only after a step.
+    fn finalists(&self, settings: &Settings) -> Vec<AgentFile>;
+}
+
+/// Any learner, in a form that serialises.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum AnyLearner {
+    Evolution(Evolution),
+    Lpi(Lpi),
+}
+
+impl AnyLearner {
+    pub fn new(settings: &Settings, random: &mut Random) -> Self {
+        Evolution::new(settings, random)
+            .map_or_else(|| Self::Lpi(Lpi::new(settings, random)), Self::Evolution)
+    }
+
+    pub fn get(&mut self) -> &mut dyn Learner {
+        match self {
+            Self::Evolution(learner) => learner,
+            Self::Lpi(learner) => learner,
+        }
+    }
+}

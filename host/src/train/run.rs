@@ -1,0 +1,84 @@
+//! The one loop that drives every method, and owns its time, checkpoints and validation.
+
+use std::ops::ControlFlow;
+use std::time::Instant;
+
+use super::run_dir::{Checkpoint, Conclusion};
+use super::{Generation, Referee, RunDir, Settings};
+use crate::AgentFile;
+use crate::error::Result;
+
+/// How a run ended.
+pub(crate) enum Ending {
+    Finished(Conclusion),
+    /// With the best guess so far, if a generation was finished.
+    Interrupted(Option<AgentFile>),
+}
+
+pub(crate) struct Run {
+    state: Checkpoint,
+    directory: Option<RunDir>,
+}
+
+impl Run {
+    /// Starts a run, or takes up the one in `directory`.
+    pub fn new(settings: Settings, directory: Option<RunDir>) -> Result<Self> {
+        let state = match &directory {
+            Some(directory) => directory.begin(settings)?,
+            None => Checkpoint::new(settings),
+        };
+        Ok(Self { state, directory })
+    }
+
+    /// The generations that are finished.
+    pub fn generation(&self) -> u32 {
+        self.state.trainer.generation
+    }
+
+    /// Plays the remaining generations, telling `report` of each, and then validates.
+    pub fn finish(
+        mut self,
+        referee: &mut Referee<'_>,
+        mut report: impl FnMut(&Generation) -> ControlFlow<()>,
+    ) -> Result<Ending> {
+        if let Some(conclusion) = self.state.result {
+            return Ok(Ending::Finished(conclusion));
+        }
+        let Settings { generations, time, .. } = self.state.trainer.settings;
+        let (start, earlier) = (Instant::now(), self.state.seconds);
+        let seconds = || earlier + start.elapsed().as_secs_f64();
+        while self.generation() < generations.unwrap_or(u32::MAX) {
+            // The first generation is always played, since without it there is no result.
+            let deadline = time.filter(|_| self.generation() > 0);
+            let is_late = || deadline.is_some_and(|deadline| seconds() >= deadline);
+            let user = referee.watcher;
+            let watcher =
+                &|progress| if is_late() { ControlFlow::Break(()) } else { user(progress) };
+            let timed = &mut Referee { arena: referee.arena, backend: referee.backend, watcher };
+            let played = match self.state.trainer.step(timed) {
+                Ok(played) => played,
+                Err(_) if is_late() => break,
+                Err(_) => return Ok(self.interrupted()),
+            };
+            self.state.seconds = seconds();
+            self.save(Some(&played))?;
+            if report(&played).is_break() {
+                return Ok(self.interrupted());
+            }
+        }
+        let Ok((agent, measured)) = self.state.trainer.conclude(referee) else {
+            return Ok(self.interrupted());
+        };
+        let conclusion = self.state.result.insert(Conclusion { agent, measured }).clone();
+        self.save(None)?;
+        Ok(Ending::Finished(conclusion))
+    }
+
+    fn interrupted(mut self) -> Ending {
+        Ending::Interrupted(self.state.trainer.best_so_far())
+    }
+
+    fn save(&mut self, played: Option<&Generation>) -> Result<()> {
+        self.directory.as_ref().map_or(Ok(()), |directory| directory.save(&mut self.state, played))
+    }
+}

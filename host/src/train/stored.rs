@@ -1,0 +1,64 @@
+//! How settings of the engine's types are written in a run directory: as their flags take them.
+
+/// Makes a module for `#[serde(with)]` from a conversion each way.
+macro_rules! stored_as {
+    ($module:ident: $type:ty => $stored:ty, $to:expr, $from:expr) => {
+        pub(super) mod $module {
+            use serde::de::Error;
+            use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+            use super::*;
+
+            pub fn serialize<S: Serializer>(value: &$type, to: S) -> Result<S::Ok, S::Error> {
+                let convert: fn(&$type) -> $stored = $to;
+                convert(value).serialize(to)
+            }
+
+            pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<$type, D::Error> {
+                let convert: fn($stored) -> Result<$type, String> = $from;
+                convert(<$stored>::deserialize(from)?).map_err(D::Error::custom)
+            }
+        }
+    };
+}
+
+use std::num::NonZeroU8;
+
+use lanefall_engine::{Feature, Rules, Search};
+
+use crate::agent_file::{LOOKAHEADS, lookahead_name};
+use crate::train::features as sets;
+use crate::{AgentFile, names};
+
+type Features = Vec<Feature>;
+
+#[derive(serde::Serialize, serde::Deserialize)]
+struct SearchFlags {
+    depth: u8,
+    lookahead: String,
+    beam: Option<NonZeroU8>,
+}
+
+stored_as!(features: Features => String, |list| sets::describe(list), |text| sets::parse(&text));
+
+stored_as!(rules: Rules => u8, |rules| rules.height(), |height| {
+    Rules::classic(height).map_err(|error| error.to_string())
+});
+
+stored_as!(agent: AgentFile => String, AgentFile::to_string, |text| {
+    AgentFile::parse(&text, "the stored agent").map_err(|error| error.to_string())
+});
+
+stored_as!(
+    search: Search => SearchFlags,
+    |search| SearchFlags {
+        depth: search.depth(),
+        lookahead: lookahead_name(search.unknown()).into(),
+        beam: search.beam(),
+    },
+    |flags| {
+        let search = Search::to_depth(flags.depth).map_err(|error| error.to_string())?;
+        let unknown = names::look_up("lookahead", &flags.lookahead, &LOOKAHEADS)?;
+        Ok(search.with_unknown(unknown).with_beam(flags.beam))
+    }
+);

@@ -1,0 +1,166 @@
+//! Run directories: checkpoints, resuming, and what is refused.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+use crate::support::{METHODS, Sandbox};
+
+const RUN: &str = "train cem --height 6 --population 12 --games 6 --run-dir run --out a.toml";
+
+/// Starts a run, and waits until it has printed some generations or has ended.
+fn start(sandbox: &Sandbox, arguments: &str, generations: usize) -> Child {
+    let mut command = sandbox.command(&format!("{arguments} --json"));
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    BufReader::new(child.stdout.as_mut().unwrap()).lines().take(generations).for_each(drop);
+    child
+}
+
+fn kill(mut child: Child) {
+    child.kill().unwrap();
+    child.wait().unwrap();
+}
+
+fn contents(sandbox: &Sandbox) -> [String; 3] {
+    ["settings.json", "checkpoint.json", "log.jsonl"]
+        .map(|name| sandbox.read(&format!("run/{name}")))
+}
+
+#[test]
+fn a_run_killed_at_any_moment_ends_as_an_unbroken_one() {
+    for (seed, method) in (1u64..).zip(METHODS) {
+        let sandbox = Sandbox::new();
+        let run = format!("train {method} --generations 30");
+        let log = sandbox.run(&format!("{run} --out whole.toml --json")).text();
+        let resume = format!("{run} --run-dir run --resume --out pieced.toml");
+        let mut kills = 0;
+        while !sandbox.path("pieced.toml").exists() {
+            // From before the first checkpoint to in the middle of a write.
+            let moment = (seed + kills).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40;
+            let child = start(
+                &sandbox,
+                &resume,
+                [0, 1, 2, 50][(kills % 3).max(kills / 20).min(3) as usize],
+            );
+            std::thread::sleep(Duration::from_micros(moment % 4000));
+            kill(child);
+            kills += 1;
+        }
+        assert!(kills > 1, "{method} was never killed");
+        assert!(sandbox.read("pieced.toml") == sandbox.read("whole.toml"), "{method}");
+        assert_eq!(sandbox.read("run/log.jsonl"), log, "{method}");
+    }
+}
+
+#[test]
+fn resuming_a_finished_run_only_writes_the_result() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!("{RUN} --generations 3 --seed 4")).text();
+    let before = contents(&sandbox);
+    assert_eq!(sandbox.run("train --run-dir run --resume --out run/b.toml --json").text(), "");
+    assert_eq!((sandbox.read("run/b.toml"), contents(&sandbox)), (sandbox.read("a.toml"), before));
+}
+
+#[test]
+fn other_settings_are_refused_by_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write("start.toml", "[weights]\nholes = -1");
+    sandbox.run(&format!("{RUN} --generations 2 --from start.toml")).text();
+    let before = contents(&sandbox);
+    let resume = |flags| sandbox.run(&format!("train {flags} --run-dir run --resume --out b.toml"));
+    resume("pso").refused(&["run", "the method was cem, and is now pso"]);
+    resume("--seed 3").refused(&["--seed was 0, and is now 3"]);
+    resume("--depth 2").refused(&["--depth was 1"]);
+    resume("--features dt").refused(&["--features was holes, and is now dt"]);
+    resume("--max-lines 9").refused(&["--max-lines was not given"]);
+    sandbox.write("start.toml", "[weights]\nholes = -2");
+    resume("--from start.toml").refused(&["start.toml", "has changed"]);
+    sandbox.run(RUN).refused(&["already holds a run", "--resume"]);
+    assert_eq!(contents(&sandbox), before);
+    assert!(!sandbox.path("b.toml").exists());
+}
+
+#[test]
+fn a_second_process_is_refused() {
+    let sandbox = Sandbox::new();
+    let run = format!("{RUN} --generations 1000000 --resume");
+    let first = start(&sandbox, &run, 1);
+    let second = sandbox.run(&run);
+    kill(first);
+    second.refused(&["run", "in use by another process"]);
+}
+
+#[test]
+fn a_damaged_or_newer_checkpoint_is_refused_and_kept() {
+    let sandbox = Sandbox::new();
+    let run = format!("{RUN} --generations 2 --resume");
+    sandbox.run(&run).text();
+    let good = sandbox.read("run/checkpoint.json");
+    for (bad, cause) in [
+        (good[..good.len() / 2].into(), "damaged"),
+        (String::new(), "damaged"),
+        (good.replacen("\"generation\":2", "\"generation\":1", 1), "checksum"),
+        (good.replacen("\"format\":1", "\"format\":2", 1), "newer"),
+    ] {
+        sandbox.write("run/checkpoint.json", &bad);
+        let before = contents(&sandbox);
+        sandbox.run(&run).refused(&["checkpoint.json", cause]);
+        assert_eq!(contents(&sandbox), before);
+    }
+}
+
+/// A limit on file size fails a write part of the way through, as a full disk does.
+#[cfg(unix)]
+#[test]
+fn a_full_disk_leaves_the_last_checkpoint_whole() {
+    let sandbox = Sandbox::new();
+    let run = format!("{RUN} --generations 12 --resume");
+    let limited =
+        format!("trap '' XFSZ; ulimit -f 8; exec '{}' {run}", env!("CARGO_BIN_EXE_lanefall"));
+    let output = std::process::Command::new("sh")
+        .args(["-c", &limited])
+        .current_dir(sandbox.path(""))
+        .output();
+    crate::support::Ran::from(output.unwrap()).failed(1, &["cannot write", "checkpoint.json"]);
+    assert_eq!(fs::read_dir(sandbox.path("run")).unwrap().count(), 4, "no scratch file is left");
+
+    let resumed = sandbox.run(&format!("{run} --json")).json_lines();
+    assert!((1..12).contains(&resumed.len()), "it goes on from the checkpoint");
+    sandbox.run(&run.replace("run --out a", "other --out b")).text();
+    assert_eq!(sandbox.read("a.toml"), sandbox.read("b.toml"));
+}
+
+/// Each sample was killed in mid-run. `agent.toml` beside it is what the unbroken run gave.
+#[test]
+fn format_1_resumes_to_the_same_agent() {
+    let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/runs-v1");
+    let samples: Vec<_> =
+        fs::read_dir(samples).unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert_eq!(samples.len(), METHODS.len());
+    for sample in samples {
+        let sandbox = Sandbox::new();
+        for name in ["settings.json", "checkpoint.json", "log.jsonl"] {
+            fs::copy(sample.join(name), sandbox.path(name)).unwrap();
+        }
+        let played = sandbox.run("train --run-dir . --resume --out a.toml --json").json_lines();
+        assert_ne!(played[0]["generation"], 0, "{sample:?}");
+        let play = |text: String| {
+            let mut file: toml::Table = text.parse().unwrap();
+            file.remove("provenance");
+            file
+        };
+        let expected = fs::read_to_string(sample.join("agent.toml")).unwrap();
+        assert!(play(sandbox.read("a.toml")) == play(expected), "{sample:?}");
+    }
+}
+
+#[cfg(not(feature = "mpi"))]
+#[test]
+fn a_build_without_mpi_refuses_to_be_one_of_several_ranks() {
+    let sandbox = Sandbox::new();
+    let output = sandbox.command(RUN).env("OMPI_COMM_WORLD_SIZE", "3").output();
+    crate::support::Ran::from(output.unwrap()).refused(&["--features mpi"]);
+    assert!(sandbox.files().is_empty());
+}

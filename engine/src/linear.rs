@@ -1,7 +1,7 @@
 //! The linear evaluator: a weighted sum of features, in integers.
 
 use crate::feature::MoveFeatures;
-use crate::{Feature, Move};
+use crate::{Feature, ImageError, Move};
 
 /// The size of the largest quantised weight. It fills 15 bits, and every whole number up to 10
 /// divides it, so hand-made weights such as Dellacherie's keep their exact ratios and ties.
@@ -92,7 +92,27 @@ pub struct Evaluator<'a> {
     terms: &'a [Term],
 }
 
-impl Evaluator<'_> {
+impl<'a> Evaluator<'a> {
+    /// Borrows the payload of an image.
+    pub(crate) fn from_bytes(bytes: &'a [u8]) -> Result<Self, ImageError> {
+        let (terms @ [.., [last, ..]], []) = bytes.as_chunks::<3>() else {
+            return Err(ImageError::Malformed);
+        };
+        if !terms.is_sorted_by(|a, b| a[0] < b[0]) {
+            return Err(ImageError::Malformed);
+        }
+        if usize::from(*last) >= Feature::COUNT {
+            return Err(ImageError::UnknownFeature(*last));
+        }
+        Ok(Self { terms })
+    }
+
+    /// What [`from_bytes`](Self::from_bytes) reads.
+    #[cfg(feature = "unstable")]
+    pub(crate) fn as_bytes(self) -> &'a [u8] {
+        self.terms.as_flattened()
+    }
+
     /// The features that the evaluator pays for, with their integer weights.
     #[inline(always)]
     pub(crate) fn terms(self) -> impl Iterator<Item = (Feature, i16)> {

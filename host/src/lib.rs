@@ -21,6 +21,7 @@ mod atomic;
 mod bench;
 mod cli;
 mod cluster;
+mod device;
 mod error;
 mod names;
 mod stats;

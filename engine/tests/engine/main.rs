@@ -3,6 +3,8 @@
 mod arbitrary;
 mod backends;
 mod golden;
+mod image;
+mod link;
 mod lookahead;
 mod oracle;
 mod reference;

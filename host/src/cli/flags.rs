@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use clap::Args;
+use lanefall_engine::link::Settings;
 use lanefall_engine::{Backend, Caps, Rules, Search, Unknown};
 
 use crate::agent_file::{LOOKAHEADS, RULE_SETS};
@@ -83,6 +84,11 @@ impl PlayFlags {
         let beam = self.beam.map_or(own.beam(), |beam| NonZeroU8::new(beam as u8));
         let unknown = self.lookahead.unwrap_or(own.unknown());
         self.depth.unwrap_or(own).with_unknown(unknown).with_beam(beam)
+    }
+
+    /// Lays the flags over an image's own settings.
+    pub fn settings(&self, own: Settings) -> Settings {
+        Settings { rules: self.rules(own.rules), search: self.search(own.search) }
     }
 
     /// Opens an agent, and lets the flags win over its settings.

@@ -3,8 +3,11 @@
 mod agents;
 mod bench;
 mod compare;
+mod device;
 mod eval;
+mod export;
 mod flags;
+mod flash;
 mod format;
 mod interrupt;
 mod output;
@@ -42,6 +45,10 @@ enum Command {
     Suggest(suggest::Suggest),
     Bench(bench::Bench),
     Agents(agents::Agents),
+    Flash(flash::Flash),
+    Export(export::Export),
+    #[command(subcommand)]
+    Device(device::DeviceCommand),
 }
 
 impl Command {
@@ -54,6 +61,9 @@ impl Command {
             Self::Suggest(command) => command.run(out),
             Self::Bench(command) => command.run(out),
             Self::Agents(command) => command.run(out),
+            Self::Flash(command) => command.run(out),
+            Self::Export(command) => command.run(out),
+            Self::Device(command) => command.run(out),
         }
     }
 }

@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use lanefall_engine::{Move, Outcome};
+use lanefall_engine::Board;
+use lanefall_engine::link::{Ending, MoveRecord};
 use serde::Serialize;
 
 use super::flags::{GameFlags, WorkFlags};
 use super::format::counted;
 use super::output::Output;
 use crate::arena::step_on_all_threads;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Play game 0 of a seed, and print every move
 #[derive(Args)]
@@ -33,19 +34,24 @@ impl Play {
         let mut game = self.game.games(1).start(0);
         self.work.arena()?.install(|| {
             while let Some(played) = step_on_all_threads(&mut game, &agent) {
-                MoveLine::new(played, game.outcome().score).print(out)?;
+                MoveLine::from(MoveRecord::new(played, game.outcome().score)).print(out)?;
                 // Deep searches are slow enough to watch.
                 if agent.search().depth() > 2 {
                     out.flush()?;
                 }
             }
-            Ok::<_, crate::Error>(())
+            Ok::<_, Error>(())
         })?;
-        let Outcome { lines, pieces, died, .. } = game.outcome();
-        let (lines, pieces) = (counted(lines, "line"), counted(pieces, "piece"));
-        let end = if died { "Lost" } else { "Capped" };
-        out.text(format_args!("\n{}{end} after {pieces} and {lines}.", game.position().board()))
+        print_ending(&Ending::of(&game), out)
     }
+}
+
+/// Prints the last board of a game, and how far the game came.
+pub(super) fn print_ending(ending: &Ending, out: &mut Output) -> Result<()> {
+    let board = Board::from_rows(&ending.rows).map_err(Error::failed)?;
+    let (lines, pieces) = (counted(ending.lines, "line"), counted(ending.pieces, "piece"));
+    let end = if ending.died { "Lost" } else { "Capped" };
+    out.text(format_args!("\n{board}{end} after {pieces} and {lines}."))
 }
 
 #[derive(Serialize)]
@@ -56,17 +62,13 @@ pub(super) struct MoveLine {
     pub score: u64,
 }
 
-impl MoveLine {
-    fn new(played: Move, score: u64) -> Self {
-        let placement = played.placement();
-        Self {
-            piece: placement.piece().letter(),
-            cells: placement.cells(),
-            lines: played.lines(),
-            score,
-        }
+impl From<MoveRecord> for MoveLine {
+    fn from(MoveRecord { piece, cells, lines, score }: MoveRecord) -> Self {
+        Self { piece: piece.into(), cells, lines, score }
     }
+}
 
+impl MoveLine {
     pub fn print(&self, out: &mut Output) -> Result<()> {
         let Self { piece, lines, score, .. } = self;
         out.print(self, || format!("{piece}  {}  lines {lines}  score {score}", cells(self.cells)))

@@ -4,7 +4,10 @@ mod agent_files;
 mod bad_input;
 #[cfg(feature = "mpi")]
 mod cluster;
+#[cfg(unix)]
+mod device;
 mod games;
+mod images;
 mod run_dirs;
 #[cfg(unix)]
 mod signals;

@@ -1,0 +1,171 @@
+//! The agent image: an agent as bytes that are read where they lie.
+//!
+//! ```text
+//! offset  bytes
+//!      0      4  "LFAI"                           ┐
+//!      4      4  CRC-32 of all that follows it    │ the same in every format,
+//!      8      4  length of the whole image        │ so that damage is never
+//!     12      2  format                           ┘ mistaken for novelty
+//!     14      2  kind of evaluator
+//!     16     16  settings
+//!     32     32  name, in UTF-8, padded with zeros
+//!     64         the evaluator's parameters
+//! ```
+//!
+//! Numbers are little-endian. The parameters are as well aligned as the image is, up to 64 bytes.
+
+mod settings;
+#[cfg(feature = "unstable")]
+mod write;
+
+use core::ops::Range;
+
+pub use settings::Settings;
+#[cfg(feature = "unstable")]
+pub use write::write_image;
+
+use crate::{Agent, Evaluator, Rules};
+
+const MAGIC: [u8; 4] = *b"LFAI";
+const CHECKSUM: Range<usize> = 4..8;
+const LENGTH: Range<usize> = 8..12;
+const FORMAT: Range<usize> = 12..14;
+const KIND: Range<usize> = 14..16;
+const SETTINGS: Range<usize> = 16..32;
+const NAME: Range<usize> = 32..HEADER;
+const HEADER: usize = 64;
+
+/// The newest format, and the one that is written.
+const NEWEST_FORMAT: u16 = 1;
+
+/// The kinds of evaluator.
+const LINEAR: u16 = 1;
+
+/// The CRC-32 of zlib and Ethernet.
+pub(crate) static CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+
+/// An agent as `lanefall export` writes it. It borrows its bytes, so they can stay in flash.
+///
+/// ```
+/// use lanefall_engine::{Board, Image, Piece, Position};
+///
+/// let image = Image::parse(include_bytes!("../../examples/dt20.bin"))?;
+/// let board = Board::from_picture(["####..####"])?;
+/// let position = Position::new(image.rules(), &board, Piece::O)?;
+/// assert_eq!(image.agent().choose(&position).unwrap().column(), 4);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Image<'a> {
+    bytes: &'a [u8],
+    name: &'a str,
+    settings: Settings,
+    evaluator: Evaluator<'a>,
+}
+
+/// Why some bytes are not an agent that this release can play.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "unstable", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the messages say it")]
+pub enum ImageError {
+    #[error("there is no agent image")]
+    NotAnImage,
+    #[error("the image is cut short, or its length is corrupt")]
+    Truncated,
+    #[error("the image is corrupt: its checksum is wrong")]
+    Checksum,
+    #[error("the image is corrupt: its checksum is right, but its contents make no sense")]
+    Malformed,
+    #[error("the image is in format {0}, which is too new for this firmware")]
+    TooNew(u16),
+    #[error("the image uses a kind of evaluator that this firmware lacks (number {0})")]
+    UnknownEvaluator(u16),
+    #[error("the image uses a feature that this firmware lacks (number {0})")]
+    UnknownFeature(u8),
+    #[error("the agent uses a rule or search setting that this firmware lacks (number {0})")]
+    UnknownSetting(u8),
+}
+
+impl<'a> Image<'a> {
+    /// Checks the image at the start of `bytes`, and ignores whatever follows it.
+    ///
+    /// This reads every byte, so keep the result rather than parse again for each move.
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, ImageError> {
+        let bytes = delimit(bytes)?;
+        if CRC.checksum(&bytes[CHECKSUM.end..]).to_le_bytes() != bytes[CHECKSUM] {
+            return Err(ImageError::Checksum);
+        }
+        Self::read(bytes)
+    }
+
+    /// [`parse`](Self::parse) without the checksum, for bytes that have passed it before.
+    #[cfg(feature = "unstable")]
+    pub fn reopen(bytes: &'a [u8]) -> Result<Self, ImageError> {
+        Self::read(delimit(bytes)?)
+    }
+
+    fn read(bytes: &'a [u8]) -> Result<Self, ImageError> {
+        match u16::from_le_bytes(field(bytes, FORMAT)?) {
+            0 => return Err(ImageError::Malformed),
+            1..=NEWEST_FORMAT => {}
+            format => return Err(ImageError::TooNew(format)),
+        }
+        let (header, parameters) = bytes.split_at_checked(HEADER).ok_or(ImageError::Malformed)?;
+        let evaluator = match u16::from_le_bytes(field(header, KIND)?) {
+            LINEAR => Evaluator::from_bytes(parameters)?,
+            kind => return Err(ImageError::UnknownEvaluator(kind)),
+        };
+        let settings = Settings::from_bytes(field(header, SETTINGS)?)?;
+        let name = header[NAME].split(|&byte| byte == 0).next().unwrap_or_default();
+        let name = str::from_utf8(name).map_err(|_| ImageError::Malformed)?;
+        Ok(Self { bytes, name, settings, evaluator })
+    }
+
+    /// The agent, with the search settings that it was exported with.
+    pub fn agent(&self) -> Agent<'a> {
+        Agent::new(self.evaluator).with_search(self.settings.search)
+    }
+
+    /// The rules that the agent was exported with.
+    pub const fn rules(&self) -> Rules {
+        self.settings.rules
+    }
+
+    /// The agent's name, of at most 32 bytes.
+    pub const fn name(&self) -> &'a str {
+        self.name
+    }
+
+    /// The whole image.
+    pub const fn as_bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
+    /// The rules and the search together.
+    #[cfg(feature = "unstable")]
+    pub const fn settings(&self) -> Settings {
+        self.settings
+    }
+
+    /// The CRC-32 in the header, which tells one image from another.
+    #[cfg(feature = "unstable")]
+    pub fn checksum(&self) -> u32 {
+        field(self.bytes, CHECKSUM).map_or(0, u32::from_le_bytes)
+    }
+}
+
+/// As many of the bytes as their header claims.
+fn delimit(bytes: &[u8]) -> Result<&[u8], ImageError> {
+    if !bytes.starts_with(&MAGIC) {
+        return Err(ImageError::NotAnImage);
+    }
+    let length = usize::try_from(u32::from_le_bytes(field(bytes, LENGTH)?)).ok();
+    let length = length.filter(|&length| length >= FORMAT.end);
+    length.and_then(|length| bytes.get(..length)).ok_or(ImageError::Truncated)
+}
+
+fn field<const N: usize>(bytes: &[u8], place: Range<usize>) -> Result<[u8; N], ImageError> {
+    bytes.get(place).and_then(|field| field.try_into().ok()).ok_or(ImageError::Truncated)
+}

@@ -1,0 +1,201 @@
+//! The messages. Any change to their encoding needs a new [`PROTOCOL`](super::PROTOCOL).
+
+use serde::{Deserialize, Serialize};
+
+use super::{CHUNK, Message, Model};
+use crate::{Caps, Game, GameId, ImageError, Move, Rules};
+
+/// A part of an image.
+pub type Chunk = heapless::Vec<u8, CHUNK>;
+
+/// What the host asks of a device.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Request {
+    /// Asks for [`Reply::Info`].
+    Info,
+    /// Begins an upload, and abandons any other.
+    Begin {
+        /// The length of the image.
+        length: u32,
+    },
+    /// Gives the next part of the upload.
+    Write {
+        /// Where the last part ended.
+        offset: u32,
+        /// A multiple of four bytes, unless they end the image.
+        bytes: Chunk,
+    },
+    /// Checks the upload, and makes it the stored agent.
+    Commit,
+    /// Asks for [`Reply::Bytes`] of the image in play. Past its end there are none.
+    Read {
+        /// Where to start.
+        offset: u32,
+    },
+    /// Starts a game for the host, and abandons any other.
+    Start(GameSetup),
+    /// Asks for the next [`Reply::Moves`] of that game, or for [`Reply::Over`].
+    Advance,
+}
+
+impl Message for Request {
+    const SENDER: u8 = b'H';
+}
+
+/// What a device answers.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reply {
+    /// The request was carried out.
+    Done,
+    /// The request was not carried out.
+    Refused(Refusal),
+    /// The request is still being worked on. This answers only a repeat of it.
+    Busy,
+    /// What the device is, and what it holds.
+    Info(Info),
+    /// A part of the image in play.
+    Bytes(Chunk),
+    /// More of the host's game.
+    Moves(Moves),
+    /// The host's game has no more moves.
+    Over(Ending),
+}
+
+impl Message for Reply {
+    const SENDER: u8 = b'D';
+}
+
+/// Why a device will not do something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[expect(missing_docs, reason = "the messages say it")]
+pub enum Refusal {
+    #[error(transparent)]
+    Image(#[from] ImageError),
+    #[error("the image is too large: it has {length} bytes, and a slot holds {capacity}")]
+    TooLarge { length: u32, capacity: u32 },
+    #[error("depth {depth} is too deep for this board; the most is {most}")]
+    TooDeep { depth: u8, most: u8 },
+    #[error("at depth {depth} this board needs a beam from 1 to {most}, to answer in time")]
+    TooWide { depth: u8, most: u8 },
+    #[error("this board takes agents only as UF2 files; use `lanefall flash --uf2`")]
+    ReadOnly,
+    #[error("the flash did not keep what was written to it")]
+    Flash,
+    #[error("the request does not follow from the one before; the board may have been reset")]
+    OutOfTurn,
+    #[error("the firmware does not understand the request")]
+    Unreadable,
+}
+
+/// What a device is, and what it holds.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Info {
+    /// The board.
+    pub model: Model,
+    /// The version of the firmware.
+    pub version: heapless::String<16>,
+    /// The bytes of the largest image that it can store.
+    pub capacity: u32,
+    /// The bytes of flash that the firmware takes.
+    pub flash_used: u32,
+    /// The bytes of static data, and of the stack at its deepest since the last reset.
+    pub ram_used: u32,
+    /// The agent in play.
+    pub agent: Resident,
+    /// The number of the game that the device is playing by itself, from 0.
+    pub game: u64,
+    /// The pieces placed in that game.
+    pub pieces: u64,
+    /// The rows cleared in that game.
+    pub lines: u64,
+}
+
+/// The agent in play.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Resident {
+    /// The name in its image.
+    pub name: heapless::String<32>,
+    /// The length of its image.
+    pub length: u32,
+    /// The CRC-32 in its image.
+    pub checksum: u32,
+    /// Its own [`Settings`](super::Settings).
+    pub settings: [u8; 16],
+    /// If it is the built-in agent, what is wrong with the stored one.
+    pub fallback: Option<Refusal>,
+}
+
+/// A game for the host: game 0 of a seed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GameSetup {
+    /// The [`Settings`](super::Settings), which replace the agent's own.
+    pub settings: [u8; 16],
+    /// Picks the pieces.
+    pub seed: u64,
+    /// See [`Caps::with_pieces`].
+    pub max_pieces: u64,
+    /// See [`Caps::with_lines`].
+    pub max_lines: u64,
+}
+
+impl GameSetup {
+    /// Starts the game, under the rules that were read from its settings.
+    pub fn start(&self, rules: Rules) -> Game {
+        let caps = Caps::NONE.with_pieces(self.max_pieces).with_lines(self.max_lines);
+        Game::new(rules, GameId::new(self.seed, 0)).with_caps(caps)
+    }
+}
+
+/// Some moves of a game.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Moves {
+    /// The moves, in order.
+    pub moves: heapless::Vec<MoveRecord, 10>,
+    /// The time spent on choosing and making them, by the device's timer.
+    pub micros: u64,
+}
+
+/// A move, as it is reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MoveRecord {
+    /// The letter of the piece, in ASCII.
+    pub piece: u8,
+    /// See [`Placement::cells`](crate::Placement::cells).
+    pub cells: [[u8; 2]; 4],
+    /// The rows that it cleared.
+    pub lines: u8,
+    /// The score after it.
+    pub score: u64,
+}
+
+impl MoveRecord {
+    /// The record of a move that brought the score to `score`.
+    pub fn new(played: Move, score: u64) -> Self {
+        let placement = played.placement();
+        let piece = placement.piece().letter() as u8;
+        Self { piece, cells: placement.cells(), lines: played.lines(), score }
+    }
+}
+
+/// How a game ended.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ending {
+    /// The pieces placed.
+    pub pieces: u64,
+    /// The rows cleared.
+    pub lines: u64,
+    /// Whether the game was lost rather than capped.
+    pub died: bool,
+    /// See [`Board::rows`](crate::Board::rows).
+    pub rows: heapless::Vec<u16, 40>,
+}
+
+impl Ending {
+    /// Of a game that is over.
+    pub fn of(game: &Game) -> Self {
+        let outcome = game.outcome();
+        let rows = game.position().board().rows().iter().copied().collect();
+        Self { pieces: outcome.pieces, lines: outcome.lines, died: outcome.died, rows }
+    }
+}

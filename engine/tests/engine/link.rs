@@ -1,0 +1,124 @@
+//! Frames, and the limits of the boards.
+
+use std::fmt::Debug;
+use std::num::NonZeroU8;
+
+use lanefall_engine::Search;
+use lanefall_engine::link::*;
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use crate::arbitrary;
+use crate::image::crc32;
+
+fn receive<M: Message>(bytes: &[u8]) -> Vec<(u32, Result<M, FrameError>)> {
+    let mut receiver = Receiver::default();
+    bytes.iter().filter_map(|&byte| receiver.push(byte)).collect()
+}
+
+/// Frames short contents as the manual says, without the engine or a COBS library.
+fn by_hand(contents: &[u8]) -> Vec<u8> {
+    let checked = [contents, &crc32(contents)].concat();
+    let runs = checked.split(|&byte| byte == 0).map(|run| [&[run.len() as u8 + 1], run].concat());
+    [0].into_iter().chain(runs.flatten()).chain([0]).collect()
+}
+
+#[test]
+fn a_frame_is_as_documented() {
+    let frame = Frame::new(0x0102, &Request::Begin { length: 300 });
+    assert_eq!(frame.as_bytes(), by_hand(&[b'H', PROTOCOL, 2, 1, 0, 0, 1, 0xac, 0x02]));
+}
+
+#[test]
+fn another_protocol_is_told_apart_from_nonsense_and_an_echo_is_ignored() {
+    let read = |protocol, body| receive::<Reply>(&by_hand(&[b'D', protocol, 7, 0, 0, 0, body]));
+    assert_eq!(read(PROTOCOL, 0), [(7, Ok(Reply::Done))]);
+    assert_eq!(read(PROTOCOL, 99), [(7, Err(FrameError::Unreadable))]);
+    assert_eq!(read(200, 0), [(7, Err(FrameError::Protocol(200)))]);
+    assert_eq!(receive::<Reply>(Frame::new(7, &Request::Info).as_bytes()), []);
+}
+
+#[test]
+fn the_largest_messages_fit_a_frame() {
+    fn check<M: Message + PartialEq + Debug>(message: M) {
+        assert_eq!(receive(Frame::new(!0, &message).as_bytes()), [(!0, Ok(message))]);
+    }
+    fn full<T: Clone, const N: usize>(item: T) -> heapless::Vec<T, N> {
+        std::iter::repeat_n(item, N).collect()
+    }
+    fn text<const N: usize>() -> heapless::String<N> {
+        std::iter::repeat_n('x', N).collect()
+    }
+    let settings = [!0; 16];
+    check(Request::Write { offset: !0, bytes: full(!0) });
+    check(Request::Start(GameSetup { settings, seed: !0, max_pieces: !0, max_lines: !0 }));
+    check(Reply::Bytes(full(!0)));
+    let record = MoveRecord { piece: !0, cells: [[!0; 2]; 4], lines: !0, score: !0 };
+    check(Reply::Moves(Moves { moves: full(record), micros: !0 }));
+    check(Reply::Over(Ending { pieces: !0, lines: !0, died: true, rows: full(!0) }));
+    let fallback = Some(Refusal::TooLarge { length: !0, capacity: !0 });
+    check(Reply::Info(Info {
+        model: Model::Pico,
+        version: text(),
+        capacity: !0,
+        flash_used: !0,
+        ram_used: !0,
+        agent: Resident { name: text(), length: !0, checksum: !0, settings, fallback },
+        game: !0,
+        pieces: !0,
+        lines: !0,
+    }));
+}
+
+#[test]
+fn a_board_refuses_searches_beyond_it() {
+    let check = |model: Model, depth, beam| {
+        model.check(Search::to_depth(depth).unwrap().with_beam(NonZeroU8::new(beam)))
+    };
+    assert_eq!(check(Model::Microbit, 2, 0), Ok(()));
+    assert_eq!(check(Model::Microbit, 3, 1), Err(Refusal::TooDeep { depth: 3, most: 2 }));
+    assert_eq!(check(Model::Pico, 3, 255), Ok(()));
+    assert_eq!(check(Model::Pico, 4, 4), Ok(()));
+    assert_eq!(check(Model::Pico, 4, 0), Err(Refusal::TooWide { depth: 4, most: 4 }));
+    assert_eq!(check(Model::Pico, 5, 2), Err(Refusal::TooWide { depth: 5, most: 1 }));
+    assert_eq!(check(Model::Pico, 6, 1), Err(Refusal::TooDeep { depth: 6, most: 5 }));
+}
+
+proptest! {
+    #![proptest_config(arbitrary::config(500))]
+
+    #[test]
+    fn a_frame_gets_through_after_any_noise(
+        noise in vec(prop_oneof![200 => 1..=255u8, 1 => Just(0)], 0..800),
+        bytes in vec(any::<u8>(), 0..=CHUNK),
+        (id, offset) in any::<(u32, u32)>(),
+    ) {
+        let request = Request::Write { offset, bytes: bytes.into_iter().collect() };
+        let line = [&noise, Frame::new(id, &request).as_bytes()].concat();
+        prop_assert_eq!(receive(&line), [(id, Ok(request))]);
+    }
+
+    #[test]
+    fn a_damaged_frame_is_dropped(
+        bytes in vec(any::<u8>(), 0..=CHUNK),
+        place in any::<prop::sample::Index>(),
+        flips in 1..=255u8,
+    ) {
+        let reply = Reply::Bytes(bytes.into_iter().collect());
+        let mut line = Frame::new(1, &reply).as_bytes().to_vec();
+        *place.get_mut(&mut line) ^= flips;
+        prop_assert_eq!(receive::<Reply>(&line), []);
+    }
+
+    /// With the checksum right, so that the bytes reach the decoder of messages.
+    #[test]
+    fn any_body_is_read_or_called_unreadable(
+        variant in 0..8u8,
+        body in vec(prop_oneof![0..4u8, any::<u8>()], 0..230),
+    ) {
+        let frame = |sender| by_hand(&[&[sender, PROTOCOL, 9, 0, 0, 0, variant][..], &body].concat());
+        let (requests, replies) = (receive::<Request>(&frame(b'H')), receive::<Reply>(&frame(b'D')));
+        prop_assert!(matches!(requests[..], [(9, Ok(_) | Err(FrameError::Unreadable))]));
+        prop_assert!(matches!(replies[..], [(9, Ok(_) | Err(FrameError::Unreadable))]));
+    }
+}

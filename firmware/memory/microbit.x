@@ -1,0 +1,7 @@
+/* The nRF51822 has 256K of flash. The rest holds agents: see `Model::agent_flash`. */
+MEMORY {
+    FLASH : ORIGIN = 0x00000000, LENGTH = 64K
+    RAM   : ORIGIN = 0x20000000, LENGTH = 16K
+}
+
+_flash_start = ORIGIN(FLASH);

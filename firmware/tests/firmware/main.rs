@@ -1,0 +1,6 @@
+//! Tests of the board-independent library, on mock hardware.
+
+mod device;
+mod display;
+mod slots;
+mod support;

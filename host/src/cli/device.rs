@@ -1,0 +1,205 @@
+//! `lanefall device`
+
+use clap::{Args, Subcommand};
+use lanefall_engine::link::{GameSetup, PROTOCOL, Settings};
+use serde::Serialize;
+
+use super::export::Label;
+use super::flags::GameFlags;
+use super::format::{counted, number, table};
+use super::output::{Output, note};
+use super::play::{MoveLine, print_ending};
+use crate::agent_file::LOOKAHEADS;
+use crate::bench::PLACEMENTS_PER_PIECE;
+use crate::device::Device;
+use crate::error::{Error, Result};
+use crate::text::printable;
+
+/// Ask a board what it holds, or have it play
+#[derive(Subcommand)]
+#[command(after_help = "Example:\n  lanefall device play --port /dev/ttyACM0 --max-pieces 20")]
+pub(super) enum DeviceCommand {
+    /// Show the board, its agent and the game that it is playing
+    Info(PortFlag),
+    /// Play game 0 of a seed on the board at full speed, and print every move
+    Play(GameOnBoard),
+    /// Measure evaluations a second by the board's own timer
+    ///
+    /// The game stops after 1,000 pieces unless it is given a cap, or after 10 if it looks ahead.
+    Bench(GameOnBoard),
+}
+
+#[derive(Args)]
+pub(super) struct PortFlag {
+    /// The board's serial port
+    #[arg(long, value_name = "PORT")]
+    port: String,
+}
+
+#[derive(Args)]
+pub(super) struct GameOnBoard {
+    #[command(flatten)]
+    board: PortFlag,
+
+    #[command(flatten)]
+    game: GameFlags,
+}
+
+impl DeviceCommand {
+    pub fn run(self, out: &mut Output) -> Result<()> {
+        match self {
+            Self::Info(board) => info(&Device::open(&board.port)?, out),
+            Self::Play(command) => command.play(out),
+            Self::Bench(command) => command.bench(out),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct InfoReport<'a> {
+    board: &'static str,
+    firmware: &'a str,
+    protocol: u8,
+    flash_used: u32,
+    ram_used: u32,
+    capacity: u32,
+    agent: Label<'a>,
+    stored: bool,
+    problem: Option<String>,
+    height: u8,
+    depth: u8,
+    lookahead: &'static str,
+    beam: u8,
+    game: u64,
+    pieces: u64,
+    lines: u64,
+}
+
+fn info(device: &Device, out: &mut Output) -> Result<()> {
+    let (info, agent) = (&device.info, &device.info.agent);
+    let Settings { rules, search } = device.settings()?;
+    let lookahead = LOOKAHEADS.iter().find(|(_, unknown)| *unknown == search.unknown());
+    let report = InfoReport {
+        board: info.model.name(),
+        firmware: &info.version,
+        protocol: PROTOCOL,
+        flash_used: info.flash_used,
+        ram_used: info.ram_used,
+        capacity: info.capacity,
+        agent: Label::new(&agent.name, agent.length.into(), agent.checksum),
+        stored: agent.fallback.is_none(),
+        problem: agent.fallback.map(|problem| problem.to_string()),
+        height: rules.height(),
+        depth: search.depth(),
+        lookahead: lookahead.map_or("", |(name, _)| name),
+        beam: search.beam().map_or(0, u8::from),
+        game: info.game,
+        pieces: info.pieces,
+        lines: info.lines,
+    };
+    out.print(&report, || report.text())
+}
+
+impl InfoReport<'_> {
+    fn text(&self) -> String {
+        let Self { board, height, depth, lookahead, beam, game, .. } = self;
+        let [flash, ram, capacity] =
+            [self.flash_used, self.ram_used, self.capacity].map(|n| counted(n.into(), "byte"));
+        let (pieces, lines) = (counted(self.pieces, "piece"), counted(self.lines, "line"));
+        let origin = match &self.problem {
+            None => "stored".into(),
+            Some(problem) => format!("built in, for want of a valid stored agent: {problem}"),
+        };
+        let rows = [
+            ("board", format!("{board}, with room for an image of {capacity}")),
+            (
+                "firmware",
+                format!("{}, in {flash} of flash and {ram} of RAM", printable(self.firmware)),
+            ),
+            ("agent", format!("{}, {origin}", self.agent.text())),
+            (
+                "settings",
+                format!("height {height}, depth {depth}, lookahead {lookahead}, beam {beam}"),
+            ),
+            ("playing", format!("game {game}, at {pieces} and {lines}")),
+        ];
+        table(2, &rows.map(|(key, value)| [key.into(), value]))
+    }
+}
+
+#[derive(Serialize)]
+struct BenchReport {
+    board: &'static str,
+    pieces: u64,
+    seconds: f64,
+    pieces_per_second: f64,
+    placements_per_second: Option<f64>,
+    cycles_per_move: f64,
+}
+
+impl GameOnBoard {
+    /// Connects, and lays the flags over the settings of the board's agent.
+    fn prepare(&self) -> Result<(Device, Settings, GameSetup)> {
+        let device = Device::open(&self.board.port)?;
+        if let Some(problem) = device.info.agent.fallback {
+            note(format_args!("note: the board plays its built-in agent, because {problem}"));
+        }
+        let settings = self.game.play.settings(device.settings()?);
+        let setup = GameSetup {
+            settings: settings.to_bytes(),
+            seed: self.game.seed.unwrap_or_default(),
+            max_pieces: self.game.max_pieces.unwrap_or(u64::MAX),
+            max_lines: self.game.max_lines.unwrap_or(u64::MAX),
+        };
+        Ok((device, settings, setup))
+    }
+
+    fn play(&self, out: &mut Output) -> Result<()> {
+        let (mut device, _, setup) = self.prepare()?;
+        let ending = device.play(setup, |batch| {
+            batch.moves.into_iter().try_for_each(|played| MoveLine::from(played).print(out))?;
+            out.flush()
+        })?;
+        print_ending(&ending, out)
+    }
+
+    fn bench(&self, out: &mut Output) -> Result<()> {
+        let (mut device, settings, mut setup) = self.prepare()?;
+        let is_greedy = settings.search.depth() == 1;
+        if self.game.max_pieces.or(self.game.max_lines).is_none() {
+            setup.max_pieces = if is_greedy { 1000 } else { 10 };
+        }
+        let mut micros = 0.0;
+        let ending = device.play(setup, |batch| {
+            micros += batch.micros as f64;
+            Ok(())
+        })?;
+        if micros == 0.0 {
+            return Err(Error::failed("the game was too short for the board's timer"));
+        }
+        let (model, rate) = (device.info.model, ending.pieces as f64 / micros * 1e6);
+        let report = BenchReport {
+            board: model.name(),
+            pieces: ending.pieces,
+            seconds: micros / 1e6,
+            pieces_per_second: rate,
+            placements_per_second: is_greedy.then(|| (rate * PLACEMENTS_PER_PIECE).round()),
+            cycles_per_move: (f64::from(model.megahertz()) * 1e6 / rate).round(),
+        };
+        out.print(&report, || report.text())
+    }
+}
+
+impl BenchReport {
+    fn text(&self) -> String {
+        let heading = ["board", "pieces", "pieces/s", "placements/s", "cycles/move"];
+        let row = [
+            self.board.into(),
+            number(self.pieces as f64),
+            number(self.pieces_per_second),
+            self.placements_per_second.map_or_else(|| "-".into(), number),
+            number(self.cycles_per_move),
+        ];
+        table(1, &[heading.map(String::from), row])
+    }
+}

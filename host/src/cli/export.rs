@@ -1,0 +1,75 @@
+//! `lanefall export`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use lanefall_engine::Image;
+use serde::Serialize;
+
+use super::flags::PlayFlags;
+use super::format::counted;
+use super::output::Output;
+use crate::error::{Error, Result};
+use crate::{atomic, device, text};
+
+/// Write an agent's binary image, for `include_bytes!` in your own firmware
+#[derive(Args)]
+#[command(after_help = "Example:\n  lanefall export dt20 --out agent.bin")]
+pub(super) struct Export {
+    /// The file to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+
+    #[command(flatten)]
+    source: Source,
+}
+
+impl Export {
+    pub fn run(self, out: &mut Output) -> Result<()> {
+        let image = self.source.image()?;
+        atomic::write(&self.out, &image)?;
+        print_stored(&image, &format!("written to {}", self.out.display()), out)
+    }
+}
+
+/// An agent, and the settings to store with it.
+#[derive(Args)]
+pub(super) struct Source {
+    /// A built-in agent, an agent file or an image
+    agent: PathBuf,
+
+    #[command(flatten)]
+    play: PlayFlags,
+}
+
+impl Source {
+    pub fn image(&self) -> Result<Vec<u8>> {
+        device::image::make(&self.agent, |own| self.play.settings(own))
+    }
+}
+
+/// What tells one image from another.
+#[derive(Serialize)]
+pub(super) struct Label<'a> {
+    name: &'a str,
+    bytes: u64,
+    crc32: String,
+}
+
+impl<'a> Label<'a> {
+    pub fn new(name: &'a str, bytes: u64, checksum: u32) -> Self {
+        Self { name, bytes, crc32: format!("{checksum:08x}") }
+    }
+
+    pub fn text(&self) -> String {
+        let (name, bytes) = (text::printable(self.name), counted(self.bytes, "byte"));
+        format!("{name} ({bytes}, CRC-32 {})", self.crc32)
+    }
+}
+
+/// Says which image has been put somewhere.
+pub(super) fn print_stored(image: &[u8], whither: &str, out: &mut Output) -> Result<()> {
+    let image = Image::parse(image).map_err(Error::failed)?;
+    let label = Label::new(image.name(), image.as_bytes().len() as u64, image.checksum());
+    out.print(&label, || format!("{} {whither}.", label.text()))
+}

@@ -1,0 +1,121 @@
+//! The host's end of the link: one request at a time, repeated until it is answered.
+
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, ErrorKind};
+use std::time::{Duration, Instant};
+
+use lanefall_engine::link::{
+    BAUD_RATE, Frame, FrameError, PROTOCOL, Receiver, Refusal, Reply, Request,
+};
+use serialport::SerialPort;
+
+use crate::error::{Error, Result};
+
+/// How long to wait before sending a request again.
+const RETRY: Duration = Duration::from_millis(250);
+
+/// How long a board may be silent. [`Model::check`](lanefall_engine::link::Model::check) keeps its
+/// searches well within this.
+const PATIENCE: Duration = Duration::from_secs(6);
+
+/// The same for a deep search that the host has asked for, which an emulator may take slowly.
+const LONG_PATIENCE: Duration = Duration::from_secs(60);
+
+pub(super) struct Connection {
+    name: String,
+    port: Box<dyn SerialPort>,
+    receiver: Receiver,
+    id: u32,
+    patience: Duration,
+}
+
+impl Connection {
+    pub fn open(name: &str) -> Result<Self> {
+        let port = serialport::new(name, BAUD_RATE).timeout(RETRY / 5).open().map_err(|error| {
+            let cause = match error.description.as_str() {
+                "Not a typewriter" => "it is not a serial port",
+                _ if error.kind == serialport::ErrorKind::NoDevice => "it is in use, or unplugged",
+                other => other,
+            };
+            Error::input(format!("cannot open the port {name}: {cause}"))
+        })?;
+        // At random, so that the board cannot take a new host's request for the last one's repeat.
+        let id = RandomState::new().hash_one(()) as u32;
+        Ok(Self { name: name.into(), port, receiver: Receiver::default(), id, patience: PATIENCE })
+    }
+
+    pub fn expect_long_thoughts(&mut self) {
+        self.patience = LONG_PATIENCE;
+    }
+
+    /// Gets the answer to a request. A refusal is an error.
+    pub fn ask(&mut self, request: &Request) -> Result<Reply> {
+        self.id = self.id.wrapping_add(1);
+        let frame = Frame::new(self.id, request);
+        let mut last_heard = Instant::now();
+        while last_heard.elapsed() < self.patience {
+            let reply = self.exchange(&frame).map_err(|error| {
+                Error::failed(format!("lost the connection to {}: {error}", self.name))
+            })?;
+            match reply {
+                None => {}
+                Some(Ok(Reply::Busy)) => last_heard = Instant::now(),
+                Some(Ok(Reply::Refused(refusal))) => return Err(self.refused(refusal)),
+                Some(Ok(reply)) => return Ok(reply),
+                Some(Err(FrameError::Unreadable)) => return Err(self.confused()),
+                Some(Err(FrameError::Protocol(theirs))) => {
+                    return Err(Error::failed(format!(
+                        "the board on {} speaks protocol {theirs}, and this program {PROTOCOL}; \
+                         use firmware and `lanefall` of the same release",
+                        self.name
+                    )));
+                }
+            }
+        }
+        Err(Error::failed(format!(
+            "no answer from {} in {} seconds; check the port, the wiring, and that the board runs \
+             Lanefall's firmware",
+            self.name,
+            self.patience.as_secs()
+        )))
+    }
+
+    /// Sends a frame, and listens until it is answered or due to be sent again.
+    fn exchange(&mut self, frame: &Frame) -> io::Result<Option<Result<Reply, FrameError>>> {
+        let sent = Instant::now();
+        forgive_waiting(self.port.write_all(frame.as_bytes()))?;
+        let (mut bytes, mut latest) = ([0; 512], None);
+        while sent.elapsed() < RETRY && matches!(latest, None | Some(Ok(Reply::Busy))) {
+            let count = match forgive_waiting(self.port.read(&mut bytes))? {
+                Some(0) => return Err(ErrorKind::UnexpectedEof.into()),
+                count => count.unwrap_or(0),
+            };
+            let frames = bytes[..count].iter().filter_map(|&byte| self.receiver.push(byte));
+            let replies = frames.filter_map(|(id, reply)| (id == self.id).then_some(reply));
+            latest = replies.last().or(latest);
+        }
+        Ok(latest)
+    }
+
+    fn refused(&self, refusal: Refusal) -> Error {
+        let message = format!("the board on {} refused: {refusal}", self.name);
+        match refusal {
+            Refusal::Flash | Refusal::OutOfTurn | Refusal::Unreadable => Error::Failed(message),
+            _ => Error::Input(message),
+        }
+    }
+
+    /// The error for a reply that does not fit its request.
+    pub fn confused(&self) -> Error {
+        Error::failed(format!("the board on {} gave an answer that makes no sense", self.name))
+    }
+}
+
+fn forgive_waiting<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if matches!(error.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted) => {
+            Ok(None)
+        }
+        result => result.map(Some),
+    }
+}

@@ -1,0 +1,41 @@
+//! Makes the image of whatever a user names as an agent.
+
+use std::fs;
+use std::path::Path;
+
+use lanefall_engine::link::{Settings, write_image};
+use lanefall_engine::{Agent, Image, ImageError, Rules};
+
+use crate::agent_file::BUILT_IN;
+use crate::error::{Error, Result};
+use crate::{AgentFile, names};
+
+/// No board holds a file as large as this.
+const SIZE_LIMIT: u64 = 16 << 20;
+
+/// The image of a built-in agent, an agent file or another image, with its settings adjusted.
+pub(crate) fn make(agent: &Path, adjust: impl Fn(Settings) -> Settings) -> Result<Vec<u8>> {
+    let write = |name: &str, rules: Rules, agent: Agent<'_>| {
+        let Settings { rules, search } = adjust(Settings { rules, search: agent.search() });
+        let mut bytes = Vec::new();
+        write_image(name, rules, &agent.with_search(search), &mut bytes);
+        bytes
+    };
+    match Image::parse(&peek(agent).unwrap_or_default()) {
+        Ok(image) => Ok(write(image.name(), image.rules(), image.agent())),
+        Err(ImageError::NotAnImage) => {
+            let file = AgentFile::open(agent)?;
+            let stem = agent.file_stem().unwrap_or_default().to_string_lossy();
+            Ok(write(file.name.as_deref().unwrap_or(&stem), Rules::default(), file.agent()))
+        }
+        Err(error) => Err(Error::input(format!("{}: {error}", agent.display()))),
+    }
+}
+
+/// The contents of an ordinary file. All else, errors too, is for [`AgentFile::open`]: a pipe can
+/// be read only once.
+fn peek(agent: &Path) -> Option<Vec<u8>> {
+    let is_built_in = names::look_up("agent", &agent.to_string_lossy(), BUILT_IN).is_ok();
+    let file = fs::metadata(agent).ok()?;
+    (!is_built_in && file.is_file() && file.len() <= SIZE_LIMIT).then(|| fs::read(agent).ok())?
+}

@@ -1,0 +1,121 @@
+//! `flash` and `device`, against the firmware's library on mock hardware behind a pseudo-terminal.
+
+use std::io::{Read, Write};
+use std::time::Duration;
+
+use lanefall::engine::link::{Frame, Model, Receiver, Reply};
+use lanefall_firmware::mock::{MockFlash, MockPort, MockVitals};
+use lanefall_firmware::{Device, Slots};
+use serialport::{SerialPort, TTYPort};
+
+use crate::support::{Ran, Sandbox, run};
+
+/// Runs a command on a port. `answer` gets what comes, and gives what to send.
+fn talk(arguments: &str, mut answer: impl FnMut(&[u8]) -> Vec<u8>) -> Ran {
+    let (mut line, port) = TTYPort::pair().unwrap();
+    line.set_timeout(Duration::from_millis(10)).unwrap();
+    let arguments = format!("{arguments} --port {}", port.name().unwrap());
+    let command = std::thread::spawn(move || Sandbox::new().run(&arguments));
+    let mut bytes = [0; 1024];
+    while !command.is_finished() {
+        let Ok(count) = line.read(&mut bytes) else { continue };
+        line.write_all(&answer(&bytes[..count])).unwrap();
+    }
+    command.join().unwrap()
+}
+
+/// Boots a board, which turns the bytes that it gets into those that it sends.
+fn board(flash: &mut MockFlash) -> impl FnMut(&[u8]) -> Vec<u8> {
+    let port = MockPort::default();
+    let slots = Slots::open(flash, Model::Microbit);
+    let mut device = Device::new(port.clone(), slots, MockVitals::default());
+    move |bytes| {
+        port.send(bytes);
+        while device.poll().is_some() || !port.is_drained() {}
+        port.take()
+    }
+}
+
+fn blank(slot: usize) -> MockFlash {
+    MockFlash::new(vec![0xff; 2 * slot])
+}
+
+#[test]
+fn a_flashed_agent_plays_as_on_the_host() {
+    let mut flash = blank(256);
+    let info = talk("device info --json", board(&mut flash)).json();
+    assert_eq!((&info["stored"], &info["agent"]["name"]), (&false.into(), &"dt20".into()));
+
+    let label = talk("flash kothur --height 6 --depth 2 --json", board(&mut flash)).json();
+    let info = talk("device info --json", board(&mut flash)).json();
+    assert_eq!(
+        (&info["stored"], &info["agent"], &info["depth"]),
+        (&true.into(), &label, &2.into())
+    );
+    for (flags, settings) in [
+        ("--seed 3 --max-pieces 25 --json", "--height 6 --depth 2"),
+        ("--depth 1", "--height 6"),
+        ("--height 20 --lookahead worst --beam 3 --max-lines 4", "--depth 2"),
+    ] {
+        let played = talk(&format!("device play {flags}"), board(&mut flash)).text();
+        assert_eq!(played, run(&format!("play kothur {flags} {settings}")).text());
+    }
+}
+
+#[test]
+fn bench_goes_by_the_boards_timer() {
+    // The mock's clock makes every move take one microsecond, which is 16 cycles.
+    let report = talk("device bench --max-pieces 70 --json", board(&mut blank(256))).json();
+    assert_eq!((&report["pieces"], &report["cycles_per_move"]), (&70.into(), &16.0.into()));
+    assert_eq!(report["placements_per_second"], (162e6_f64 / 7.0).round());
+}
+
+#[test]
+fn lost_damaged_and_doubled_frames_change_nothing() {
+    let mut flash = blank(256);
+    let mut over_a_bad_line = |arguments| {
+        let (mut board, mut turn) = (board(&mut flash), 0);
+        talk(arguments, |bytes| {
+            turn += 1;
+            match turn % 5 {
+                0 => board(&bytes[..bytes.len() / 2]),
+                1 => [&b"noise"[..], &board(bytes), &board(bytes)].concat(),
+                2 => board(bytes).iter().map(|byte| byte ^ 0x10).collect(),
+                _ => board(bytes),
+            }
+        })
+    };
+    over_a_bad_line("flash bcts").text();
+    let played = over_a_bad_line("device play --max-pieces 45").text();
+    assert_eq!(played, run("play bcts --max-pieces 45").text());
+}
+
+#[test]
+fn a_refusal_comes_with_its_reason() {
+    talk("flash dt20", board(&mut blank(64))).refused(&["too large", "91 bytes", "holds 56"]);
+    talk("flash dt20 --depth 5", board(&mut blank(256))).refused(&["depth 5", "the most is 2"]);
+    talk("device play --depth 4", board(&mut blank(256))).refused(&["depth 4"]);
+}
+
+#[test]
+fn flash_notices_when_something_else_is_read_back() {
+    let (mut flash, mut receiver) = (blank(256), Receiver::default());
+    let mut board = board(&mut flash);
+    let ran = talk("flash bcts", |bytes| {
+        let Some((id, reply)) = board(bytes).into_iter().find_map(|byte| receiver.push(byte))
+        else {
+            return vec![];
+        };
+        let mut reply = reply.unwrap();
+        if let Reply::Bytes(bytes) = &mut reply {
+            bytes[70] ^= 1;
+        }
+        Frame::new(id, &reply).as_bytes().to_vec()
+    });
+    ran.failed(1, &["read back"]);
+}
+
+#[test]
+fn a_port_that_only_echoes_is_called_silent() {
+    talk("device info", |bytes| bytes.to_vec()).failed(1, &["no answer", "6 seconds"]);
+}

@@ -1,0 +1,101 @@
+//! The micro:bit, in QEMU.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::Stdio;
+use std::time::Duration;
+
+use lanefall::engine::ImageError;
+use lanefall::engine::link::{BAUD_RATE, CHUNK, Frame, Receiver, Reply, Request};
+
+use crate::emulator::{Emulator, wait_until};
+use crate::support::{Ran, Sandbox, number};
+
+#[test]
+fn it_plays_the_hosts_games_within_its_memory() {
+    let sandbox = Sandbox::new();
+    let board = Emulator::start(&sandbox, "microbit");
+    board.plays_every_agent_as_the_host(|agent| drop(board.run(&format!("flash {agent}")).text()));
+
+    // That included the deepest search that it takes.
+    board.run("device play --depth 3 --beam 1").refused(&["the most is 2"]);
+    let info = board.info();
+    assert!(
+        number(&info["flash_used"]) <= 65_536.0 && number(&info["ram_used"]) <= 8192.0,
+        "{info}"
+    );
+}
+
+#[test]
+fn a_flashed_agent_outlasts_a_reset_and_a_broken_upload() {
+    let sandbox = Sandbox::new();
+    let board = Emulator::start(&sandbox, "microbit");
+    board.expect_in_log("no valid stored agent");
+    wait_until("the built-in agent to play", || number(&board.info()["pieces"]) > 1.0);
+
+    // Three, so that both slots are used and one is erased.
+    for agent in ["bcts", "kothur", "dellacherie"] {
+        let label = board.run(&format!("flash {agent} --json")).json();
+
+        let mut port = std::fs::File::options().write(true).open(&board.port).unwrap();
+        let write = Request::Write { offset: 0, bytes: [0x55; CHUNK].into() };
+        port.write_all(Frame::new(1, &Request::Begin { length: 5000 }).as_bytes()).unwrap();
+        port.write_all(Frame::new(2, &write).as_bytes()).unwrap();
+        port.write_all(&Frame::new(3, &write).as_bytes()[..99]).unwrap();
+        port.write_all(&[0xa7; 600]).unwrap();
+        assert_eq!(board.info()["agent"], label);
+
+        board.reset();
+        let info = board.info();
+        assert_eq!((&info["stored"], &info["agent"]), (&true.into(), &label));
+        board.plays_as(agent, 100);
+    }
+}
+
+#[test]
+fn left_alone_it_plays_game_after_game() {
+    let sandbox = Sandbox::new();
+    let board = Emulator::start(&sandbox, "microbit");
+    sandbox.write("reckless.toml", "[weights]\nlanding_height = 1");
+    board.run("flash reckless.toml --height 4").text();
+    board.expect_in_log("game 1 lost after 0 lines");
+}
+
+#[test]
+fn an_image_that_fills_a_slot_reaches_the_flash_intact() {
+    let sandbox = Sandbox::new();
+    let board = Emulator::start(&sandbox, "microbit");
+    let length = number(&board.info()["capacity"]) as u32;
+
+    // No agent is this large, so it has a kind of evaluator from the future. The board looks at
+    // that only once the checksum is right.
+    let header = [length.to_le_bytes(), [1, 0, 99, 0]].concat();
+    let checked: Vec<_> = header.into_iter().chain((16..length).map(|i| (i % 251) as u8)).collect();
+    let checksum = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(&checked);
+    let image = [&b"LFAI"[..], &checksum.to_le_bytes(), &checked].concat();
+
+    let port = serialport::new(&board.port, BAUD_RATE).timeout(Duration::from_secs(60));
+    let (mut port, mut receiver, mut id) =
+        (BufReader::new(port.open().unwrap()), Receiver::default(), 0);
+    let mut ask = |request: Request| {
+        id += 1;
+        port.get_mut().write_all(Frame::new(id, &request).as_bytes()).unwrap();
+        let frames = port.by_ref().bytes().filter_map(|byte| receiver.push::<Reply>(byte.unwrap()));
+        frames.filter_map(|(of, reply)| (of == id).then_some(reply)).next().unwrap().unwrap()
+    };
+    assert_eq!(ask(Request::Begin { length }), Reply::Done);
+    for (offset, part) in (0..).step_by(CHUNK).zip(image.chunks(CHUNK)) {
+        assert_eq!(ask(Request::Write { offset, bytes: part.try_into().unwrap() }), Reply::Done);
+    }
+    assert_eq!(ask(Request::Commit), Reply::Refused(ImageError::UnknownEvaluator(99).into()));
+}
+
+#[test]
+fn a_board_that_is_unplugged_in_mid_game_is_an_error() {
+    let sandbox = Sandbox::new();
+    let board = Emulator::start(&sandbox, "microbit");
+    let mut command = sandbox.command(&format!("device play --port {}", board.port));
+    let mut play = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    BufReader::new(play.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    drop(board);
+    Ran::from(play.wait_with_output().unwrap()).failed(1, &["lost the connection"]);
+}

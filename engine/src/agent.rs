@@ -2,7 +2,6 @@
 
 use core::cmp::Reverse;
 
-use crate::kernel::Query;
 use crate::lookahead::{self, Branches, Fork, Lookahead, Node};
 use crate::{Backend, Evaluator, Placement, Position, Search};
 
@@ -69,8 +68,7 @@ impl<'a> Agent<'a> {
     pub(crate) fn choose_with(&self, position: &Position, fork: Fork<'_>) -> Option<Placement> {
         if self.search.depth() == 1 {
             let Position { columns, rules, piece } = position;
-            let query = Query { columns, evaluator: self.evaluator };
-            return self.backend.choose(query, rules.height(), *piece);
+            return self.evaluator.choose(self.backend, columns, rules.height(), *piece);
         }
         let branches = self.branches(position, fork);
         branches.iter().min_by_key(|branch| Reverse(branch.value)).map(|branch| branch.placement)

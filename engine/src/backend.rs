@@ -5,8 +5,11 @@ use core::fmt;
 #[cfg(feature = "simd")]
 use fearless_simd::Level;
 
-use crate::kernel::{self, Query, Values};
-use crate::lanes::MAX_LANES;
+use crate::kernel::{self, Query, Sight, Values};
+use crate::lanes::{MAX_LANES, Portable, Scalar};
+#[cfg(feature = "simd")]
+use crate::lanes::{Narrow, Vector};
+use crate::network::BLOCK;
 use crate::{Piece, Placement};
 
 /// An instruction set to evaluate with. All of them give exactly the same results.
@@ -25,8 +28,6 @@ enum Kind {
     Scalar,
     #[cfg(all(feature = "simd", target_arch = "x86_64"))]
     Avx2(fearless_simd::x86::Avx2),
-    #[cfg(all(feature = "simd", target_arch = "x86_64"))]
-    Sse4(fearless_simd::x86::Sse4_2),
     #[cfg(all(feature = "simd", target_arch = "aarch64"))]
     Neon(fearless_simd::aarch64::Neon),
 }
@@ -38,8 +39,6 @@ macro_rules! dispatch {
             Kind::Scalar => $scalar,
             #[cfg(all(feature = "simd", target_arch = "x86_64"))]
             Kind::Avx2($simd) => $vector,
-            #[cfg(all(feature = "simd", target_arch = "x86_64"))]
-            Kind::Sse4($simd) => $vector,
             #[cfg(all(feature = "simd", target_arch = "aarch64"))]
             Kind::Neon($simd) => $vector,
         }
@@ -64,8 +63,6 @@ impl Backend {
         let kinds = [
             #[cfg(all(feature = "simd", target_arch = "x86_64"))]
             Level::new().as_avx2().map(Kind::Avx2),
-            #[cfg(all(feature = "simd", target_arch = "x86_64"))]
-            Level::new().as_sse4_2().map(Kind::Sse4),
             #[cfg(all(feature = "simd", target_arch = "aarch64"))]
             Level::new().as_neon().map(Kind::Neon),
             Some(Kind::Scalar),
@@ -73,14 +70,12 @@ impl Backend {
         kinds.into_iter().flatten().map(Self)
     }
 
-    /// `scalar`, `sse4.2`, `avx2` or `neon`.
+    /// `scalar`, `avx2` or `neon`.
     pub const fn name(self) -> &'static str {
         match self.0 {
             Kind::Scalar => "scalar",
             #[cfg(all(feature = "simd", target_arch = "x86_64"))]
             Kind::Avx2(_) => "avx2",
-            #[cfg(all(feature = "simd", target_arch = "x86_64"))]
-            Kind::Sse4(_) => "sse4.2",
             #[cfg(all(feature = "simd", target_arch = "aarch64"))]
             Kind::Neon(_) => "neon",
         }
@@ -128,6 +123,51 @@ impl Backend {
             }
         }
         best
+    }
+
+    /// The value of every drop of `piece` on each of at most [`MAX_LANES`] boards.
+    pub(crate) fn values_each(
+        self,
+        queries: &[Query<'_>],
+        height: u8,
+        piece: Piece,
+        values: &mut [Values; MAX_LANES],
+    ) {
+        let batched = dispatch!(
+            self,
+            simd => (queries.len() >= SMALLEST_BATCH)
+                .then(|| kernel::vector::values_each(simd, queries, height, piece, values)),
+            None::<()>
+        );
+        for (&query, values) in queries.iter().zip(values) {
+            if batched.is_none() || !query.columns.fits_narrow(height) {
+                self.values(query, height, piece, values);
+            }
+        }
+    }
+
+    /// What networks make of from 1 to [`MAX_LANES`] boards.
+    pub(crate) fn network_values(self, sights: &[Sight<'_>]) -> [i32; MAX_LANES] {
+        dispatch!(self, simd => kernel::network::values::<Narrow<_>, 64>(Vector(simd), sights), {
+            let mut values = [0; _];
+            for (value, sight) in values.iter_mut().zip(sights.chunks(1)) {
+                *value = kernel::network::values::<Scalar, BLOCK>(Portable, sight)[0];
+            }
+            values
+        })
+    }
+
+    /// The rows that the inputs pick for each of from 1 to [`MAX_LANES`] boards.
+    #[cfg(all(feature = "simd", feature = "unstable"))]
+    pub(crate) fn network_rows(self, sights: &[Sight<'_>]) -> crate::network::inputs::Picks {
+        dispatch!(self, simd => kernel::network::rows::<Narrow<_>>(Vector(simd), sights), {
+            let mut all = [[0; _]; _];
+            for (lane, sight) in sights.chunks(1).enumerate() {
+                let own = kernel::network::rows::<Scalar>(Portable, sight);
+                all.iter_mut().zip(own).for_each(|(all, own)| all[lane] = own[0]);
+            }
+            all
+        })
     }
 
     /// Plays the best drop of `piece` on the boards of some games, where a batch is the quicker way.

@@ -13,17 +13,17 @@ const FLOOR: u32 = 1 << 31;
 
 /// A [`Board`], transposed. Row `y` is bit `31 - y`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Columns(pub [u32; WIDTH]);
+pub struct Columns(pub [u32; WIDTH]);
 
 impl Columns {
-    pub fn from_board(board: &Board) -> Self {
+    pub(crate) fn from_board(board: &Board) -> Self {
         Self(core::array::from_fn(|x| {
             let rows = board.rows().iter().enumerate();
             rows.fold(0, |column, (y, row)| column | ((u32::from(row >> x & 1) * FLOOR) >> y))
         }))
     }
 
-    pub fn to_board(self) -> Board {
+    pub(crate) fn to_board(self) -> Board {
         let row = |y: usize| {
             let columns = self.0.iter().rev();
             columns.fold(0, |row, column| row << 1 | u16::from(column & FLOOR >> y != 0))
@@ -31,21 +31,27 @@ impl Columns {
         Board { rows: core::array::from_fn(row) }
     }
 
+    /// The height of the highest column.
+    #[inline(always)]
+    pub(crate) fn stack(&self) -> u8 {
+        height(self.0.iter().fold(0, |any, column| any | column))
+    }
+
     /// The highest stack on which every drop that does not lose stays within a 16-bit lane.
     #[inline(always)]
-    pub const fn narrow_stack(board_height: u8) -> u8 {
+    pub(crate) const fn narrow_stack(board_height: u8) -> u8 {
         if board_height <= 16 { 16 } else { 12 }
     }
 
     /// Whether the stack is no higher than [`narrow_stack`](Self::narrow_stack).
     #[inline(always)]
-    pub fn fits_narrow(&self, board_height: u8) -> bool {
+    pub(crate) fn fits_narrow(&self, board_height: u8) -> bool {
         self.0.iter().fold(0, |any, column| any | column) << Self::narrow_stack(board_height) == 0
     }
 
     /// Where straight drop number `index` of `piece` comes to rest.
     #[inline]
-    pub fn drop(&self, piece: Piece, index: usize) -> Placement {
+    pub(crate) fn drop(&self, piece: Piece, index: usize) -> Placement {
         let (rotation, x) = piece.geometry().drops[index];
         let shape = &piece.geometry().shapes[usize::from(rotation)];
         // Always four columns, to spare a branch. Those past the shape have an unreachable bottom.
@@ -58,7 +64,7 @@ impl Columns {
 
     /// Adds the piece's cells and clears the rows that they fill.
     #[inline(always)]
-    pub fn lock(&mut self, placement: Placement) -> Move {
+    pub(crate) fn lock(&mut self, placement: Placement) -> Move {
         let shape = placement.shape();
         let shift = u32::BITS - u32::from(placement.top());
         let mut columns = self.0;

@@ -35,11 +35,16 @@
 
 #![cfg_attr(not(test), no_std)]
 #![forbid(unsafe_code)]
+#![cfg_attr(
+    not(all(feature = "simd", feature = "unstable")),
+    allow(dead_code, reason = "the build with both features finds what is really unused")
+)]
 
 mod agent;
 mod backend;
 mod board;
 mod columns;
+mod evaluator;
 mod feature;
 mod game;
 mod image;
@@ -49,6 +54,7 @@ mod linear;
 #[cfg(feature = "unstable")]
 pub mod link;
 mod lookahead;
+mod network;
 mod piece;
 mod placement;
 mod position;
@@ -62,10 +68,11 @@ pub mod unstable;
 pub use agent::{Agent, Ranked};
 pub use backend::Backend;
 pub use board::{Board, BoardError, WIDTH};
+pub use evaluator::Evaluator;
 pub use feature::Feature;
 pub use game::{Caps, Game, Outcome};
 pub use image::{Image, ImageError};
-pub use linear::{Evaluator, Weights, WeightsError};
+pub use linear::{Weights, WeightsError};
 pub use piece::Piece;
 pub use placement::{Move, Placement};
 pub use position::Position;

@@ -1,7 +1,7 @@
 //! The linear evaluator: a weighted sum of features, in integers.
 
 use crate::feature::MoveFeatures;
-use crate::{Feature, ImageError, Move};
+use crate::{Evaluator, Feature, ImageError, Move};
 
 /// The size of the largest quantised weight. It fills 15 bits, and every whole number up to 10
 /// divides it, so hand-made weights such as Dellacherie's keep their exact ratios and ties.
@@ -69,7 +69,7 @@ impl Weights {
     /// The evaluator that plays by these weights.
     #[inline]
     pub fn evaluator(&self) -> Evaluator<'_> {
-        Evaluator { terms: &self.terms }
+        Evaluator { linear: Linear { terms: &self.terms }, network: None }
     }
 
     /// What 1 in the evaluator's values is worth in the units of the original weights.
@@ -85,14 +85,14 @@ fn quantise(ratio: f64) -> i16 {
     libm::round(libm::round(ratio * LARGEST * GRID) / GRID) as i16
 }
 
-/// Gives each placement a value. It borrows its parameters, so they can stay in flash.
+/// Quantised weights, borrowed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Evaluator<'a> {
+pub(crate) struct Linear<'a> {
     /// In the order of [`Feature::ALL`], each feature at most once.
     terms: &'a [Term],
 }
 
-impl<'a> Evaluator<'a> {
+impl<'a> Linear<'a> {
     /// Borrows the payload of an image.
     pub(crate) fn from_bytes(bytes: &'a [u8]) -> Result<Self, ImageError> {
         let (terms @ [.., [last, ..]], []) = bytes.as_chunks::<3>() else {
@@ -144,7 +144,7 @@ mod tests {
     use Feature::*;
 
     fn quantised(weights: &[(Feature, f64)]) -> Vec<(Feature, i16)> {
-        Weights::new(weights).unwrap().evaluator().terms().collect()
+        Weights::new(weights).unwrap().evaluator().linear.terms().collect()
     }
 
     #[test]

@@ -4,7 +4,7 @@
 //! times the mean.
 
 use crate::columns::Columns;
-use crate::kernel::{Query, is_fatal};
+use crate::kernel::is_fatal;
 use crate::lanes::MAX_LANES;
 use crate::shape::MAX_DROPS;
 use crate::{Agent, Piece, Placement, Unknown};
@@ -61,9 +61,8 @@ impl Lookahead<'_> {
     }
 
     fn greedy(self, node: &Node, piece: Piece) -> Branches {
-        let query = Query { columns: &node.columns, evaluator: self.agent.evaluator };
-        let mut values = [0; _];
-        self.agent.backend.values(query, self.height, piece, &mut values);
+        let values =
+            self.agent.evaluator.values(self.agent.backend, &node.columns, self.height, piece);
         let living = (0..piece.drop_count()).filter(|&index| !is_fatal(values[index]));
         living
             .map(|index| Branch {
@@ -84,10 +83,8 @@ impl Lookahead<'_> {
         for branches in branches.chunks_mut(MAX_LANES) {
             let children: heapless::Vec<Node, MAX_LANES> =
                 branches.iter().map(|branch| self.child(node, branch.placement)).collect();
-            let queries: heapless::Vec<Query<'_>, MAX_LANES> = (children.iter())
-                .map(|child| Query { columns: &child.columns, evaluator: self.agent.evaluator })
-                .collect();
-            let best = self.agent.backend.replies(&queries, self.height);
+            let boards = children.iter().map(|child| &child.columns);
+            let best = self.agent.evaluator.replies(self.agent.backend, boards, self.height);
             for (lane, (branch, child)) in branches.iter_mut().zip(&children).enumerate() {
                 branch.value = self.combine(best.each_ref().map(|best| match best[lane] {
                     value if is_fatal(value) => LOSS,

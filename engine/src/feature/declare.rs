@@ -74,6 +74,7 @@ macro_rules! features {
             struct $variant;
 
             impl Scan for $variant {
+                const FEATURE: Feature = Feature::$variant;
                 const WINDOWS: Windows = Windows::$windows([$(stringify!($column)),+].len());
                 const FOLD: Fold = Fold::$fold;
 

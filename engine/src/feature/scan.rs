@@ -3,7 +3,7 @@
 //! A piece changes only the windows that overlap it, so the kernels can reuse the rest from the
 //! board before the move without knowing which feature they compute.
 
-use super::{Column, Landing};
+use super::{Column, Feature, Landing};
 use crate::WIDTH;
 use crate::lanes::Lanes;
 
@@ -72,6 +72,7 @@ pub(crate) struct Cover<L> {
 
 /// A board feature. The `features!` macro writes the implementations.
 pub(crate) trait Scan {
+    const FEATURE: Feature;
     const WINDOWS: Windows;
     const FOLD: Fold;
     /// Whether the feature has a [`change`](Self::change).

@@ -24,7 +24,8 @@ pub use settings::Settings;
 #[cfg(feature = "unstable")]
 pub use write::write_image;
 
-use crate::{Agent, Evaluator, Rules};
+use crate::linear::Linear;
+use crate::{Agent, Evaluator, Rules, network};
 
 const MAGIC: [u8; 4] = *b"LFAI";
 const CHECKSUM: Range<usize> = 4..8;
@@ -40,6 +41,7 @@ const NEWEST_FORMAT: u16 = 1;
 
 /// The kinds of evaluator.
 const LINEAR: u16 = 1;
+const NETWORK: u16 = 2;
 
 /// The CRC-32 of zlib and Ethernet.
 pub(crate) static CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
@@ -50,7 +52,7 @@ pub(crate) static CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDL
 /// use lanefall_engine::{Board, Image, Piece, Position};
 ///
 /// let image = Image::parse(include_bytes!("../../examples/dt20.bin"))?;
-/// let board = Board::from_picture(["####..####"])?;
+/// let board = Board::from_picture(["####..####", "####..####"])?;
 /// let position = Position::new(image.rules(), &board, Piece::O)?;
 /// assert_eq!(image.agent().choose(&position).unwrap().column(), 4);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -86,6 +88,10 @@ pub enum ImageError {
     UnknownFeature(u8),
     #[error("the agent uses a rule or search setting that this firmware lacks (number {0})")]
     UnknownSetting(u8),
+    #[error("the network uses a set of inputs that this version lacks (number {0})")]
+    UnknownInputs(u8),
+    #[error("the network's parameters are so large that its sums could overflow")]
+    Overflow,
 }
 
 impl<'a> Image<'a> {
@@ -97,10 +103,13 @@ impl<'a> Image<'a> {
         if CRC.checksum(&bytes[CHECKSUM.end..]).to_le_bytes() != bytes[CHECKSUM] {
             return Err(ImageError::Checksum);
         }
-        Self::read(bytes)
+        let image = Self::read(bytes)?;
+        image.evaluator.network.map_or(Ok(()), |network| network.check_sums())?;
+        Ok(image)
     }
 
-    /// [`parse`](Self::parse) without the checksum, for bytes that have passed it before.
+    /// [`parse`](Self::parse) without the checks that read every byte, for bytes that have passed
+    /// them before.
     #[cfg(feature = "unstable")]
     pub fn reopen(bytes: &'a [u8]) -> Result<Self, ImageError> {
         Self::read(delimit(bytes)?)
@@ -114,7 +123,8 @@ impl<'a> Image<'a> {
         }
         let (header, parameters) = bytes.split_at_checked(HEADER).ok_or(ImageError::Malformed)?;
         let evaluator = match u16::from_le_bytes(field(header, KIND)?) {
-            LINEAR => Evaluator::from_bytes(parameters)?,
+            LINEAR => Evaluator { linear: Linear::from_bytes(parameters)?, network: None },
+            NETWORK => network::read(parameters)?,
             kind => return Err(ImageError::UnknownEvaluator(kind)),
         };
         let settings = Settings::from_bytes(field(header, SETTINGS)?)?;

@@ -4,7 +4,10 @@ use super::*;
 
 /// Appends the image of an agent to `out`. A long name is cut short.
 pub fn write_image(name: &str, rules: Rules, agent: &Agent<'_>, out: &mut impl Extend<u8>) {
-    let (kind, parameters) = (LINEAR, agent.evaluator.as_bytes());
+    let (kind, parameters) = match agent.evaluator.network {
+        None => (LINEAR, agent.evaluator.linear.as_bytes()),
+        Some(network) => (NETWORK, network.bytes),
+    };
     let name = &name[..name.floor_char_boundary(NAME.len())];
 
     let mut header = [0; HEADER];

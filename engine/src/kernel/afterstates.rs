@@ -6,8 +6,8 @@ use crate::lanes::{Isa, Lanes, Sums};
 use crate::{Feature, WIDTH};
 
 /// Moves, and the boards that they leave.
-pub(super) struct Afterstates<L> {
-    field: Field<L>,
+pub(crate) struct Afterstates<L> {
+    pub field: Field<L>,
     played: MoveFeatures<L>,
     height: L,
 }
@@ -18,25 +18,36 @@ impl<L: Lanes> Afterstates<L> {
         Self { field: field(cells), played, height: cells[0].constant(height.into()) }
     }
 
+    /// For the features of boards alone.
+    #[inline(always)]
+    pub fn of_boards(field: Field<L>, height: u8) -> Self {
+        let zero = field[0].cells.constant(0);
+        let played = MoveFeatures { landing_height: zero, eroded_cells: zero, lines: zero };
+        Self { field, played, height: zero.constant(height.into()) }
+    }
+
+    /// Out of line, so that all its callers share one copy of each feature.
     #[inline(always)]
     pub fn feature(&self, feature: Feature) -> L {
-        match (feature.accept(self), self.played.get(feature)) {
-            (Some(value), _) | (_, Some(value)) => value,
-            (None, None) => unreachable!("a feature is of the move or of the board"),
-        }
+        let mut value = self.height;
+        self.height.isa().enter(
+            #[inline(always)]
+            || {
+                value = match (feature.accept(self), self.played.get(feature)) {
+                    (Some(value), _) | (_, Some(value)) => value,
+                    (None, None) => unreachable!("a feature is of the move or of the board"),
+                }
+            },
+        );
+        value
     }
 
     /// Adds each lane's weighted features to `sums`.
     #[inline(always)]
-    pub fn add_values(&self, weights: &LaneWeights<L>, sums: &mut L::Sums) {
-        self.height.isa().enter(
-            #[inline(always)]
-            || {
-                for feature in weights.features() {
-                    *sums = sums.mul_add(self.feature(feature), weights.of(feature));
-                }
-            },
-        );
+    pub(super) fn add_values(&self, weights: &LaneWeights<L>, sums: &mut L::Sums) {
+        for feature in weights.features() {
+            *sums = sums.mul_add(self.feature(feature), weights.of(feature));
+        }
     }
 }
 

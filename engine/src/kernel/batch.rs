@@ -8,10 +8,16 @@ use super::afterstates::{Afterstates, field, lock};
 use super::delta::{Before, Dropped, ceiling, specialise};
 use super::weights::LaneWeights;
 use super::{Query, set_bits};
-use crate::feature::{Field, Fold, MARGIN, MoveFeatures, Scan, Visitor};
+use crate::feature::{Column, Field, Fold, MARGIN, MoveFeatures, Scan, Visitor};
 use crate::lanes::{BoardLanes, Isa, Lanes, MAX_LANES, Sums};
 use crate::shape::MAX_DROPS;
 use crate::{Feature, Piece, WIDTH};
+
+/// Whether a feature gets a kernel of its own. Each takes about 700 bytes of a microcontroller's
+/// flash, and one lane measures the later features almost as quickly from scratch.
+const fn has_kernel<L: Lanes>(feature: Feature) -> bool {
+    L::LANES > 1 || (feature as u8) < Feature::FitsO as u8
+}
 
 /// The folds of the parent's terms that start before each place in the field, and from it on.
 struct Partial<L> {
@@ -34,7 +40,7 @@ pub(super) struct Batch<L: Lanes> {
     occupied: u32,
     height: u8,
     piece: Piece,
-    /// Whether every lane has the same evaluator.
+    /// Whether every lane has the same weights.
     uniform: bool,
     weights: LaneWeights<L>,
     parent: Field<L>,
@@ -48,14 +54,14 @@ impl<L: BoardLanes> Batch<L> {
     #[inline(always)]
     pub fn new(isa: L::Isa, queries: &[Query<'_>], height: u8) -> Self {
         let cells = L::transpose(isa, |lane| &queries[lane.min(queries.len() - 1)].columns.0);
-        let first = queries[0].evaluator;
-        let uniform = queries.iter().all(|query| query.evaluator.is(first));
+        let first = queries[0].linear;
+        let uniform = queries.iter().all(|query| query.linear.is(first));
         let mut weights = LaneWeights::zero(isa);
         if uniform {
             weights.fill(first);
         } else {
             for (lane, query) in queries.iter().enumerate() {
-                weights.set(lane, query.evaluator);
+                weights.set(lane, query.linear);
             }
         }
         Self {
@@ -78,6 +84,9 @@ impl<L: BoardLanes> Batch<L> {
         for feature in self.weights.features() {
             feature.accept(AddFeature { weight: self.weights.of(feature), batch: self });
         }
+        if L::LANES == 1 && !self.weights.features().all(has_kernel::<L>) {
+            self.isa().enter(|| self.add_from_scratch());
+        }
         self.redo_clearing_drops();
     }
 
@@ -92,7 +101,8 @@ impl<L: BoardLanes> Batch<L> {
     fn leader(&self) -> (L::Sums, L, L) {
         let one = L::splat(self.isa(), 1);
         // The number goes above `y` in one word. It only grows, so a maximum does for a blend.
-        let (mut value, mut tag, mut number) = (self.drops[0].value, self.drops[0].y, one.constant(0));
+        let (mut value, mut tag, mut number) =
+            (self.drops[0].value, self.drops[0].y, one.constant(0));
         for dropped in &self.drops[1..] {
             number = number + (one << 8);
             tag = tag.max((number | dropped.y) & L::raise(&mut value, dropped.value));
@@ -224,6 +234,27 @@ impl<L: BoardLanes> Batch<L> {
         }
     }
 
+    /// Adds the features that have no kernel of their own.
+    #[inline(always)]
+    fn add_from_scratch(&mut self) {
+        let zero = L::splat(self.isa(), 0);
+        let mut boards = Afterstates::of_boards(self.parent, self.height);
+        let geometry = self.piece.geometry();
+        for (dropped, (rotation, x)) in self.drops.iter_mut().zip(geometry.drops) {
+            let shape = &geometry.shapes[usize::from(rotation)];
+            let under = MARGIN + usize::from(x)..MARGIN + usize::from(x + shape.width);
+            for (i, column) in boards.field[under.clone()].iter_mut().enumerate() {
+                let height = dropped.y + zero.constant(shape.top[i].into());
+                *column = Column { cells: dropped.cells[i], height, ..*column };
+            }
+            for feature in self.weights.features().filter(|&feature| !has_kernel::<L>(feature)) {
+                dropped.value =
+                    dropped.value.mul_add(boards.feature(feature), self.weights.of(feature));
+            }
+            boards.field[under.clone()].copy_from_slice(&self.parent[under]);
+        }
+    }
+
     #[inline(always)]
     fn redo_clearing_drops(&mut self) {
         let mut pending = [0; MAX_LANES];
@@ -290,9 +321,11 @@ impl<L: BoardLanes> Visitor for AddFeature<'_, L> {
 
     #[inline(always)]
     fn visit<F: Scan>(self) {
-        self.weight.isa().enter(
-            #[inline(always)]
-            || self.batch.add_feature::<F>(self.weight),
-        );
+        if const { has_kernel::<L>(F::FEATURE) } {
+            self.weight.isa().enter(
+                #[inline(always)]
+                || self.batch.add_feature::<F>(self.weight),
+            );
+        }
     }
 }

@@ -57,7 +57,7 @@ pub(super) struct Outline<'a, L> {
 #[derive(Clone, Copy)]
 pub(super) struct Dropped<L: Lanes> {
     /// The columns under the piece, with the piece in them.
-    cells: [L; 4],
+    pub cells: [L; 4],
     /// The bit of the piece's highest row.
     top_row: L,
     /// The piece's lowest row.

@@ -3,20 +3,23 @@
 mod afterstates;
 mod batch;
 mod delta;
+pub(crate) mod network;
 #[cfg(feature = "simd")]
 mod sweep;
 #[cfg(feature = "simd")]
 pub(crate) mod vector;
 mod weights;
 
-use afterstates::Afterstates;
+pub(crate) use afterstates::Afterstates;
 use batch::Batch;
+pub(crate) use network::Sight;
 
 use crate::columns::Columns;
 use crate::feature::MoveFeatures;
 use crate::lanes::{Isa, Lanes, MAX_LANES, Portable, Scalar, Sums};
+use crate::linear::Linear;
 use crate::shape::MAX_DROPS;
-use crate::{Evaluator, Feature, Move, Piece};
+use crate::{Feature, Move, Piece};
 
 /// The value of each drop of a piece, in tie order. What follows the last drop means nothing.
 pub(crate) type Values = [i32; MAX_DROPS + MAX_LANES];
@@ -25,7 +28,7 @@ pub(crate) type Values = [i32; MAX_DROPS + MAX_LANES];
 #[derive(Clone, Copy)]
 pub(crate) struct Query<'a> {
     pub columns: &'a Columns,
-    pub evaluator: Evaluator<'a>,
+    pub linear: Linear<'a>,
 }
 
 /// Whether a value is that of a drop that loses.
@@ -46,7 +49,7 @@ fn fatal_where<L: Lanes>(mask: L) -> L::Sums {
 
 /// The numbers of the bits that are set, from the lowest.
 #[inline(always)]
-fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     core::iter::from_fn(move || {
         let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);

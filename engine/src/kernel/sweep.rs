@@ -9,8 +9,9 @@ use super::{Query, Values, set_bits};
 use crate::columns::Columns;
 use crate::feature::{Column, Fold, MARGIN, MoveFeatures, Scan, Visitor};
 use crate::lanes::{ColumnLanes, Isa, Lanes, Scalar, Sums};
+use crate::linear::Linear;
 use crate::shape::Shape;
-use crate::{Evaluator, Feature, Piece, Placement};
+use crate::{Feature, Piece, Placement};
 
 /// Finds the value of every drop of `piece` on a board that is not too high for a lane, and pads
 /// them with `i32::MIN`.
@@ -28,10 +29,10 @@ pub(super) fn values<L: ColumnLanes>(
         shapes,
         drops: heapless::Vec::new(),
     };
-    let landing = query.evaluator.terms().next().filter(|term| term.0 == Feature::LandingHeight);
+    let landing = query.linear.terms().next().filter(|term| term.0 == Feature::LandingHeight);
     let clearing = sweep
         .drop_all(ceiling(isa, height), L::splat(isa, landing.map_or(0, |term| term.1 as u32)));
-    for (feature, weight) in query.evaluator.terms() {
+    for (feature, weight) in query.linear.terms() {
         feature.accept(AddFeature { sweep: &mut sweep, weight: L::splat(isa, weight as u32) });
     }
 
@@ -48,7 +49,7 @@ pub(super) fn values<L: ColumnLanes>(
         let y = sweep.drops[usize::from(rotation)].y.get(x.into()) as u8;
         let mut columns = *query.columns;
         let played = MoveFeatures::of(columns.lock(Placement { piece, rotation, x, y }));
-        values[index] = Views::<L, 3>::new(isa, &columns, height).value(&played, query.evaluator);
+        values[index] = Views::<L, 3>::new(isa, &columns, height).value(&played, query.linear);
     }
 }
 
@@ -88,9 +89,9 @@ impl<L: ColumnLanes, const N: usize> Views<L, N> {
 
     /// The value of the move that left this board.
     #[inline(always)]
-    fn value(&self, played: &MoveFeatures<Scalar>, evaluator: Evaluator<'_>) -> i32 {
+    fn value(&self, played: &MoveFeatures<Scalar>, linear: Linear<'_>) -> i32 {
         let mut value = 0;
-        for (feature, weight) in evaluator.terms() {
+        for (feature, weight) in linear.terms() {
             let of_move = played.get(feature).map_or(0, |steps| steps.0 as i32);
             value += feature.accept(self).unwrap_or(of_move) * i32::from(weight);
         }

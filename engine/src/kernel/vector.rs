@@ -7,7 +7,7 @@ use super::batch::Batch;
 use super::{Query, Values, is_fatal, sweep};
 use crate::Piece;
 use crate::columns::Columns;
-use crate::lanes::{BoardLanes, Isa, Lanes, MAX_LANES, Narrow, Vector, Wide};
+use crate::lanes::{BoardLanes, Isa, Lanes, MAX_LANES, Narrow, Sums, Vector, Wide};
 
 /// The value of every drop on one board, and the number of the first of the best unless they all lose.
 pub(crate) fn values<S: Simd>(
@@ -66,6 +66,30 @@ pub(crate) fn replies<S: Simd>(
             best
         },
     )
+}
+
+/// The value of every drop on each board. Those for boards that do not
+/// [fit](Columns::fits_narrow) are wrong.
+pub(crate) fn values_each<S: Simd>(
+    simd: S,
+    queries: &[Query<'_>],
+    height: u8,
+    piece: Piece,
+    values: &mut [Values; MAX_LANES],
+) {
+    let isa = Vector(simd);
+    isa.enter(
+        #[inline(always)]
+        || {
+            let mut batch = Batch::<Narrow<S>>::new(isa, queries, height);
+            batch.evaluate(piece);
+            for (index, sums) in batch.values().enumerate() {
+                for (lane, values) in values.iter_mut().enumerate() {
+                    values[index] = sums.get(lane);
+                }
+            }
+        },
+    );
 }
 
 /// The boards after each one's best drop.

@@ -1,7 +1,8 @@
 //! The weights of each lane.
 
+use crate::Feature;
 use crate::lanes::{BoardLanes, Lanes};
-use crate::{Evaluator, Feature};
+use crate::linear::Linear;
 
 /// Lanes may play by different weights, as the candidates of a generation do.
 pub(super) struct LaneWeights<L> {
@@ -18,8 +19,8 @@ impl<L: Lanes> LaneWeights<L> {
 
     /// Gives every lane the same weights.
     #[inline(always)]
-    pub fn fill(&mut self, evaluator: Evaluator<'_>) {
-        for (feature, weight) in evaluator.terms() {
+    pub fn fill(&mut self, linear: Linear<'_>) {
+        for (feature, weight) in linear.terms() {
             self.used |= 1 << feature as u32;
             self.weights[feature as usize] = self.weights[0].constant(weight as u32);
         }
@@ -27,8 +28,8 @@ impl<L: Lanes> LaneWeights<L> {
 
     /// Sets the weights of a lane that has none yet.
     #[inline(always)]
-    pub fn set(&mut self, lane: usize, evaluator: Evaluator<'_>) {
-        for (feature, weight) in evaluator.terms() {
+    pub fn set(&mut self, lane: usize, linear: Linear<'_>) {
+        for (feature, weight) in linear.terms() {
             self.used |= 1 << feature as u32;
             self.weights[feature as usize].set(lane, weight as u32);
         }

@@ -1,4 +1,4 @@
-//! Vectors of sixteen lanes. Narrow ones take one register with AVX2, and two with SSE or NEON.
+//! Vectors of sixteen lanes. Narrow ones take one register with AVX2, and two with NEON.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{i16x16, i32x8, i32x16, u8x16, u8x32, u16x16, u32x8, u32x16};

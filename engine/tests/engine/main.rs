@@ -6,5 +6,6 @@ mod golden;
 mod image;
 mod link;
 mod lookahead;
+mod network;
 mod oracle;
 mod reference;

@@ -60,7 +60,7 @@ impl Grid {
     }
 
     /// The walls and the floor are filled; above the board is empty.
-    fn filled(&self, x: i32, y: i32) -> bool {
+    pub fn filled(&self, x: i32, y: i32) -> bool {
         !(0..10).contains(&x) || y < 0 || (y < self.top() && self.rows[y as usize][x as usize])
     }
 
@@ -94,15 +94,15 @@ impl Grid {
         Played { cells, lines, cells_in_lines, grid: Grid { rows } }
     }
 
-    fn height(&self, x: i32) -> i32 {
+    pub fn height(&self, x: i32) -> i32 {
         (0..self.top()).rfind(|&y| self.filled(x, y)).map_or(0, |y| y + 1)
     }
 
-    fn rises(&self) -> Vec<i32> {
+    pub fn rises(&self) -> Vec<i32> {
         (0..9).map(|x| self.height(x + 1) - self.height(x)).collect()
     }
 
-    fn is_hole(&self, x: i32, y: i32) -> bool {
+    pub fn is_hole(&self, x: i32, y: i32) -> bool {
         !self.filled(x, y) && (y..self.top()).any(|above| self.filled(x, above))
     }
 
@@ -136,7 +136,7 @@ impl Grid {
         (0..10).map(|x| (0..self.top()).map(|y| of(x, y).into()).sum::<i32>()).sum()
     }
 
-    fn feature(&self, feature: Feature) -> i32 {
+    pub fn feature(&self, feature: Feature) -> i32 {
         let changes = |x, y, dx, dy| self.filled(x, y) != self.filled(x + dx, y + dy);
         let heights = || (0..10).map(|x| self.height(x));
         let count = |values: &[i32], range: RangeInclusive<i32>| {

@@ -7,5 +7,15 @@ macro_rules! agents {
 }
 
 /// Each agent's name, and the text of its file.
-pub(crate) const BUILT_IN: &[(&str, &str)] =
-    agents!["dellacherie", "bcts", "dt10", "dt20", "rvce", "kothur"];
+pub(crate) const BUILT_IN: &[(&str, &str)] = agents![
+    "dellacherie",
+    "bcts",
+    "dt10",
+    "dt20",
+    "rvce",
+    "kothur",
+    "heuristic",
+    "champion10",
+    "champion",
+    "mini10"
+];

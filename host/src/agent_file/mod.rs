@@ -1,6 +1,7 @@
 //! Agent files: TOML that a person can read and edit.
 
 mod builtin;
+mod network;
 mod parse;
 mod write;
 
@@ -9,6 +10,8 @@ use std::path::Path;
 use lanefall_engine::{Agent, Backend, Feature, Search, Unknown, Weights};
 
 pub(crate) use builtin::BUILT_IN;
+use network::Network;
+pub(crate) use network::{NetworkTable, check_width};
 
 use crate::error::{Error, Result};
 use crate::{atomic, names, text};
@@ -48,6 +51,7 @@ pub struct AgentFile {
     provenance: toml::Table,
     weights: Vec<(Feature, f64)>,
     quantised: Weights,
+    network: Option<Network>,
 }
 
 impl AgentFile {
@@ -55,7 +59,7 @@ impl AgentFile {
     pub fn new(weights: Vec<(Feature, f64)>) -> Result<Self> {
         let quantised = Weights::new(&weights).map_err(Error::input)?;
         let (search, provenance) = Default::default();
-        Ok(Self { name: None, notes: None, search, provenance, weights, quantised })
+        Ok(Self { name: None, notes: None, search, provenance, weights, quantised, network: None })
     }
 
     /// Opens the built-in agent of this name or, if there is none, the file at this path.
@@ -85,18 +89,30 @@ impl AgentFile {
         atomic::write(path.as_ref(), self.to_string().as_bytes())
     }
 
-    /// The weights, in the order and the units of the file.
+    /// The weights, in the order and the units of the file. Those of an agent with a network only
+    /// draw up its shortlist.
     pub fn weights(&self) -> &[(Feature, f64)] {
         &self.weights
     }
 
     /// The agent, ready to play with the file's search settings.
     pub fn agent(&self) -> Agent<'_> {
-        Agent::new(self.quantised.evaluator()).with_search(self.search)
+        let network = self.network.as_ref().map(Network::evaluator);
+        Agent::new(network.unwrap_or(self.quantised.evaluator())).with_search(self.search)
     }
 
     pub(crate) fn with_search(self, search: Search) -> Self {
         Self { search, ..self }
+    }
+
+    /// Lets a network judge the placements that the weights shortlist.
+    pub(crate) fn with_network(self, table: NetworkTable) -> Result<Self, String> {
+        Ok(Self { network: Some(Network::new(table, &self.quantised)?), ..self })
+    }
+
+    /// What 1 in the agent's values is worth in the units of the file.
+    pub(crate) fn unit(&self) -> f64 {
+        self.network.as_ref().map_or(self.quantised.unit(), |network| network.table.unit)
     }
 
     /// Adds to the provenance.
@@ -112,7 +128,7 @@ impl AgentFile {
     /// Converts one of the agent's values to the units of the file.
     pub(crate) fn in_file_units(&self, value: f64) -> f64 {
         // To twelve digits, so that whole weights give whole values, and never to infinity.
-        let value = (value * self.quantised.unit()).clamp(-1e308, 1e308);
+        let value = (value * self.unit()).clamp(-1e308, 1e308);
         format!("{value:.11e}").parse().unwrap_or(value)
     }
 }

@@ -63,7 +63,8 @@ fn document(toml: &str) -> Result<AgentFile, Fault> {
     }
     let root = root?;
 
-    const KEYS: [&str; 7] = ["format", "name", "notes", "rules", "search", "weights", "provenance"];
+    const KEYS: [&str; 8] =
+        ["format", "name", "notes", "rules", "search", "weights", "network", "provenance"];
     if let Some(stray) = root.iter().find(|entry| !KEYS.contains(&entry.name.as_str())) {
         return Err(stray.fault(match Feature::from_name(&stray.name) {
             Some(feature) => format!("`{feature}` belongs under a `[weights]` line"),
@@ -77,6 +78,11 @@ fn document(toml: &str) -> Result<AgentFile, Fault> {
 
     let missing = || Fault { at: None, cause: "the `[weights]` table is missing".into() };
     let mut file = weights(get("weights").ok_or_else(missing)?)?;
+    if let Some(entry) = get("network") {
+        file = file
+            .with_network(entry.read()?)
+            .map_err(|cause| entry.fault(format!("`network`: {cause}")))?;
+    }
     file.name = get("name").map(Entry::read).transpose()?;
     file.notes = get("notes").map(Entry::read).transpose()?;
     get("rules").map(|entry| entry.one_of("rule set", &RULE_SETS)).transpose()?;

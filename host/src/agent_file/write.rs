@@ -19,6 +19,11 @@ impl fmt::Display for AgentFile {
         put("search", (self.search != Search::GREEDY).then(|| search(self.search).into()));
         put("weights", Some(Value::Table(weights.collect())));
         put("provenance", (!self.provenance.is_empty()).then(|| self.provenance.clone().into()));
+        // Last, so that a reader comes to the rest before its thousands of lines.
+        put(
+            "network",
+            self.network.as_ref().and_then(|network| Value::try_from(&network.table).ok()),
+        );
         file.fmt(f)
     }
 }

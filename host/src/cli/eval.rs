@@ -1,14 +1,15 @@
 //! `lanefall eval`
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use clap::Args;
 use indicatif::HumanCount;
 use lanefall_engine::Outcome;
 use serde::{Serialize, Serializer};
 
-use super::flags::{GameFlags, MAX_GAMES, WorkFlags, within};
+use super::flags::{GameFlags, MAX_GAMES, WorkFlags, duration, within};
 use super::format::{counted, number, strength, table};
 use super::interrupt;
 use super::output::{Output, progress_bar};
@@ -18,7 +19,9 @@ use crate::{AgentFile, Games, Summary};
 
 /// Measure an agent over many games
 #[derive(Args)]
-#[command(after_help = "Example:\n  lanefall eval dt10 --height 10 --games 1000")]
+#[command(
+    after_help = "Examples:\n  lanefall eval dt10 --height 10 --games 1000\n  lanefall eval champion --time 10m"
+)]
 pub(super) struct Eval {
     /// A built-in agent or an agent file
     agent: PathBuf,
@@ -30,9 +33,13 @@ pub(super) struct Eval {
 /// The flags and the work that `eval` and `compare` share.
 #[derive(Args)]
 pub(super) struct Trial {
-    /// Games to play
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = within(1, MAX_GAMES))]
-    games: u64,
+    /// Games to play [default: 100, or with --time as many as fit]
+    #[arg(long, value_name = "N", value_parser = within(1, MAX_GAMES))]
+    games: Option<u64>,
+
+    /// Stop after this long, such as 90s or 8h; the games under way count as capped
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    time: Option<Duration>,
 
     #[command(flatten)]
     pub game: GameFlags,
@@ -43,21 +50,27 @@ pub(super) struct Trial {
 
 impl Trial {
     pub fn games(&self) -> Games {
-        self.game.games(self.games)
+        self.game.games(self.games.unwrap_or(if self.time.is_some() { MAX_GAMES } else { 100 }))
     }
 
-    /// Lets each agent play the same games, until they end or Ctrl-C is pressed.
+    /// Lets each agent play the same games, until they end, the time is up or Ctrl-C is pressed.
+    /// Only the last of these counts as being stopped.
     pub fn play(&self, files: &[AgentFile]) -> Result<Results> {
-        let mut arena = self.work.arena()?;
+        let (mut arena, games) = (self.work.arena()?, self.games());
         interrupt::catch()?;
-        let bar = progress_bar(self.games * files.len() as u64, "games");
-        Ok(arena.tournament(files, self.work.backend(), &self.games(), &|progress| {
+        let bar = progress_bar(self.time.is_none().then(|| games.jobs(files.len())), "games");
+        let start = Instant::now();
+        let results = arena.tournament(files, self.work.backend(), &games, &|progress| {
             if !bar.is_hidden() {
                 bar.set_position(progress.finished);
                 bar.set_message(counted(progress.pieces, "piece"));
             }
-            interrupt::check()
-        }))
+            match self.time {
+                Some(time) if start.elapsed() >= time => ControlFlow::Break(()),
+                _ => interrupt::check(),
+            }
+        });
+        Ok(Results { stopped: results.stopped && interrupt::check().is_break(), ..results })
     }
 }
 

@@ -12,8 +12,11 @@ use super::flags::{GameFlags, MAX_GAMES, WorkFlags, duration, within};
 use super::format::{counted, number, strength};
 use super::interrupt;
 use super::output::{Output, note, progress_bar};
+use crate::agent_file::check_width;
 use crate::error::{Error, Result};
-use crate::train::{Ending, Generation, Method, Origin, Referee, Run, RunDir, Settings, features};
+use crate::train::{
+    Ending, Generation, Method, NetworkSettings, Origin, Referee, Run, RunDir, Settings, features,
+};
 use crate::{AgentFile, atomic};
 
 /// Train an agent
@@ -66,10 +69,39 @@ pub(super) struct Train {
     resume: bool,
 
     #[command(flatten)]
+    network: NetworkFlags,
+
+    #[command(flatten)]
     game: GameFlags,
 
     #[command(flatten)]
     work: WorkFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "For the method `value`")]
+struct NetworkFlags {
+    /// Hidden units, in multiples of 16 [default: 64]
+    #[arg(long, value_name = "N", value_parser = width)]
+    width: Option<u16>,
+
+    /// Boards that a generation learns from [default: 500000, in 20 generations]
+    #[arg(long, value_name = "N", value_parser = within(1, 1 << 40))]
+    boards: Option<u64>,
+
+    /// Judge the placements that come within this of the best by the weights of --from, or of dt10
+    /// [default: 16]
+    #[arg(long, value_name = "X", value_parser = margin)]
+    margin: Option<f64>,
+}
+
+fn width(text: &str) -> Result<u16, String> {
+    check_width(text.parse().unwrap_or(0)).map_err(|cause| format!("it {cause}"))
+}
+
+fn margin(text: &str) -> Result<f64, &'static str> {
+    let margin = text.parse().ok().filter(|margin: &f64| margin.is_finite() && *margin >= 0.0);
+    margin.ok_or("it must be a number, 0 or more")
 }
 
 /// An alias, because clap would take a plain `Vec` for a flag that repeats.
@@ -117,6 +149,11 @@ impl Train {
             seed: self.game.seed.unwrap_or(base.seed),
             time: self.time.map(|time| time.as_secs_f64()).or(base.time),
             from: from.or(base.from),
+            network: base.network.map(|base| NetworkSettings {
+                width: self.network.width.unwrap_or(base.width),
+                boards: self.network.boards.unwrap_or(base.boards),
+                margin: self.network.margin.unwrap_or(base.margin),
+            }),
         };
         self.check(&settings).map_err(Error::Input)?;
         Ok(settings)
@@ -125,6 +162,15 @@ impl Train {
     fn check(&self, settings: &Settings) -> Result<(), String> {
         if self.population.is_some() && !settings.method.has_population() {
             return Err("--population makes no sense for a method that improves one agent".into());
+        }
+        let NetworkFlags { width, boards, margin } = self.network;
+        if settings.method != Method::Value
+            && (width.is_some() || boards.is_some() || margin.is_some())
+        {
+            return Err("--width, --boards and --margin are for the method `value`".into());
+        }
+        if settings.method == Method::Value && settings.generations.is_none() {
+            return Err("`value` lowers its learning rate over its generations, so --time needs --generations".into());
         }
         if settings.games * settings.population as u64 > MAX_GAMES {
             return Err(format!(

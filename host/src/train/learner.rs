@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::evolution::Evolution;
 use super::lpi::Lpi;
+use super::value::ValueIteration;
 use super::{Random, Referee, Settings, Stopped};
 use crate::AgentFile;
 
@@ -38,10 +39,14 @@ pub(super) trait Learner {
 pub(super) enum AnyLearner {
     Evolution(Evolution),
     Lpi(Lpi),
+    Value(Box<ValueIteration>),
 }
 
 impl AnyLearner {
     pub fn new(settings: &Settings, random: &mut Random) -> Self {
+        if let Some(network) = settings.network {
+            return Self::Value(Box::new(ValueIteration::new(settings, network, random)));
+        }
         Evolution::new(settings, random)
             .map_or_else(|| Self::Lpi(Lpi::new(settings, random)), Self::Evolution)
     }
@@ -50,6 +55,7 @@ impl AnyLearner {
         match self {
             Self::Evolution(learner) => learner,
             Self::Lpi(learner) => learner,
+            Self::Value(learner) => learner.as_mut(),
         }
     }
 }

@@ -15,6 +15,7 @@ mod settings;
 mod stored;
 mod trainer;
 mod validation;
+mod value;
 mod vector;
 
 pub(crate) use random::Random;
@@ -22,6 +23,6 @@ pub(crate) use referee::{Referee, Stopped};
 pub(crate) use run::{Ending, Run};
 pub(crate) use run_dir::RunDir;
 pub use settings::Settings;
-pub(crate) use settings::{Method, Origin};
+pub(crate) use settings::{Method, NetworkSettings, Origin};
 pub(crate) use trainer::Generation;
 pub use trainer::Trainer;

@@ -14,6 +14,11 @@ impl Random {
         Self(Xoshiro256PlusPlus::seed_from_u64(seed))
     }
 
+    /// A generator of its own for some work that runs beside other work.
+    pub fn fork(&mut self) -> Self {
+        Self::new(self.0.next_u64())
+    }
+
     /// Uniform in [0, 1).
     pub fn uniform(&mut self) -> f64 {
         (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64
@@ -22,6 +27,16 @@ impl Random {
     /// Uniform in `0..count`.
     pub fn below(&mut self, count: usize) -> usize {
         ((u128::from(self.0.next_u64()) * count as u128) >> 64) as usize
+    }
+
+    /// An index, drawn in proportion to its share.
+    pub fn in_proportion(&mut self, shares: &[f64]) -> usize {
+        let mut ticket = self.uniform() * shares.iter().sum::<f64>();
+        let wins = |share: &f64| {
+            ticket -= share;
+            ticket < 0.0
+        };
+        shares.iter().position(wins).unwrap_or(0)
     }
 
     /// Standard normal, by Box and Muller's method.

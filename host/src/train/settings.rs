@@ -27,17 +27,20 @@ pub(crate) enum Method {
     Pso,
     /// Lambda-policy iteration
     Lpi,
+    /// A value network, by fitted value iteration
+    Value,
 }
 
 impl Method {
     pub fn has_population(self) -> bool {
-        self != Self::Lpi
+        !matches!(self, Self::Lpi | Self::Value)
     }
 }
 
 /// What to train, and how. Threads and the back end are not here, because they change nothing.
 ///
-/// Each field is stored under the name of its flag.
+/// Each setting is stored under the name of its flag. None is `#[serde(flatten)]`, which would take
+/// a group that it cannot read for one that is absent.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Settings {
@@ -51,7 +54,7 @@ pub struct Settings {
     pub(crate) games: u64,
     #[serde(rename = "height", with = "stored::rules")]
     pub(crate) rules: Rules,
-    #[serde(flatten, with = "stored::search")]
+    #[serde(with = "stored::search")]
     pub(crate) search: Search,
     pub(crate) max_pieces: Option<u64>,
     pub(crate) max_lines: Option<u64>,
@@ -59,6 +62,24 @@ pub struct Settings {
     /// In seconds, over all the times that the run is resumed.
     pub(crate) time: Option<f64>,
     pub(crate) from: Option<Origin>,
+    /// For the method `value` alone.
+    pub(crate) network: Option<NetworkSettings>,
+}
+
+/// The size of a value network, and the effort that goes into it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct NetworkSettings {
+    pub width: u16,
+    /// The boards that a generation learns from.
+    pub boards: u64,
+    /// In the units of the weights that draw up the shortlist.
+    pub margin: f64,
+}
+
+impl Default for NetworkSettings {
+    fn default() -> Self {
+        Self { width: 64, boards: 500_000, margin: 16.0 }
+    }
 }
 
 /// The agent that a run starts from.
@@ -92,10 +113,17 @@ impl Settings {
             seed: 0,
             time: None,
             from: None,
+            network: None,
         };
         match method {
             Method::Ga | Method::Cem | Method::Cmaes | Method::Pso => common,
             Method::Lpi => Self { population: 1, games: 100, ..common },
+            Method::Value => Self {
+                population: 1,
+                generations: Some(20),
+                network: Some(NetworkSettings::default()),
+                ..common
+            },
             Method::KothurGa => Self {
                 features: features::KOTHUR.into(),
                 generations: Some(25),
@@ -117,14 +145,24 @@ impl Settings {
 
     /// The games of one round of validation.
     pub(super) fn validation_games(&self) -> u64 {
-        self.games * if self.method.has_population() { self.population as u64 } else { 16 }
+        self.games
+            * match self.method {
+                Method::Lpi => 16,
+                Method::Value => 32,
+                _ => self.population as u64,
+            }
     }
 
     /// The weight of each feature in the agent to start from, if there is one.
     pub(super) fn starting_point(&self) -> Option<Vec<f64>> {
-        let weights = self.from.as_ref()?.agent.weights();
-        let weight = |feature| weights.iter().find(|own| own.0 == feature).map_or(0.0, |own| own.1);
-        Some(self.features.iter().copied().map(weight).collect())
+        self.from.as_ref().map(|from| self.point_of(&from.agent))
+    }
+
+    /// An agent's weight for each feature.
+    pub(super) fn point_of(&self, agent: &AgentFile) -> Vec<f64> {
+        let weight =
+            |&feature| agent.weights().iter().find(|own| own.0 == feature).map_or(0.0, |own| own.1);
+        self.features.iter().map(weight).collect()
     }
 
     /// The agent that a point stands for. One with no direction stands for all ones.
@@ -136,10 +174,15 @@ impl Settings {
         file.expect("there are features, each once").with_search(self.search)
     }
 
+    /// Each flag and its value, out of its group.
     fn flags(&self) -> Map<String, Value> {
-        serde_json::to_value(self)
-            .and_then(serde_json::from_value)
-            .expect("settings are plain data")
+        let fields = serde_json::to_value(self).and_then(serde_json::from_value);
+        let fields: Map<_, _> = fields.expect("settings are plain data");
+        let ungrouped = |(name, value): (String, _)| match value {
+            Value::Object(group) if name != "from" => group,
+            value => Map::from_iter([(name, value)]),
+        };
+        fields.into_iter().flat_map(ungrouped).collect()
     }
 
     /// Names the first setting in which these differ from those of a stored run.
@@ -150,9 +193,9 @@ impl Settings {
         let (flag, value) = self
             .flags()
             .into_iter()
-            .find(|(flag, value)| essence(value) != essence(&stored[flag]))?;
-        let [old, new] =
-            [&stored[&flag], &value].map(|v| argument(v).unwrap_or_else(|| "not given".into()));
+            .find(|(flag, value)| stored.get(flag).map(essence) != Some(essence(value)))?;
+        let [old, new] = [stored.get(&flag).unwrap_or(&Value::Null), &value]
+            .map(|v| argument(v).unwrap_or_else(|| "not given".into()));
         Some(match flag.as_str() {
             "method" => format!("the method was {old}, and is now {new}"),
             "from" if old == new => format!("the agent {old} of --from has changed"),
@@ -163,6 +206,9 @@ impl Settings {
     /// The command that gets as far as these settings did in some `generations`, whatever later
     /// releases take as defaults.
     pub(super) fn command(&self, generations: u32) -> String {
+        // A network's learning rate depends on how many generations are to come.
+        let generations =
+            self.generations.filter(|_| self.network.is_some()).unwrap_or(generations);
         let mut flags = Self { generations: Some(generations), time: None, ..self.clone() }.flags();
         flags.retain(|flag, _| match flag.as_str() {
             "population" => self.method.has_population(),

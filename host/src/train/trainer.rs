@@ -68,8 +68,12 @@ impl Trainer {
     ) -> Result<(AgentFile, Summary), Stopped> {
         let mut finalists = self.learner.get().finalists(&self.settings);
         // So that a run which found nothing better gives back what it was given.
-        finalists
-            .extend(self.settings.starting_point().map(|start| self.settings.linear_agent(&start)));
+        finalists.extend(
+            self.settings
+                .starting_point()
+                .filter(|_| self.settings.network.is_none())
+                .map(|start| self.settings.linear_agent(&start)),
+        );
         let Verdict { winner, measured, pieces } =
             validation::choose(&self.settings, finalists, referee)?;
         let mut file = self.signed(winner);

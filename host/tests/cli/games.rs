@@ -75,6 +75,16 @@ fn with_no_deaths_there_is_only_a_lower_bound() {
     assert!(run(command).text().contains("no deaths (95%: at least"));
 }
 
+#[test]
+fn a_timed_eval_ends_well_with_its_games_capped() {
+    let report = run("eval champion --time 300ms --json").json();
+    assert_eq!((&report["interrupted"], &report["deaths"]), (&false.into(), &0.into()));
+    assert_eq!(report["games"], report["capped"]);
+    assert!(report["ci95"][1].is_null());
+    // Whichever ends first.
+    assert_eq!(run("eval dt10 --height 5 --games 3 --time 1h --json").json()["deaths"], 3);
+}
+
 /// The means were measured with other programs. Each has an error of about 1.5%, and 400 games
 /// add 5%.
 #[test]

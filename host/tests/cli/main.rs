@@ -8,6 +8,7 @@ mod cluster;
 mod device;
 mod games;
 mod images;
+mod networks;
 mod run_dirs;
 #[cfg(unix)]
 mod signals;

@@ -7,13 +7,14 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 /// Every way to train, at a size where a generation takes milliseconds.
-pub const METHODS: [&str; 6] = [
+pub const METHODS: [&str; 7] = [
     "ga --height 6 --population 12 --games 6",
     "ga --preset kothur --height 5 --games 3 --max-pieces 40",
     "cem --height 6 --population 12 --games 6",
     "cmaes --height 6 --population 12 --games 6",
     "pso --height 6 --population 12 --games 6",
     "lpi --height 6 --games 12",
+    "value --height 5 --width 16 --boards 4000 --games 2",
 ];
 
 pub struct Sandbox(TempDir);

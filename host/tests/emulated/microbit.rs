@@ -15,6 +15,10 @@ fn it_plays_the_hosts_games_within_its_memory() {
     let sandbox = Sandbox::new();
     let board = Emulator::start(&sandbox, "microbit");
     board.plays_every_agent_as_the_host(|agent| drop(board.run(&format!("flash {agent}")).text()));
+    board.run("flash champion").refused(&["98296", "bytes"]);
+    board.run("flash mini10 --height 10").text();
+    board.plays_as("mini10 --height 10", 3000);
+    board.plays_as_with("mini10", "--height 20 --depth 2", 20);
 
     // That included the deepest search that it takes.
     board.run("device play --depth 3 --beam 1").refused(&["the most is 2"]);

@@ -20,6 +20,17 @@ fn it_plays_the_hosts_games_from_uf2_files() {
 }
 
 #[test]
+fn it_plays_the_champions_games() {
+    let sandbox = Sandbox::new();
+    sandbox.run("flash champion --uf2 agent.uf2").text();
+    let board = Emulator::start(&sandbox, "pico --uf2 agent.uf2");
+    board.plays_as("champion", 2000);
+    // On a low board it is often in danger, which takes it to other rows of its tables.
+    board.plays_as_with("champion", "--height 7", 500);
+    board.plays_as_with("champion", "--depth 2 --beam 3", 10);
+}
+
+#[test]
 fn one_file_starts_a_new_pico_which_answers_over_usb() {
     let sandbox = Sandbox::new();
     for board in ["pico", "microbit"] {

@@ -24,19 +24,10 @@ impl KothurGa {
         Self { population: (0..size).map(&mut individual).collect() }
     }
 
-    /// Draws a parent in proportion to fitness.
-    fn parent(&self, fitness: &[f64], random: &mut Random) -> &Point {
-        let mut ticket = random.uniform() * fitness.iter().sum::<f64>();
-        let wins = |share: &f64| {
-            ticket -= share;
-            ticket < 0.0
-        };
-        &self.population[fitness.iter().position(wins).unwrap_or(0)]
-    }
-
+    /// Parents in proportion to fitness.
     /// One-point crossover, then each weight times N(1, 0.3) and all of them times one N(1, 0.15).
     fn child(&self, fitness: &[f64], random: &mut Random) -> Point {
-        let (first, second) = (self.parent(fitness, random), self.parent(fitness, random));
+        let [first, second] = [(); 2].map(|()| &self.population[random.in_proportion(fitness)]);
         let cut = random.below(first.len());
         let scale = 1.0 + 0.15 * random.normal();
         let genes = first[..cut].iter().chain(&second[cut..]);

@@ -72,7 +72,7 @@ impl AnyOptimiser {
             Method::Cem => Self::Cem(cem::Cem::new(start, random)),
             Method::Cmaes => Self::Cmaes(cmaes::Cmaes::new(start, random)),
             Method::Pso => Self::Pso(pso::Pso::new(start, random)),
-            Method::Lpi => return None,
+            Method::Lpi | Method::Value => return None,
         })
     }
 

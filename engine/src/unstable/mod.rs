@@ -1,5 +1,8 @@
 //! Internals for Lanefall's own crates. **Anything here may change in any release.**
 
+#[cfg(feature = "simd")]
+pub mod network;
+
 use crate::lanes::MAX_LANES;
 pub use crate::lookahead::{Branch, Fork};
 use crate::{Agent, Game, Move};
@@ -27,12 +30,25 @@ pub struct Seat<'a> {
 pub fn step_together<'a>(seats: &mut [impl core::borrow::BorrowMut<Seat<'a>>]) -> u64 {
     let Some(first) = seats.first().map(|seat| seat.borrow()) else { return 0 };
     let (backend, position) = (first.agent.backend, *first.game.position());
+    if seats.iter().any(|seat| seat.borrow().agent.evaluator.network.is_some()) {
+        let each = seats.iter().map(|seat| seat.borrow());
+        let each: heapless::Vec<_, LANES> =
+            each.map(|seat| (&seat.game.position().columns, &seat.agent.evaluator)).collect();
+        let choices =
+            crate::network::choose(backend, &each, position.rules.height(), position.piece);
+        drop(each);
+        let played = seats
+            .iter_mut()
+            .zip(choices)
+            .filter_map(|(seat, choice)| seat.borrow_mut().game.advance(choice));
+        return played.count() as u64;
+    }
     let query = |lane: usize| {
         let seat = seats[lane.min(seats.len() - 1)].borrow();
         let own = seat.game.position();
         debug_assert_eq!((own.rules, own.piece), (position.rules, position.piece));
         debug_assert!(seat.agent.search.depth() == 1 && !seat.game.is_over());
-        crate::kernel::Query { columns: &own.columns, evaluator: seat.agent.evaluator }
+        crate::kernel::Query { columns: &own.columns, linear: seat.agent.evaluator.linear }
     };
     let queries: [_; LANES] = core::array::from_fn(query);
     let moved = backend.play(&queries[..seats.len()], position.rules.height(), position.piece);

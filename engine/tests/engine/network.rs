@@ -1,0 +1,221 @@
+//! The value network against a plain one over the oracle, in numbers too wide to overflow.
+
+use lanefall_engine::Feature::{self, *};
+use lanefall_engine::link::write_image;
+use lanefall_engine::unstable::network::{Header, open};
+use lanefall_engine::unstable::{LANES, Seat, game_at, step_together};
+use lanefall_engine::{
+    Agent, Backend, Image, ImageError, Piece, Placement, Rules, Search, Weights,
+};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use rand_core::{Rng, SeedableRng};
+use rand_xoshiro::SplitMix64;
+
+use crate::arbitrary;
+use crate::oracle::{Grid, Played};
+
+#[derive(Clone, Debug)]
+struct Naive {
+    header: Header,
+    filter: Vec<(Feature, f64)>,
+    /// The rows are made from this, so that a failing case is short to print.
+    seed: u64,
+}
+
+impl Naive {
+    fn rows(&self) -> Vec<i16> {
+        let mut random = SplitMix64::seed_from_u64(self.seed);
+        let count = self.header.rows() * usize::from(self.header.width);
+        (0..count).map(|_| (random.next_u32() % 1001) as i16 - 500).collect()
+    }
+
+    fn bytes(&self, rows: &[i16]) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.header.write(rows, Weights::new(&self.filter).unwrap().evaluator(), &mut bytes);
+        bytes
+    }
+
+    /// Each input's row, and the size of its table.
+    fn inputs(&self, grid: &Grid) -> Vec<(i32, i32)> {
+        let mut inputs: Vec<_> =
+            grid.rises().iter().map(|rise| (rise.clamp(&-4, &4) + 4, 9)).collect();
+        let has_hole = |y| i32::from((0..10).any(|x| grid.is_hole(x, y)));
+        inputs
+            .extend((0..4).map(|nth| ((0..4).map(|i| has_hole(4 * nth + i) << (3 - i)).sum(), 16)));
+        let counts = [
+            ((grid.feature(RowTransitions) - 32) / 2, 32),
+            ((grid.feature(ColumnTransitions) - 10) / 2, 16),
+            (grid.feature(Holes), 24),
+            (grid.feature(WellRuns), 48),
+            (grid.feature(HoleDepth), 48),
+            (grid.feature(Diversity), 6),
+        ];
+        inputs.extend(counts.map(|(count, size)| (count.min(size - 1), size)));
+        let [o, sz, t, lj] = [FitsO, FitsSz, FitsT, FitsLj].map(|fits| grid.feature(fits));
+        inputs.push((18 * o + 6 * sz + 3 * t + lj, 36));
+        for x in 0..10 {
+            let is_over_a_hole = |&y: &i32| grid.filled(x, y) && (0..y).any(|y| !grid.filled(x, y));
+            let depth = (0..16).filter(is_over_a_hole).count().min(3) as i32;
+            inputs.push((4 * grid.height(x) + depth, 4 * i32::from(self.header.height) + 4));
+        }
+        inputs
+    }
+
+    fn value(&self, rows: &[i16], grid: &Grid) -> i64 {
+        let (width, inputs) = (usize::from(self.header.width), self.inputs(grid));
+        let unit = |unit: usize| {
+            let entry = |row: i32| i64::from(rows[row as usize * width + unit]);
+            let (mut sum, mut first) = (0, 2);
+            for (row, size) in &inputs {
+                sum += entry(first + row);
+                first += size;
+            }
+            sum.max(entry(0)) * entry(1)
+        };
+        (0..width).map(unit).sum::<i64>().div_euclid(32) + i64::from(self.header.bias)
+    }
+
+    /// The shortlist, best first.
+    fn rank(&self, rows: &[i16], grid: &Grid, piece: Piece) -> Vec<(Played, i64)> {
+        let mut listed = grid.play(piece);
+        let best = listed.iter().map(|one| one.value(&self.filter)).fold(f64::MIN, f64::max);
+        listed.retain(|one| one.value(&self.filter) >= best - f64::from(self.header.margin));
+        let reach = (grid.feature(MaxHeight) as usize + 4).min(grid.rows.len());
+        let unseen = reach.saturating_sub(self.header.height.into());
+        let judged = |played: Played| {
+            let mut seen = played.grid.rows[unseen..].to_vec();
+            seen.resize(16, [false; 10]);
+            let cost = unseen as i64 * i64::from(self.header.row_cost);
+            (played, self.value(rows, &Grid { rows: seen }) - cost)
+        };
+        let mut ranked: Vec<_> = listed.into_iter().map(judged).collect();
+        ranked.sort_by_key(|&(_, value)| -value);
+        ranked
+    }
+}
+
+fn network() -> impl Strategy<Value = Naive> {
+    let width = prop_oneof![Just(16), Just(48), Just(64), Just(128)];
+    let margin = prop_oneof![Just(0), 0..300_000, Just(Header::MAX_MARGIN)];
+    let header = (4..=16u8, width, margin, -9999..9999, 0..9999).prop_map(
+        |(height, width, margin, bias, row_cost)| Header { height, width, margin, bias, row_cost },
+    );
+    (header, arbitrary::weights(), any::<u64>()).prop_map(|(header, filter, seed)| Naive {
+        header,
+        filter,
+        seed,
+    })
+}
+
+proptest! {
+    #![proptest_config(arbitrary::config(100))]
+
+    #[test]
+    fn any_network_judges_any_board_as_the_plain_one_does(
+        naive in network(),
+        grids in arbitrary::height().prop_flat_map(|height| vec(arbitrary::grid(height), 1..=LANES)),
+        piece in arbitrary::piece(),
+    ) {
+        let rows = naive.rows();
+        let bytes = naive.bytes(&rows);
+        let expected: Vec<_> = grids.iter().map(|grid| naive.rank(&rows, grid, piece)).collect();
+        for backend in Backend::available() {
+            let agent = &Agent::new(open(&bytes).unwrap()).with_backend(backend);
+            let seat = |grid: &Grid| Seat { agent, game: game_at(grid.position(piece)), number: 0 };
+            let mut table: Vec<_> = grids.iter().map(seat).collect();
+            step_together(&mut table);
+            for ((grid, expected), seat) in grids.iter().zip(&expected).zip(table) {
+                let (position, best) = (grid.position(piece), expected.first().map(|best| &best.0));
+                let ranked: Vec<_> = agent.rank(&position).collect();
+                prop_assert_eq!(ranked.len(), position.placements().count());
+                for (ranked, (played, value)) in ranked.iter().zip(expected) {
+                    prop_assert_eq!((ranked.placement.cells(), ranked.value), (played.cells, *value as f64));
+                }
+                prop_assert_eq!(agent.choose(&position).map(Placement::cells), best.map(|best| best.cells));
+                let together = (!seat.game.outcome().died).then(|| seat.game.position().board());
+                prop_assert_eq!(together, best.map(|best| best.grid.board()), "{}", backend);
+            }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(arbitrary::config(12))]
+
+    #[test]
+    fn lookahead_takes_the_mean_of_the_best_replies(
+        naive in network(),
+        grid in arbitrary::height().prop_flat_map(arbitrary::grid),
+        piece in arbitrary::piece(),
+    ) {
+        let rows = naive.rows();
+        let bytes = naive.bytes(&rows);
+        let replies = |played: Played| {
+            let best = |piece| naive.rank(&rows, &played.grid, piece).first().map(|best| best.1);
+            (played.cells, Piece::ALL.map(best))
+        };
+        let expected: Vec<_> = grid.play(piece).into_iter().map(replies).collect();
+        for backend in Backend::available() {
+            let agent = Agent::new(open(&bytes).unwrap()).with_backend(backend);
+            let agent = agent.with_search(Search::to_depth(2).unwrap());
+            let ranked: Vec<_> = agent.rank(&grid.position(piece)).collect();
+            prop_assert_eq!(ranked.len(), expected.len());
+            for (cells, replies) in &expected {
+                let ranked = ranked.iter().find(|one| one.placement.cells() == *cells).unwrap();
+                prop_assert_eq!(ranked.risk, replies.iter().filter(|best| best.is_none()).count() as f64 / 7.0);
+                if let Some(sum) = replies.iter().copied().sum::<Option<i64>>() {
+                    prop_assert_eq!(ranked.value, sum as f64 / 7.0);
+                }
+            }
+        }
+    }
+}
+
+fn small() -> Naive {
+    let header = Header { height: 4, width: 16, margin: 0, bias: 0, row_cost: 0 };
+    Naive { header, filter: vec![(Holes, -1.0)], seed: 0 }
+}
+
+#[test]
+fn parameters_that_could_overflow_are_refused_and_those_that_just_fit_are_not() {
+    // Every row of all 30 tables has `entry`, so each unit's sum is 30 times that.
+    let uniform = |entry: i16, floor: i16, weight: i16| {
+        let mut rows = vec![entry; small().rows().len()];
+        rows[..16].fill(floor);
+        rows[16..32].fill(weight);
+        let bytes = small().bytes(&rows);
+        let mut image = Vec::new();
+        let unchecked = lanefall_engine::unstable::network::reopen(&bytes).unwrap();
+        write_image("", Rules::default(), &Agent::new(unchecked), &mut image);
+        assert_eq!(Image::parse(&image).err(), open(&bytes).err());
+        open(&bytes).err()
+    };
+    let overflow = Some(ImageError::Overflow);
+    assert_eq!((uniform(1092, 0, 1), uniform(1093, 0, 1)), (None, overflow));
+    assert_eq!((uniform(-1092, 0, 1), uniform(-1093, 0, 1)), (None, overflow));
+    // 16 × 30,000 × 4,473 is just under 2³¹.
+    assert_eq!((uniform(1000, 0, 4473), uniform(1000, 0, -4474)), (None, overflow));
+    assert_eq!((uniform(0, 30_000, 4473), uniform(0, 30_000, 4474)), (None, overflow));
+}
+
+#[test]
+fn a_header_that_makes_no_sense_is_refused() {
+    let good = small().bytes(&small().rows());
+    for (place, byte, error) in [
+        (0, 2, ImageError::UnknownInputs(2)),
+        (1, 3, ImageError::Malformed),
+        (1, 5, ImageError::Malformed),
+        (1, 17, ImageError::Malformed),
+        (2, 0, ImageError::Malformed),
+        (2, 8, ImageError::Malformed),
+        (7, 0x80, ImageError::Malformed),
+        (11, 0x40, ImageError::Overflow),
+        (15, 0x80, ImageError::Overflow),
+    ] {
+        let mut bytes = good.clone();
+        bytes[place] = byte;
+        assert_eq!(open(&bytes).err(), Some(error), "byte {place}");
+    }
+    assert!((0..good.len()).all(|length| open(&good[..length]).is_err()));
+}

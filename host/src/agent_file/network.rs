@@ -1,0 +1,92 @@
+//! The `[network]` table of an agent file.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use lanefall_engine::unstable::network::{self, Header};
+use lanefall_engine::{Evaluator, ImageError, Weights};
+use serde::{Deserialize, Serialize};
+
+/// A network in the form that it is written in.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct NetworkTable {
+    pub inputs: u8,
+    pub height: u8,
+    pub width: u16,
+    /// In the units of the `[weights]`.
+    pub margin: f64,
+    /// What 1 in the network's values is worth, in natural logarithms of safety.
+    pub unit: f64,
+    pub bias: i32,
+    pub row_cost: i32,
+    #[serde(serialize_with = "to_base64", deserialize_with = "from_base64")]
+    pub rows: Vec<i16>,
+}
+
+/// A network that is ready to play.
+#[derive(Clone, Debug)]
+pub(super) struct Network {
+    pub table: NetworkTable,
+    /// As the engine reads it, with the weights that shortlist for it.
+    parameters: Vec<u8>,
+}
+
+impl Network {
+    pub fn new(table: NetworkTable, filter: &Weights) -> Result<Self, String> {
+        let NetworkTable { inputs, height, width, margin, unit, bias, row_cost, ref rows } = table;
+        if inputs != 1 {
+            return Err(format!("{}; upgrade Lanefall", ImageError::UnknownInputs(inputs)));
+        }
+        if !(4..=Header::MAX_HEIGHT).contains(&height) {
+            return Err(format!("`height` must be from 4 to {}", Header::MAX_HEIGHT));
+        }
+        check_width(width).map_err(|cause| format!("`width` {cause}"))?;
+        if !(margin >= 0.0 && unit > 0.0 && unit.is_finite()) {
+            return Err("`margin` must not be negative, and `unit` must be above zero".into());
+        }
+        let margin = (margin / filter.unit()).round().min(Header::MAX_MARGIN.into()) as i32;
+        let header = Header { height, width, margin, bias, row_cost };
+        let expected = header.rows() * usize::from(width);
+        if rows.len() != expected {
+            return Err(format!(
+                "`rows` holds {} numbers, but this height and width take {expected}",
+                rows.len()
+            ));
+        }
+        let mut parameters = Vec::with_capacity(2 * expected + 128);
+        header.write(rows, filter.evaluator(), &mut parameters);
+        network::open(&parameters).map_err(|error| error.to_string())?;
+        Ok(Self { table, parameters })
+    }
+
+    pub fn evaluator(&self) -> Evaluator<'_> {
+        network::reopen(&self.parameters).expect("`new` opened the same bytes")
+    }
+}
+
+pub(crate) fn check_width(width: u16) -> Result<u16, String> {
+    match (1..=Header::MAX_WIDTH).contains(&width) && usize::from(width) % network::BLOCK == 0 {
+        true => Ok(width),
+        false => {
+            Err(format!("must be a multiple of {}, up to {}", network::BLOCK, Header::MAX_WIDTH))
+        }
+    }
+}
+
+/// Little-endian, in lines that an editor can show.
+fn to_base64<S: serde::Serializer>(rows: &[i16], to: S) -> Result<S::Ok, S::Error> {
+    let line = |entries: &[i16]| {
+        STANDARD.encode(entries.iter().flat_map(|entry| entry.to_le_bytes()).collect::<Vec<_>>())
+            + "\n"
+    };
+    to.serialize_str(&rows.chunks(36).map(line).collect::<String>())
+}
+
+fn from_base64<'a, D: serde::Deserializer<'a>>(from: D) -> Result<Vec<i16>, D::Error> {
+    let text: String = String::deserialize(from)?.split_whitespace().collect();
+    let damaged = |cause: String| serde::de::Error::custom(format!("`rows` is damaged: {cause}"));
+    match STANDARD.decode(text).map_err(|error| damaged(error.to_string()))?.as_chunks() {
+        (entries, []) => Ok(entries.iter().map(|&entry| i16::from_le_bytes(entry)).collect()),
+        _ => Err(damaged("it ends in half a number".into())),
+    }
+}

@@ -1,0 +1,123 @@
+//! Trains a value network by fitted value iteration.
+//!
+//! The network learns u, the logarithm of the discounted chance of losing from a board: it is fitted
+//! to log(γ × the mean over the pieces of exp(u after the best placement)). The logarithm keeps
+//! risks apart that are far too small ever to be seen in play.
+
+mod explorer;
+mod model;
+mod quantise;
+
+use std::ops::ControlFlow;
+
+use lanefall_engine::Stream;
+use lanefall_engine::unstable::network::Header;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::learner::{Learner, Scores};
+use super::{NetworkSettings, Random, Referee, Settings, Stopped, referee};
+use crate::AgentFile;
+use crate::arena::Progress;
+use explorer::{Explorer, Sample};
+use model::Model;
+
+/// Groups of games that find boards. Each can have a thread.
+const EXPLORERS: usize = 16;
+/// The moves of each game in a round, after which the games get the newest network.
+const MOVES: usize = 8;
+const BOARDS_A_ROUND: usize = EXPLORERS * explorer::GAMES * MOVES;
+/// The rounds whose boards are kept to learn from.
+const REPLAY_ROUNDS: usize = 8;
+/// The steps of a round, and the samples of a step: four for each new board.
+const STEPS: usize = 16;
+const BATCH: usize = 512;
+/// It falls from here to nothing, as the square of the share of the run that is left.
+const LEARNING_RATE: f64 = 0.002;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct ValueIteration {
+    network: NetworkSettings,
+    model: Model,
+    explorers: Vec<Explorer>,
+    generation: u32,
+}
+
+impl ValueIteration {
+    pub fn new(settings: &Settings, network: NetworkSettings, random: &mut Random) -> Self {
+        let model =
+            Model::new(settings.rules.height().min(Header::MAX_HEIGHT), network.width, random);
+        let explorers = (0..EXPLORERS).map(|_| Explorer::new(random.fork())).collect();
+        Self { network, model, explorers, generation: 0 }
+    }
+
+    fn agent(&self, filter: &AgentFile) -> AgentFile {
+        let table = quantise::quantise(&self.model, self.network.margin);
+        filter.clone().with_network(table).expect("quantising leaves room in every sum")
+    }
+
+    /// Plays and learns. While the games find the boards of one round, the model learns from those
+    /// of the rounds before, so the order of events does not depend on the threads.
+    fn learn(
+        &mut self,
+        settings: &Settings,
+        referee: &Referee<'_>,
+        random: &mut Random,
+    ) -> ControlFlow<(), u64> {
+        let filter = filter(settings);
+        let rounds = self.network.boards.div_ceil(BOARDS_A_ROUND as u64).max(2);
+        let height = self.model.height;
+        let mut replay: Vec<Sample> = Vec::new();
+        for round in 0..rounds {
+            (referee.watcher)(Progress::default())?;
+            let done = f64::from(self.generation) + round as f64 / rounds as f64;
+            let left = 1.0 - done / f64::from(settings.generations.unwrap_or(u32::MAX));
+            let rate = (LEARNING_RATE * left * left) as f32;
+
+            let file = self.agent(&filter);
+            let agent = file.agent().with_backend(referee.backend);
+            let explore =
+                |explorer: &mut Explorer| explorer.explore(&agent, file.unit(), height, MOVES);
+            let (explorers, model) = (&mut self.explorers, &mut self.model);
+            // Fewer steps while the replay fills, so that no board is learned by heart.
+            let steps = STEPS * (round as usize).min(REPLAY_ROUNDS) / REPLAY_ROUNDS;
+            let ((), found) = rayon::join(
+                || (0..steps).for_each(|_| model.fit(&replay, BATCH, rate, random)),
+                || explorers.par_iter_mut().map(explore).collect::<Vec<_>>().concat(),
+            );
+            let start = (round as usize % REPLAY_ROUNDS) * found.len();
+            replay.splice(start..replay.len().min(start + found.len()), found);
+        }
+        ControlFlow::Continue(rounds * BOARDS_A_ROUND as u64)
+    }
+}
+
+/// The linear agent that draws up the network's shortlists.
+fn filter(settings: &Settings) -> AgentFile {
+    let published = || settings.point_of(&AgentFile::open("dt10").expect("it is built in"));
+    settings.linear_agent(&settings.starting_point().unwrap_or_else(published))
+}
+
+impl Learner for ValueIteration {
+    fn step(
+        &mut self,
+        settings: &Settings,
+        referee: &mut Referee<'_>,
+        random: &mut Random,
+    ) -> Result<Scores, Stopped> {
+        let learned = referee.arena.install(|| self.learn(settings, referee, random));
+        let boards = learned.continue_value().ok_or(Stopped)?;
+        // These games only show how it is going.
+        let first = u64::from(self.generation) * settings.games;
+        let games = settings.games(Stream::Training, first..first + settings.games);
+        let outcomes = referee.play(&self.finalists(settings), &games)?;
+        let fitness = referee::fitness(&outcomes[0]);
+        self.generation += 1;
+        let pieces = boards + referee::pieces(&outcomes);
+        Ok(Scores { best: fitness, mean: fitness, games: settings.games, pieces })
+    }
+
+    fn finalists(&self, settings: &Settings) -> Vec<AgentFile> {
+        vec![self.agent(&filter(settings))]
+    }
+}

@@ -1,0 +1,207 @@
+//! The network in floating point, and how it learns.
+//!
+//! Every loop here works on blocks of 16 numbers, element by element or in a fixed order. The
+//! compiler makes vectors of them, and the results are the same with any instruction set.
+
+use fearless_simd::{Level, dispatch};
+use lanefall_engine::unstable::network::{BLOCK, table_sizes};
+use serde::{Deserialize, Serialize};
+
+use super::explorer::Sample;
+use crate::train::Random;
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[repr(align(64))]
+pub(super) struct Block(pub [f32; BLOCK]);
+
+/// Adam's decay of the mean gradient, and of the mean square.
+const DECAY: (f32, f32) = (0.9, 0.999);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Model {
+    pub height: u8,
+    /// Blocks in a row.
+    pub blocks: usize,
+    /// Rows of hidden units: each input's table, then the output weights. The first unit is linear
+    /// and the others are rectified.
+    pub weights: Vec<Block>,
+    /// The u of a board whose units are all zero.
+    pub bias: f32,
+    momentum: Vec<Block>,
+    squares: Vec<Block>,
+    /// What the means still owe to their start at zero.
+    start: (f32, f32),
+    #[serde(skip)]
+    gradient: Vec<Block>,
+}
+
+impl Model {
+    pub fn new(height: u8, width: u16, random: &mut Random) -> Self {
+        let blocks = usize::from(width) / BLOCK;
+        let mut row = |scale: f64| -> Vec<Block> {
+            (0..blocks)
+                .map(|_| Block([(); BLOCK].map(|()| (scale * random.normal()) as f32)))
+                .collect()
+        };
+        let mut weights = Vec::new();
+        for size in table_sizes(height) {
+            // Most inputs are amounts, so each table starts as a slope. Rows that are seldom picked
+            // then begin near their neighbours.
+            let slope = row(0.3);
+            for place in 0..size {
+                let along = f32::from(place) / f32::from(size) - 0.3;
+                let noise = row(0.03);
+                let entry = |(slope, noise): (&Block, Block)| {
+                    Block(std::array::from_fn(|i| along * slope.0[i] + noise.0[i]))
+                };
+                weights.extend(slope.iter().zip(noise).map(entry));
+            }
+        }
+        weights.extend(row(1.0 / f64::from(width).sqrt()));
+        let zeros = vec![Block::default(); weights.len()];
+        let bias = -0.6 * f32::from(height);
+        let (momentum, squares) = (zeros.clone(), zeros);
+        Self {
+            height,
+            blocks,
+            weights,
+            bias,
+            momentum,
+            squares,
+            start: (1.0, 1.0),
+            gradient: Vec::new(),
+        }
+    }
+
+    /// The tables, and the output weights.
+    pub fn layers(&self) -> (&[Block], &[Block]) {
+        self.weights.split_at(self.weights.len() - self.blocks)
+    }
+
+    /// One step of Adam on the squared error of a batch drawn from `replay`.
+    pub fn fit(&mut self, replay: &[Sample], batch: usize, rate: f32, random: &mut Random) {
+        self.gradient.resize(self.weights.len(), Block::default());
+        let mut hidden = vec![Block::default(); self.blocks];
+        let batch: Vec<Sample> = (0..batch).map(|_| replay[random.below(replay.len())]).collect();
+        dispatch!(Level::new(), _ => {
+            for sample in &batch {
+                let error = self.forward(sample, &mut hidden) - sample.target;
+                self.backward(sample, &hidden, error);
+            }
+            self.descend(rate);
+        });
+    }
+
+    #[inline(always)]
+    fn forward(&self, sample: &Sample, hidden: &mut [Block]) -> f32 {
+        let (tables, outputs) = self.layers();
+        let mut products = [0.0; BLOCK];
+        for (block, (hidden, outputs)) in hidden.iter_mut().zip(outputs).enumerate() {
+            // Two sums, so that one addition need not wait for the last.
+            let mut sums = [[0.0; BLOCK]; 2];
+            for pair in sample.rows.as_chunks::<2>().0 {
+                add(&mut sums[0], &tables[usize::from(pair[0]) * self.blocks + block].0);
+                add(&mut sums[1], &tables[usize::from(pair[1]) * self.blocks + block].0);
+            }
+            let floors = floors(block);
+            for i in 0..BLOCK {
+                let sum = sums[0][i] + sums[1][i];
+                hidden.0[i] = if sum > floors[i] { sum } else { floors[i] };
+                products[i] += hidden.0[i] * outputs.0[i];
+            }
+        }
+        self.bias + products.iter().sum::<f32>()
+    }
+
+    #[inline(always)]
+    fn backward(&mut self, sample: &Sample, hidden: &[Block], error: f32) {
+        let first_output = self.weights.len() - self.blocks;
+        for (block, hidden) in hidden.iter().enumerate() {
+            let (outputs, floors) = (self.weights[first_output + block].0, floors(block));
+            let (mut slopes, mut of_outputs) = ([0.0; BLOCK], [0.0; BLOCK]);
+            for i in 0..BLOCK {
+                slopes[i] = if hidden.0[i] > floors[i] { error * outputs[i] } else { 0.0 };
+                of_outputs[i] = error * hidden.0[i];
+            }
+            add(&mut self.gradient[first_output + block].0, &of_outputs);
+            for &row in &sample.rows {
+                add(&mut self.gradient[usize::from(row) * self.blocks + block].0, &slopes);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn descend(&mut self, rate: f32) {
+        self.start = (flushed(self.start.0 * DECAY.0), flushed(self.start.1 * DECAY.1));
+        let rate = rate * (1.0 - self.start.1).sqrt() / (1.0 - self.start.0);
+        let state = self.momentum.iter_mut().zip(&mut self.squares);
+        for ((weights, gradient), (momentum, squares)) in
+            self.weights.iter_mut().zip(&mut self.gradient).zip(state)
+        {
+            let Block(gradient) = std::mem::take(gradient);
+            let (mut w, mut m, mut s) = (weights.0, momentum.0, squares.0);
+            for i in 0..BLOCK {
+                m[i] = flushed(DECAY.0 * m[i] + (1.0 - DECAY.0) * gradient[i]);
+                s[i] = DECAY.1 * s[i] + (1.0 - DECAY.1) * (gradient[i] * gradient[i] + 1e-6);
+                w[i] -= rate * m[i] / s[i].sqrt();
+            }
+            (weights.0, momentum.0, squares.0) = (w, m, s);
+        }
+    }
+}
+
+/// What each unit of a block is raised to.
+#[inline(always)]
+pub(super) fn floors(block: usize) -> [f32; BLOCK] {
+    let mut floors = [0.0; BLOCK];
+    floors[0] = if block == 0 { f32::MIN } else { 0.0 };
+    floors
+}
+
+#[inline(always)]
+fn add(sum: &mut [f32; BLOCK], other: &[f32; BLOCK]) {
+    let mut total = *sum;
+    for i in 0..BLOCK {
+        total[i] += other[i];
+    }
+    *sum = total;
+}
+
+/// Zero for a number on its way to being subnormal, which is slow.
+#[inline(always)]
+fn flushed(number: f32) -> f32 {
+    if number.abs() < 1e-20 { 0.0 } else { number }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_gradient_agrees_with_finite_differences() {
+        let random = &mut Random::new(3);
+        let mut model = Model::new(6, 32, random);
+        let mut first = 0;
+        let rows = table_sizes(6).map(|size| {
+            first += size;
+            first - 1 - random.below(size.into()) as u16
+        });
+        let (sample, mut hidden) = (Sample { rows, target: 0.0 }, [Block::default(); 2]);
+        model.gradient = vec![Block::default(); model.weights.len()];
+        model.forward(&sample, &mut hidden);
+        model.backward(&sample, &hidden, 1.0);
+        // A step must not take a unit across its kink.
+        const STEP: f32 = 0.002;
+        assert!(hidden.iter().flat_map(|block| block.0).all(|h| h == 0.0 || h.abs() > STEP));
+
+        for (block, i) in (0..model.weights.len()).flat_map(|block| [(block, 0), (block, 5)]) {
+            let weight = model.weights[block].0[i];
+            let [above, below, _] = [STEP, -STEP, 0.0].map(|step| {
+                model.weights[block].0[i] = weight + step;
+                model.forward(&sample, &mut hidden)
+            });
+            let (slope, gradient) = ((above - below) / (2.0 * STEP), model.gradient[block].0[i]);
+            assert!((slope - gradient).abs() < 2e-3, "{slope} is not {gradient} in block {block}");
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Turns the model into the engine's integers.
+//!
+//! Scaling a unit up and its output weight down changes nothing, so each unit gets a scale of its
+//! own: the largest at which no sum can overflow and its output weight is exactly a whole number.
+
+use lanefall_engine::unstable::network::{BLOCK, INPUTS, OUTPUT_SHIFT, table_sizes};
+
+use super::model::{Model, floors};
+use crate::agent_file::NetworkTable;
+
+/// The largest sum of a unit, less what rounding each of its rows can add.
+const LARGEST_SUM: f32 = (i16::MAX as usize - INPUTS) as f32;
+/// The most that the sizes of the output weights may add up to, with every unit at its largest.
+const OUTPUT_WEIGHTS: f32 = 65_000.0;
+/// The most that 1 in u may be in the output sum, which keeps the bias within its range.
+const LARGEST_SCALE: f32 = (1 << 23) as f32;
+
+/// The engine maximises, so its value is −u.
+pub(super) fn quantise(model: &Model, margin: f64) -> NetworkTable {
+    let (tables, outputs) = model.layers();
+    let (blocks, width) = (model.blocks, model.blocks * BLOCK);
+    let outputs: Vec<f32> = outputs.iter().flat_map(|block| block.0).collect();
+
+    let (mut least, mut most) = (vec![0.0; width], vec![0.0; width]);
+    let mut rows = tables.chunks(blocks);
+    for size in table_sizes(model.height) {
+        // From zero, so that no single entry can be larger than the sums either.
+        let (mut low, mut high) = (vec![[0.0; BLOCK]; blocks], vec![[0.0; BLOCK]; blocks]);
+        for row in rows.by_ref().take(size.into()) {
+            for ((low, high), block) in low.iter_mut().zip(&mut high).zip(row) {
+                *low =
+                    std::array::from_fn(|i| if block.0[i] < low[i] { block.0[i] } else { low[i] });
+                *high =
+                    std::array::from_fn(
+                        |i| if block.0[i] > high[i] { block.0[i] } else { high[i] },
+                    );
+            }
+        }
+        least.iter_mut().zip(low.as_flattened()).for_each(|(sum, low)| *sum += low);
+        most.iter_mut().zip(high.as_flattened()).for_each(|(sum, high)| *sum += high);
+    }
+    // What each unit can add to u, in steps of its largest sum.
+    let reach =
+        |unit: usize| outputs[unit].abs() * f32::max(-least[unit], most[unit]) / LARGEST_SUM;
+    let (total, largest) =
+        (0..width).map(reach).fold((0.0, 0.0), |(sum, max), r| (sum + r, r.max(max)));
+    let scale =
+        ((OUTPUT_WEIGHTS - width as f32) / total).min(32_000.0 / largest).min(LARGEST_SCALE);
+
+    let weight = |unit| (scale * reach(unit)).ceil().max(1.0);
+    let unit_scales: Vec<f32> =
+        (0..width).map(|unit| scale * outputs[unit].abs() / weight(unit)).collect();
+    let mut rows = Vec::with_capacity((tables.len() + 2 * blocks) * BLOCK);
+    rows.extend((0..blocks).flat_map(floors).map(|floor| floor as i16));
+    rows.extend((0..width).map(|unit| weight(unit).copysign(-outputs[unit]) as i16));
+    for (block, scales) in tables.iter().zip(unit_scales.as_chunks::<BLOCK>().0.iter().cycle()) {
+        rows.extend(std::array::from_fn::<_, BLOCK, _>(|i| nearest(block.0[i] * scales[i])));
+    }
+    let one = scale / (1 << OUTPUT_SHIFT) as f32;
+    NetworkTable {
+        inputs: 1,
+        height: model.height,
+        width: width as u16,
+        margin,
+        unit: 1.0 / f64::from(one),
+        bias: (-model.bias * one) as i32,
+        // Each row of room makes a game about e times as long.
+        row_cost: one as i32,
+        rows,
+    }
+}
+
+/// Rounds by adding a number so large that the units are its last bits. Unlike `round`, the
+/// compiler can make vectors of it for any processor.
+fn nearest(number: f32) -> i16 {
+    (number + 12_582_912.0).to_bits() as i16
+}

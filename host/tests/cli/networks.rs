@@ -1,0 +1,104 @@
+//! Value networks: their files, their strength and their training.
+
+use lanefall::AgentFile;
+
+use crate::support::{Sandbox, list, number, run};
+
+const SAMPLE: &str = include_str!("../data/network-v1.toml");
+const IMAGE: &[u8] = include_bytes!("../data/network-v1.bin");
+
+#[test]
+fn format_1_opens_whole_and_plays_as_it_always_did() {
+    let sandbox = Sandbox::new();
+    sandbox.write("stored.toml", SAMPLE);
+    sandbox.write("stored.bin", IMAGE);
+    AgentFile::parse(SAMPLE, "v1").unwrap().save(sandbox.path("rewritten.toml")).unwrap();
+    for agent in ["stored.toml", "rewritten.toml", "stored.bin"] {
+        sandbox.run(&format!("export {agent} --out a.bin")).text();
+        assert!(std::fs::read(sandbox.path("a.bin")).unwrap() == IMAGE, "{agent}");
+    }
+    // On its own height, and on one where it sees only the top of the stack.
+    for (height, lines) in [(5, 1947), (8, 5010)] {
+        let report = sandbox.run(&format!("eval stored.toml --height {height} --json")).json();
+        assert_eq!(report["lines"], lines);
+    }
+}
+
+#[test]
+fn a_bad_network_is_refused_with_the_cause() {
+    let sandbox = Sandbox::new();
+    let (head, rows) = SAMPLE.split_once("rows = ").unwrap();
+    let lines: Vec<_> = rows.lines().collect();
+    let with_rows = |lines: &[&[&str]]| format!("{head}rows = {}", lines.concat().join("\n"));
+    // Every entry is 32,767.
+    let huge = "/3//f/9/".repeat(12);
+    for (contents, parts) in [
+        (SAMPLE.replace("inputs = 1", "inputs = 2"), &["inputs", "upgrade"][..]),
+        (SAMPLE.replace("width = 16", "width = 20"), &["`width`", "multiple of 16"]),
+        (SAMPLE.replace("width = 16", "width = 32"), &["`rows` holds"]),
+        (SAMPLE.replace("margin = 16.0", "margin = nan"), &["`margin`"]),
+        (SAMPLE.replace("row_cost", "row_cots"), &["row_cots"]),
+        (with_rows(&[&lines[..5], &lines[6..]]), &["`rows` holds"]),
+        (with_rows(&[&lines[..5], &["!"], &lines[5..]]), &["`rows` is damaged"]),
+        (with_rows(&[&lines[..5], &[&huge], &lines[6..]]), &["overflow"]),
+    ] {
+        sandbox.write("bad.toml", contents);
+        sandbox.run("eval bad.toml").refused(&[parts, &["bad.toml, line"]].concat());
+    }
+}
+
+#[test]
+fn games_are_the_same_on_any_threads_and_back_end() {
+    for game in ["champion10 --height 7 --games 40", "champion --games 2 --depth 2 --beam 3"] {
+        let results = |work| {
+            run(&format!("eval {game} --max-pieces 300 {work} --json")).json()["results"].take()
+        };
+        let expected = results("--threads 1");
+        assert_eq!(
+            (results("--threads 3"), results("--simd scalar")),
+            (expected.clone(), expected)
+        );
+    }
+}
+
+#[test]
+fn the_built_in_agents_beat_the_published_record() {
+    for (agent, games) in [("heuristic", 500), ("mini10", 40), ("champion10", 20), ("champion", 20)]
+    {
+        let flags = format!("--height 10 --games {games} --max-pieces 20000 --json");
+        let report = run(&format!("eval {agent} {flags}")).json();
+        assert!(number(&report["ci95"][0]) > 5379.0, "{agent}: {}", report["ci95"]);
+    }
+}
+
+#[test]
+fn a_short_run_beats_the_weights_that_shortlist_for_it() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .run("train value --height 6 --width 32 --boards 200000 --generations 3 --out a.toml")
+        .text();
+    let report = sandbox.run("compare dt10 a.toml --height 6 --games 1000 --json").json();
+    assert!(number(&report["differences"][0]["ratio_ci95"][0]) > 1.2, "{report}");
+}
+
+#[test]
+fn suggest_ranks_every_placement_by_the_logarithm_of_safety() {
+    let value = |rows: &str| {
+        let position = format!(r#"{{"rows": [{rows}], "piece": "O", "height": 10}}"#);
+        let answer = Sandbox::new().feed("suggest champion10 --json", position).json();
+        let values: Vec<_> =
+            list(&answer["placements"]).iter().map(|p| number(&p["value"])).collect();
+        assert!(values.len() == 9 && values.is_sorted_by(|a, b| a >= b), "{values:?}");
+        values[0]
+    };
+    let (safe, dangerous) = (value(""), value(&[r##""#.##.####.""##; 7].join(",")));
+    assert!((7.0..20.0).contains(&safe) && (-1.0..4.0).contains(&dangerous), "{safe}, {dangerous}");
+}
+
+#[test]
+fn flags_that_do_not_suit_the_method_are_refused() {
+    run("train --width 32 --out a.toml").refused(&["--width", "`value`"]);
+    run("train value --width 20 --out a.toml").refused(&["--width", "multiple of 16"]);
+    run("train value --population 5 --out a.toml").refused(&["--population"]);
+    run("train value --time 1h --out a.toml").refused(&["--time needs --generations"]);
+}

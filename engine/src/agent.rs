@@ -2,8 +2,9 @@
 
 use core::cmp::Reverse;
 
-use crate::lookahead::{self, Branches, Fork, Lookahead, Node};
-use crate::{Backend, Evaluator, Placement, Position, Search};
+use crate::evaluator::{Branches, MAX_BRANCHES};
+use crate::lookahead::{self, Fork, Lookahead, Node, ONE};
+use crate::{Backend, Evaluator, Placement, Position, RuleSet, Search};
 
 /// Chooses moves. The same agent makes the same choices on every processor and back end.
 ///
@@ -20,6 +21,8 @@ use crate::{Backend, Evaluator, Placement, Position, Search};
 #[derive(Clone, Copy, Debug)]
 pub struct Agent<'a> {
     pub(crate) evaluator: Evaluator<'a>,
+    /// For NES levels from 19 and from 29, where they differ.
+    pub(crate) faster: [Option<Evaluator<'a>>; 2],
     pub(crate) search: Search,
     pub(crate) backend: Backend,
 }
@@ -33,14 +36,22 @@ pub struct Ranked {
     pub placement: Placement,
     /// Its value, in the evaluator's [units](crate::Weights::unit). Higher is better.
     pub value: f64,
-    /// The share of the piece sequences looked at that end the game.
+    /// The chance that the pieces looked at end the game.
     pub risk: f64,
 }
 
 impl<'a> Agent<'a> {
     /// A greedy agent on the fastest back end.
     pub fn new(evaluator: Evaluator<'a>) -> Self {
-        Self { evaluator, search: Search::GREEDY, backend: Backend::detect() }
+        Self { evaluator, faster: [None; 2], search: Search::GREEDY, backend: Backend::detect() }
+    }
+
+    /// Sets the evaluators for NES levels from 19 and from 29, where gravity is faster. Without one,
+    /// the agent keeps that of the levels before.
+    #[cfg(feature = "unstable")]
+    #[doc(hidden)]
+    pub const fn with_faster(self, faster: [Option<Evaluator<'a>>; 2]) -> Self {
+        Self { faster, ..self }
     }
 
     /// Sets how the agent looks ahead.
@@ -66,31 +77,59 @@ impl<'a> Agent<'a> {
     }
 
     pub(crate) fn choose_with(&self, position: &Position, fork: Fork<'_>) -> Option<Placement> {
-        if self.search.depth() == 1 {
-            let Position { columns, rules, piece } = position;
-            return self.evaluator.choose(self.backend, columns, rules.height(), *piece);
+        let Position { columns, rules, piece, .. } = position;
+        match self.search.depth() == 1 && rules.is_plain() {
+            true => self.evaluator.choose(self.backend, columns, rules.height(), *piece),
+            false => self.choose_by_search(position, fork),
         }
-        let branches = self.branches(position, fork);
+    }
+
+    // Out of line, so that greedy play does not pay for this stack frame.
+    #[inline(never)]
+    fn choose_by_search(&self, position: &Position, fork: Fork<'_>) -> Option<Placement> {
+        let mut branches = heapless::Vec::<_, MAX_BRANCHES>::new();
+        self.expand(position, fork, &mut branches);
         branches.iter().min_by_key(|branch| Reverse(branch.value)).map(|branch| branch.placement)
     }
 
-    /// The placements that do not lose, best first. A search with a beam ranks only those in it.
+    /// The placements that do not lose, best first, up to 256 of them. A search with a beam ranks
+    /// only those in it.
     pub fn rank(&self, position: &Position) -> impl Iterator<Item = Ranked> + use<> {
-        let mut branches = self.branches(position, &lookahead::in_place);
+        let mut branches = heapless::Vec::<_, 256>::new();
+        self.expand(position, &lookahead::in_place, &mut branches);
         branches.sort_unstable_by_key(|branch| {
-            (Reverse(branch.value), branch.placement.rotation, branch.placement.x)
+            let Placement { piece, rotation, x, y, spin } = branch.placement;
+            (Reverse(branch.value), piece != position.piece, rotation, x, spin, Reverse(y))
         });
-        let lines_of_play = lookahead::lines_of_play(self.search.depth()) as f64;
-        branches.into_iter().map(move |branch| Ranked {
+        branches.into_iter().map(|branch| Ranked {
             placement: branch.placement,
-            value: branch.value as f64 / lines_of_play,
-            risk: lookahead::losses(branch.value) as f64 / lines_of_play,
+            value: branch.value as f64 / ONE as f64,
+            risk: lookahead::losses(branch.value) as f64 / ONE as f64,
         })
     }
 
-    fn branches(&self, position: &Position, fork: Fork<'_>) -> Branches {
-        let root = Node { columns: position.columns, reward: 0 };
-        let lookahead = Lookahead { agent: self, height: position.rules.height() };
-        lookahead.branches(&root, position.piece, self.search.depth(), fork)
+    fn expand(&self, position: &Position, fork: Fork<'_>, branches: &mut Branches) {
+        let lookahead = Lookahead {
+            evaluator: self.evaluator_at(position),
+            search: self.search,
+            backend: self.backend,
+        };
+        lookahead.expand(
+            &Node { position: *position, reward: 0 },
+            self.search.depth(),
+            fork,
+            branches,
+        );
     }
+
+    /// One evaluator judges a whole search, since the values of two cannot be compared.
+    pub(crate) fn evaluator_at(&self, position: &Position) -> &Evaluator<'a> {
+        let reached = &self.faster[..speed(position.rules.set(), position.level())];
+        reached.iter().flatten().next_back().unwrap_or(&self.evaluator)
+    }
+}
+
+/// Which of an agent's evaluators a level calls for: 0, 1 from NES level 19, or 2 from 29.
+pub fn speed(set: RuleSet, level: u32) -> usize {
+    if set == RuleSet::Nes { usize::from(level >= 19) + usize::from(level >= 29) } else { 0 }
 }

@@ -5,10 +5,12 @@ use core::fmt;
 #[cfg(feature = "simd")]
 use fearless_simd::Level;
 
+use crate::columns::Columns;
 use crate::kernel::{self, Query, Sight, Values};
 use crate::lanes::{MAX_LANES, Portable, Scalar};
 #[cfg(feature = "simd")]
 use crate::lanes::{Narrow, Vector};
+use crate::linear::Linear;
 use crate::network::BLOCK;
 use crate::{Piece, Placement};
 
@@ -144,6 +146,23 @@ impl Backend {
                 self.values(query, height, piece, values);
             }
         }
+    }
+
+    /// The weighted board features of from 1 to [`MAX_LANES`] boards.
+    pub(crate) fn board_values(
+        self,
+        boards: &[Columns],
+        linear: Linear<'_>,
+        height: u8,
+    ) -> [i32; MAX_LANES] {
+        let batched = dispatch!(self, simd => Some(kernel::board_values::<Narrow<_>>(Vector(simd), boards, linear, height)), None);
+        let mut values = batched.unwrap_or([0; _]);
+        for (value, board) in values.iter_mut().zip(boards) {
+            if batched.is_none() || !board.fits_narrow(16) {
+                *value = kernel::board_values::<Scalar>(Portable, &[*board], linear, height)[0];
+            }
+        }
+        values
     }
 
     /// What networks make of from 1 to [`MAX_LANES`] boards.

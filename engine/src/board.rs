@@ -43,7 +43,7 @@ pub enum BoardError {
 }
 
 impl Board {
-    pub(crate) const MAX_ROWS: usize = 20;
+    pub(crate) const MAX_ROWS: usize = 32;
 
     /// A board with no cells.
     pub const EMPTY: Self = Self { rows: [0; Self::MAX_ROWS] };
@@ -134,7 +134,7 @@ mod tests {
         assert_eq!(read(&["#.", ".........."]), BoardError::Width { row: 1 });
         assert_eq!(read(&["..é......."]), BoardError::Cell { row: 0, found: 'é' });
         assert_eq!(read(&["##########", "#........."]), BoardError::FullRow { row: 1 });
-        assert_eq!(read(&["#........."; 25]), BoardError::TooHigh { stack: 25, height: 20 });
+        assert_eq!(read(&["#........."; 35]), BoardError::TooHigh { stack: 35, height: 32 });
         assert_eq!(Board::from_rows(&[1, 1 << 10]), Err(BoardError::Width { row: 1 }));
     }
 

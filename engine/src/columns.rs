@@ -7,18 +7,18 @@
 //! `(c - 1) & !c` is the sky above the stack, and one addition floods a well to its bottom. The
 //! upper half of a word is also a whole low board, ready for a 16-bit lane.
 
-use crate::{Board, Move, Piece, Placement, WIDTH};
+use crate::{Board, Move, Piece, Placement, Spin, WIDTH};
 
-const FLOOR: u32 = 1 << 31;
+pub(crate) const FLOOR: u32 = 1 << 31;
 
 /// A [`Board`], transposed. Row `y` is bit `31 - y`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Columns(pub [u32; WIDTH]);
 
 impl Columns {
-    pub(crate) fn from_board(board: &Board) -> Self {
+    pub(crate) fn from_rows(rows: &[u16]) -> Self {
         Self(core::array::from_fn(|x| {
-            let rows = board.rows().iter().enumerate();
+            let rows = rows.iter().take(Board::MAX_ROWS).enumerate();
             rows.fold(0, |column, (y, row)| column | ((u32::from(row >> x & 1) * FLOOR) >> y))
         }))
     }
@@ -59,7 +59,8 @@ impl Columns {
             let column = self.0[(usize::from(x) + i).min(WIDTH - 1)];
             u16::from(height(column)).saturating_sub(shape.bottom[i])
         };
-        Placement { piece, rotation, x, y: rest(0).max(rest(1)).max(rest(2)).max(rest(3)) as u8 }
+        let y = rest(0).max(rest(1)).max(rest(2)).max(rest(3)) as u8;
+        Placement { piece, rotation, x, y, spin: Spin::None }
     }
 
     /// Adds the piece's cells and clears the rows that they fill.
@@ -85,13 +86,13 @@ impl Columns {
             full -= row;
             if full == 0 {
                 self.0 = columns;
-                return Move { placement, lines, eroded_cells };
+                return Move { placement, lines, eroded_cells, out_of_reach: [0; 2] };
             }
         }
     }
 }
 
 #[inline(always)]
-fn height(column: u32) -> u8 {
+pub(crate) fn height(column: u32) -> u8 {
     (u32::BITS - column.trailing_zeros()) as u8
 }

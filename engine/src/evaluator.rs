@@ -1,11 +1,26 @@
 //! What gives placements their values, whatever its kind.
 
 use crate::columns::Columns;
-use crate::kernel::{Query, Values};
+use crate::kernel::{Query, is_fatal};
 use crate::lanes::MAX_LANES;
 use crate::linear::Linear;
 use crate::network::{self, Network};
-use crate::{Backend, Move, Piece, Placement};
+use crate::reach::Reach;
+use crate::shape::MAX_DROPS;
+use crate::{Backend, Move, Piece, Placement, Position};
+
+/// A placement that does not lose at once, and its value.
+#[derive(Clone, Copy, Debug)]
+pub struct Branch {
+    pub(crate) placement: Placement,
+    pub(crate) value: i64,
+}
+
+/// Branches in tie order. If there is no room for them all, the worst make way.
+pub(crate) type Branches = heapless::VecView<Branch>;
+
+/// The room that a search has for the branches of a position: enough for the drops of two pieces.
+pub(crate) const MAX_BRANCHES: usize = 2 * MAX_DROPS;
 
 /// Gives each placement a value: a weighted sum of features, or a network that judges the
 /// placements which such a sum ranks highest. It borrows its parameters, so they can stay in flash.
@@ -16,7 +31,7 @@ pub struct Evaluator<'a> {
 }
 
 impl Evaluator<'_> {
-    /// The first of the best drops of `piece`, unless they all lose.
+    /// The first of the best classic drops of `piece`, unless they all lose.
     #[inline]
     pub(crate) fn choose(
         &self,
@@ -31,23 +46,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The value of every drop of `piece`.
-    pub(crate) fn values(
-        &self,
-        backend: Backend,
-        columns: &Columns,
-        height: u8,
-        piece: Piece,
-    ) -> Values {
-        let mut values = [0; _];
-        backend.values(Query { columns, linear: self.linear }, height, piece, &mut values);
-        if self.network.is_some() {
-            network::revalue(backend, (columns, self), height, piece, &mut values);
-        }
-        values
-    }
-
-    /// For each piece, the value of its best drop on each of at most [`MAX_LANES`] boards.
+    /// For each piece, the value of its best classic drop on each of at most [`MAX_LANES`] boards.
     pub(crate) fn replies<'b>(
         &self,
         backend: Backend,
@@ -62,9 +61,94 @@ impl Evaluator<'_> {
         Piece::ALL.map(|piece| network::best_values(backend, &seats, height, piece))
     }
 
-    /// The part of a move's value that a line of play keeps when more moves follow. A network
-    /// judges boards alone.
+    /// Adds every placement of a position, under any rules, to `branches`.
+    #[inline(never)]
+    pub(crate) fn judge(&self, backend: Backend, position: &Position, branches: &mut Branches) {
+        for piece in position.pieces() {
+            match position.rules.set() {
+                crate::RuleSet::Classic => self.judge_drops(backend, position, piece, branches),
+                _ => self.judge_reach(backend, position, piece, branches),
+            }
+        }
+        if let Some(network) = &self.network {
+            network::revalue(backend, network, position, branches);
+        }
+    }
+
+    /// Classic drops have kernels that work from the board before them.
+    #[inline(never)]
+    fn judge_drops(
+        &self,
+        backend: Backend,
+        position: &Position,
+        piece: Piece,
+        branches: &mut Branches,
+    ) {
+        let (columns, mut values) = (&position.columns, [0; _]);
+        backend.values(
+            Query { columns, linear: self.linear },
+            position.rules.height(),
+            piece,
+            &mut values,
+        );
+        for (index, &value) in values[..piece.drop_count()].iter().enumerate() {
+            if !is_fatal(value) {
+                add(branches, columns.drop(piece, index), value);
+            }
+        }
+    }
+
+    /// Any other placements are played, and their boards gathered into batches.
+    #[inline(never)]
+    fn judge_reach(
+        &self,
+        backend: Backend,
+        position: &Position,
+        piece: Piece,
+        branches: &mut Branches,
+    ) {
+        let mut reach = Reach::new(position, piece);
+        let mut placements = reach.by_ref().filter(|&placement| position.survives(placement));
+        loop {
+            let mut moves = heapless::Vec::<Move, MAX_LANES>::new();
+            let mut boards = [Columns::default(); MAX_LANES];
+            for (board, placement) in boards.iter_mut().zip(&mut placements) {
+                let played;
+                (played, *board) = position.lock(placement);
+                moves.extend([played]);
+            }
+            if moves.is_empty() {
+                return;
+            }
+            let values =
+                backend.board_values(&boards[..moves.len()], self.linear, position.rules.height());
+            for (&played, value) in moves.iter().zip(values) {
+                add(branches, played.placement, value + self.linear.reward(played));
+            }
+        }
+    }
+
+    /// The part of a move's value that a line of play keeps when more moves follow.
     pub(crate) fn reward(&self, played: Move) -> i32 {
-        if self.network.is_none() { self.linear.reward(played) } else { 0 }
+        self.network
+            .as_ref()
+            .map_or_else(|| self.linear.reward(played), |network| network.header.reward(played))
+    }
+}
+
+#[inline]
+fn add(branches: &mut Branches, placement: Placement, value: i32) {
+    if let Err(branch) = branches.push(Branch { placement, value: value.into() }) {
+        make_room(branches, branch);
+    }
+}
+
+/// Lets `branch` in for the last of the worst, if it is better.
+#[cold]
+fn make_room(branches: &mut Branches, branch: Branch) {
+    let worst = (0..branches.len()).rev().min_by_key(|&place| branches[place].value).unwrap_or(0);
+    if branch.value > branches[worst].value {
+        branches.remove(worst);
+        branches.extend([branch]);
     }
 }

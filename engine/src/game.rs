@@ -1,7 +1,7 @@
 //! The game loop.
 
 use crate::columns::Columns;
-use crate::randomizer::Randomizer;
+use crate::randomizer::{Odds, Randomizer};
 use crate::{Agent, GameId, Move, Placement, Position, Rules};
 
 /// Where to stop a game that has not been lost.
@@ -45,6 +45,10 @@ pub struct Outcome {
     pub pieces: u64,
     /// The score under the game's rules.
     pub score: u64,
+    /// The moves that cleared four rows.
+    pub tetrises: u64,
+    /// The level that it has reached. Classic rules have only level 0.
+    pub level: u32,
     /// Whether the game was lost. A capped game was not.
     pub died: bool,
 }
@@ -74,13 +78,27 @@ impl Game {
     /// Starts a game on an empty board.
     pub fn new(rules: Rules, id: GameId) -> Self {
         let mut randomizer = Randomizer::new(id);
-        let position = Position { columns: Columns::default(), rules, piece: randomizer.deal() };
-        Self { position, randomizer, caps: Caps::NONE, outcome: Outcome::default() }
+        let first = randomizer.deal(Odds::first(rules.set()));
+        let mut game =
+            Self::with_randomizer(Position::on(Columns::default(), rules, first), randomizer);
+        if rules.has_hold() && rules.preview() == 0 {
+            // A search cannot hold for a piece that it does not know, and this loses no option.
+            game.position.held = Some(first);
+            game.deal_next();
+        }
+        game
+    }
+
+    fn with_randomizer(position: Position, randomizer: Randomizer) -> Self {
+        let outcome = Outcome { level: position.level(), ..Outcome::default() };
+        let mut game = Self { position, randomizer, caps: Caps::NONE, outcome };
+        game.reveal(position.rules.preview());
+        game
     }
 
     #[cfg(feature = "unstable")]
     pub(crate) fn at(position: Position) -> Self {
-        Self { position, ..Self::new(position.rules, GameId::new(0, 0)) }
+        Self::with_randomizer(position, Randomizer::new(GameId::new(0, 0)))
     }
 
     /// Sets where the game stops if it is not lost first.
@@ -116,25 +134,46 @@ impl Game {
     }
 
     /// Plays an agent's choice for the present position; `None` means that every placement loses.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn advance(&mut self, choice: Option<Placement>) -> Option<Move> {
         let Some(placement) = choice else {
             self.outcome.died = true;
             return None;
         };
-        let mut columns = self.position.columns;
-        let played = columns.lock(placement);
-        self.settle(columns, played.lines);
+        let (played, score) = self.position.play(placement);
+        self.count(played.lines, score);
+        self.outcome.level = self.position.level();
+        self.deal_next();
         Some(played)
     }
 
-    /// Takes the board that a move left, counts the move and deals the next piece.
+    /// [`advance`](Self::advance) for a move that a batch has played: a classic drop with no preview.
     #[inline(always)]
     pub(crate) fn settle(&mut self, columns: Columns, lines: u8) {
         self.position.columns = columns;
+        self.count(lines, lines.into());
+        self.position.piece = self.randomizer.deal(Odds::Uniform);
+    }
+
+    #[inline(always)]
+    fn count(&mut self, lines: u8, score: u64) {
         self.outcome.pieces += 1;
         self.outcome.lines += u64::from(lines);
-        self.outcome.score += u64::from(lines);
-        self.position.piece = self.randomizer.deal();
+        self.outcome.tetrises += u64::from(lines / 4);
+        self.outcome.score = self.outcome.score.wrapping_add(score);
+    }
+
+    #[inline]
+    fn deal_next(&mut self) {
+        self.reveal(self.position.rules.preview() + 1);
+        self.position.take_next();
+    }
+
+    /// Deals until `count` pieces are known to come.
+    #[inline(never)]
+    fn reveal(&mut self, count: u8) {
+        while count > 0 && !self.position.preview.holds_more_than(count - 1) {
+            self.position.reveal(self.randomizer.deal(self.position.odds));
+        }
     }
 }

@@ -30,6 +30,7 @@
 //! # Cargo features
 //!
 //! - `simd`: the vector [`Backend`]s, chosen at run time. This one needs `std`.
+//! - `compact`: less code and slower play, for a microcontroller with little flash.
 //! - `defmt`: `defmt::Format` for the public types.
 //! - `unstable`: internals for Lanefall's own crates, which may change in any release.
 
@@ -58,10 +59,15 @@ mod network;
 mod piece;
 mod placement;
 mod position;
+mod queue;
 mod randomizer;
+mod reach;
 mod rules;
+mod scoring;
 mod search;
 mod shape;
+#[cfg(feature = "unstable")]
+mod tick;
 #[cfg(feature = "unstable")]
 pub mod unstable;
 
@@ -74,8 +80,8 @@ pub use game::{Caps, Game, Outcome};
 pub use image::{Image, ImageError};
 pub use linear::{Weights, WeightsError};
 pub use piece::Piece;
-pub use placement::{Move, Placement};
+pub use placement::{Move, Placement, Spin};
 pub use position::Position;
 pub use randomizer::{GameId, Stream};
-pub use rules::{Rules, RulesError};
+pub use rules::{RuleSet, Rules, RulesError};
 pub use search::{DepthError, Search, Unknown};

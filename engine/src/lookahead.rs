@@ -1,26 +1,18 @@
-//! Expectimax over straight drops.
+//! Expectimax: the best placement of each known piece, and the mean over those that are not known.
 //!
-//! Means are kept as sums, so nothing is rounded: with `n` unknown pieces to come, a value is 7ⁿ
-//! times the mean.
+//! Values are in units of 1 / [`ONE`], so means over uniform pieces are never rounded.
 
-use crate::columns::Columns;
+use crate::evaluator::{Branch, Branches, MAX_BRANCHES};
 use crate::kernel::is_fatal;
 use crate::lanes::MAX_LANES;
-use crate::shape::MAX_DROPS;
-use crate::{Agent, Piece, Placement, Unknown};
+use crate::{Backend, Evaluator, Piece, Position, Search, Unknown};
 
-/// What one lost line of play adds to a sum. Living lines differ by less than 2²⁸ and a sum has
-/// at most 7⁵ < 2¹⁵ of them, so one more loss outweighs anything; and 7⁵ losses still fit.
-const LOSS: i64 = -(1 << 44);
+/// The sequences of pieces that the deepest search averages over.
+pub(crate) const ONE: i64 = 7i64.pow(Search::MAX_DEPTH as u32 - 1);
 
-/// A placement that does not lose at once, and the value of the play that follows it.
-#[derive(Clone, Copy, Debug)]
-pub struct Branch {
-    pub(crate) placement: Placement,
-    pub(crate) value: i64,
-}
-
-pub(crate) type Branches = heapless::Vec<Branch, MAX_DROPS>;
+/// What a lost game is worth, before it is multiplied by [`ONE`]. Living lines of play differ by
+/// less than 2²⁹, so one lost sequence outweighs anything; and 32 times the product still fits.
+const LOSS: i64 = -(1 << 43);
 
 /// Runs some work on every branch of a slice, in whatever pieces and on whatever threads it likes.
 pub type Fork<'a> = &'a dyn Fn(&mut [Branch], &(dyn Fn(&mut [Branch]) + Sync));
@@ -30,105 +22,132 @@ pub(crate) fn in_place(branches: &mut [Branch], work: &(dyn Fn(&mut [Branch]) + 
     work(branches);
 }
 
-/// A board in the tree.
+/// A position in the tree.
 #[derive(Clone, Copy)]
 pub(crate) struct Node {
-    pub columns: Columns,
+    pub position: Position,
     /// The value of the moves that led here.
     pub reward: i32,
 }
 
-#[derive(Clone, Copy)]
 pub(crate) struct Lookahead<'a> {
-    pub agent: &'a Agent<'a>,
-    pub height: u8,
+    pub evaluator: &'a Evaluator<'a>,
+    pub search: Search,
+    pub backend: Backend,
 }
 
 impl Lookahead<'_> {
-    /// The placements of `piece` within the beam, in tie order, valued `depth` pieces deep.
-    pub fn branches(self, node: &Node, piece: Piece, depth: u8, fork: Fork<'_>) -> Branches {
-        let mut branches = self.greedy(node, piece);
-        if depth > 1 {
-            if let Some(beam) = self.agent.search.beam() {
-                keep_best(&mut branches, beam.get().into());
-            }
-            fork(&mut branches, &|branches| match depth {
-                2 => self.value_by_last_piece(node, branches),
-                _ => self.value_by_search(node, branches, depth - 1),
-            });
+    /// Finds the placements within the beam, in tie order, and values them `depth` pieces deep.
+    #[inline]
+    pub fn expand(&self, node: &Node, depth: u8, fork: Fork<'_>, branches: &mut Branches) {
+        self.evaluator.judge(self.backend, &node.position, branches);
+        if depth == 1 {
+            branches
+                .iter_mut()
+                .for_each(|branch| branch.value = (branch.value + i64::from(node.reward)) * ONE);
+            return;
         }
-        branches
+        keep_best(
+            branches,
+            self.search.beam().map_or(MAX_BRANCHES, |beam| MAX_BRANCHES.min(beam.get().into())),
+        );
+        let is_batch = depth == 2
+            && node.position.rules.is_plain()
+            && !node.position.preview.holds_more_than(0);
+        fork(branches, &|branches| match is_batch {
+            true => self.value_in_batches(node, branches),
+            false => self.value_by_search(node, branches, depth - 1),
+        });
     }
 
-    fn greedy(self, node: &Node, piece: Piece) -> Branches {
-        let values =
-            self.agent.evaluator.values(self.agent.backend, &node.columns, self.height, piece);
-        let living = (0..piece.drop_count()).filter(|&index| !is_fatal(values[index]));
-        living
-            .map(|index| Branch {
-                placement: node.columns.drop(piece, index),
-                value: (node.reward + values[index]).into(),
-            })
-            .collect()
+    /// The position after a branch, before the next piece is taken.
+    #[inline(never)]
+    fn child(&self, node: &Node, branch: &Branch) -> Node {
+        let mut position = node.position;
+        let reward = node.reward + self.evaluator.reward(position.play(branch.placement).0);
+        Node { position, reward }
     }
 
-    fn child(self, node: &Node, placement: Placement) -> Node {
-        let mut columns = node.columns;
-        let reward = node.reward + self.agent.evaluator.reward(columns.lock(placement));
-        Node { columns, reward }
-    }
-
-    /// Values branches with one piece to go. Siblings share a batch, one in each lane.
-    fn value_by_last_piece(self, node: &Node, branches: &mut [Branch]) {
+    /// Values branches with one unknown piece to go. Siblings share a batch, one in each lane.
+    #[inline(never)]
+    fn value_in_batches(&self, node: &Node, branches: &mut [Branch]) {
         for branches in branches.chunks_mut(MAX_LANES) {
             let children: heapless::Vec<Node, MAX_LANES> =
-                branches.iter().map(|branch| self.child(node, branch.placement)).collect();
-            let boards = children.iter().map(|child| &child.columns);
-            let best = self.agent.evaluator.replies(self.agent.backend, boards, self.height);
+                branches.iter().map(|branch| self.child(node, branch)).collect();
+            let boards = children.iter().map(|child| &child.position.columns);
+            let best = self.evaluator.replies(self.backend, boards, node.position.rules.height());
             for (lane, (branch, child)) in branches.iter_mut().zip(&children).enumerate() {
-                branch.value = self.combine(best.each_ref().map(|best| match best[lane] {
-                    value if is_fatal(value) => LOSS,
-                    value => (child.reward + value).into(),
-                }));
+                branch.value = self.expect(child, &mut |piece| match best[piece as usize][lane] {
+                    value if is_fatal(value) => LOSS * ONE,
+                    value => i64::from(child.reward + value) * ONE,
+                });
             }
         }
     }
 
     /// Values branches with `depth` pieces to go.
-    fn value_by_search(self, node: &Node, branches: &mut [Branch], depth: u8) {
+    #[inline(never)]
+    fn value_by_search(&self, node: &Node, branches: &mut [Branch], depth: u8) {
         for branch in branches {
-            let child = self.child(node, branch.placement);
-            branch.value = self.combine(Piece::ALL.map(|piece| {
-                let replies = self.branches(&child, piece, depth, &in_place);
-                replies.iter().map(|reply| reply.value).max().unwrap_or(LOSS * lines_of_play(depth))
-            }));
+            let mut child = self.child(node, branch);
+            branch.value = match child.position.take_next() {
+                true => self.best(&child, depth),
+                false => self.expect(&child, &mut |piece| {
+                    let mut dealt = child;
+                    dealt.position.reveal(piece);
+                    dealt.position.take_next();
+                    self.best(&dealt, depth)
+                }),
+            };
         }
     }
 
-    /// The value of a board, from its value for each next piece.
-    fn combine(self, values: [i64; 7]) -> i64 {
-        let worst = values.into_iter().fold(i64::MAX, i64::min);
-        match self.agent.search.unknown() {
-            Unknown::Worst if losses(worst) == 0 => 7 * worst,
-            Unknown::Worst | Unknown::Mean => values.into_iter().sum(),
+    #[inline(never)]
+    fn best(&self, node: &Node, depth: u8) -> i64 {
+        let mut replies = heapless::Vec::<_, MAX_BRANCHES>::new();
+        self.expand(node, depth, &in_place, &mut replies);
+        replies.iter().fold(LOSS * ONE, |best, reply| best.max(reply.value))
+    }
+
+    /// The value of a position, from its value for each piece that can come next.
+    #[inline(never)]
+    fn expect(&self, node: &Node, value_of: &mut dyn FnMut(Piece) -> i64) -> i64 {
+        let (mut sum, mut total, mut worst) = (0, 0, i64::MAX);
+        for (piece, share) in Piece::ALL.into_iter().zip(node.position.odds.shares()) {
+            if share > 0 {
+                let value = value_of(piece);
+                (sum, total, worst) =
+                    (sum + value * i64::from(share), total + i64::from(share), worst.min(value));
+            }
+        }
+        match self.search.unknown() {
+            Unknown::Worst if losses(worst) == 0 => worst,
+            Unknown::Worst | Unknown::Mean => sum / total,
         }
     }
 }
 
-/// How many sequences of pieces a value at `depth` sums over.
-pub(crate) fn lines_of_play(depth: u8) -> i64 {
-    7i64.pow(u32::from(depth) - 1)
-}
-
-/// How many of the lines of play in a value are lost.
+/// The chance of losing that a value holds, in units of 1 / [`ONE`].
 pub(crate) fn losses(value: i64) -> i64 {
     (value + LOSS / 2) / LOSS
 }
 
 /// Keeps the `count` best, and the earlier of equals, in their order.
-fn keep_best(branches: &mut Branches, count: usize) {
-    while branches.len() > count {
-        let worst = (0..branches.len()).rev().min_by_key(|&index| branches[index].value);
-        branches.remove(worst.unwrap_or(0));
+#[inline(never)]
+pub(crate) fn keep_best(branches: &mut Branches, count: usize) {
+    // By insertion into a ranking of their places, which is short: no beam is wider than this.
+    let mut best = heapless::Vec::<u8, MAX_BRANCHES>::new();
+    if branches.len() <= count {
+        return;
     }
+    for (place, branch) in (0..=u8::MAX).zip(branches.iter()) {
+        let rank = best.partition_point(|&kept| branches[usize::from(kept)].value >= branch.value);
+        if rank < count {
+            best.truncate(count - 1);
+            let inserted = best.insert(rank, place);
+            debug_assert!(inserted.is_ok());
+        }
+    }
+    let mut places = 0..=u8::MAX;
+    branches.retain(|_| places.next().is_some_and(|place| best.contains(&place)));
 }

@@ -13,10 +13,23 @@ pub struct Placement {
     pub(crate) x: u8,
     /// The bottom edge of the bounding box.
     pub(crate) y: u8,
+    pub(crate) spin: Spin,
+}
+
+/// Whether a T was turned into its place, as guideline rules reward.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum Spin {
+    /// Its last move was no turn, or fewer than three corners about its pivot are filled.
+    None,
+    /// Three corners are filled, but one of the two that it points between is not.
+    Mini,
+    /// Both of those are filled, or it came by the last kick.
+    Full,
 }
 
 impl Placement {
-    /// The piece.
+    /// The piece. If it is not the one in hand, that one is held.
     pub const fn piece(self) -> Piece {
         self.piece
     }
@@ -30,6 +43,11 @@ impl Placement {
     /// The leftmost column that the piece takes.
     pub const fn column(self) -> u8 {
         self.x
+    }
+
+    /// The T-spin that it counts as.
+    pub const fn spin(self) -> Spin {
+        self.spin
     }
 
     /// The four cells as `[x, y]`, sorted. `[0, 0]` is the bottom left of the board.
@@ -61,6 +79,8 @@ pub struct Move {
     pub(crate) placement: Placement,
     pub(crate) lines: u8,
     pub(crate) eroded_cells: u8,
+    /// Of the left side and the right.
+    pub(crate) out_of_reach: [u8; 2],
 }
 
 impl Move {

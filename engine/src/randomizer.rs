@@ -3,7 +3,7 @@
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro128PlusPlus};
 
-use crate::Piece;
+use crate::{Piece, RuleSet};
 
 /// What a game is played for. No two streams share a game, whatever their seeds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,7 +39,67 @@ impl GameId {
     }
 }
 
-/// Deals uniform, independent pieces.
+/// What a player can know of the next piece that a randomizer deals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Odds {
+    Uniform,
+    /// The pieces that are left in a 7-bag, a bit each.
+    Bag(u8),
+    /// The NES randomizer, and the piece that it dealt last.
+    Nes(Option<Piece>),
+}
+
+const FULL_BAG: u8 = 0x7f;
+
+/// The pieces in the order of the NES's rolls.
+const NES_ORDER: [Piece; 7] =
+    [Piece::T, Piece::J, Piece::Z, Piece::O, Piece::S, Piece::L, Piece::I];
+
+/// What the NES deals for a second `roll`, from 0 to 7.
+fn nes_reroll(last: Piece, roll: u8) -> Piece {
+    // The number that the console has for each piece, in the order of `Piece::ALL`.
+    const IDS: [u8; 7] = [18, 10, 2, 11, 8, 7, 14];
+    NES_ORDER[usize::from((roll + IDS[last as usize]) % 7)]
+}
+
+impl Odds {
+    pub const fn first(set: RuleSet) -> Self {
+        match set {
+            RuleSet::Classic => Self::Uniform,
+            RuleSet::Marathon | RuleSet::Guideline => Self::Bag(FULL_BAG),
+            RuleSet::Nes => Self::Nes(None),
+        }
+    }
+
+    /// A piece that the bag does not hold begins a new one.
+    #[inline]
+    pub const fn after(self, piece: Piece) -> Self {
+        let bit = 1 << piece as u8;
+        match self {
+            Self::Uniform => self,
+            Self::Bag(left) if left == bit => Self::Bag(FULL_BAG),
+            Self::Bag(left) => Self::Bag(if left & bit == 0 { FULL_BAG } else { left } ^ bit),
+            Self::Nes(_) => Self::Nes(Some(piece)),
+        }
+    }
+
+    /// Each piece's share of the chances. They add up to at most 32.
+    pub fn shares(self) -> [u8; 7] {
+        match self {
+            Self::Uniform | Self::Nes(None) => [1; 7],
+            Self::Bag(left) => core::array::from_fn(|piece| left >> piece & 1),
+            // Two of the eight first rolls lead to a second.
+            Self::Nes(Some(last)) => {
+                let mut shares = [4; 7];
+                shares[last as usize] = 0;
+                (0..8).for_each(|roll| shares[nes_reroll(last, roll) as usize] += 1);
+                shares
+            }
+        }
+    }
+}
+
+/// The chance in a game.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Randomizer(Xoshiro128PlusPlus);
 
@@ -56,7 +116,22 @@ impl Randomizer {
     }
 
     #[inline]
-    pub fn deal(&mut self) -> Piece {
-        Piece::ALL[((u64::from(self.0.next_u32()) * 7) >> 32) as usize]
+    pub fn deal(&mut self, odds: Odds) -> Piece {
+        match odds {
+            Odds::Uniform | Odds::Nes(None) => Piece::ALL[self.below(7)],
+            Odds::Bag(left) => {
+                let nth = self.below(left.count_ones());
+                Piece::ALL[(0..7).filter(|piece| left >> piece & 1 == 1).nth(nth).unwrap_or(0)]
+            }
+            Odds::Nes(Some(last)) => match NES_ORDER.get(self.below(8)) {
+                Some(&piece) if piece != last => piece,
+                _ => nes_reroll(last, self.below(8) as u8),
+            },
+        }
+    }
+
+    #[inline]
+    fn below(&mut self, count: u32) -> usize {
+        ((u64::from(self.0.next_u32()) * u64::from(count)) >> 32) as usize
     }
 }

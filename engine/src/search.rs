@@ -7,10 +7,10 @@ use core::num::NonZeroU8;
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Unknown {
-    /// Takes the mean over the seven pieces.
+    /// Takes the mean, by the odds of the randomizer.
     #[default]
     Mean,
-    /// Takes the worst of the seven. Among lines of play that some piece ends, the one that fewer
+    /// Takes the worst that can come. Among lines of play that some piece ends, the one that fewer
     /// pieces end still wins.
     Worst,
 }

@@ -154,6 +154,12 @@ impl Piece {
         &GEOMETRY[self as usize]
     }
 
+    /// Which shape it has after some quarter turns. There are 1, 2 or 4.
+    #[inline]
+    pub(crate) const fn rotation(self, orientation: usize) -> usize {
+        orientation & (self.geometry().shapes.len() - 1)
+    }
+
     /// How many ways there are to drop the piece straight down: 9, 17 or 34.
     #[inline]
     pub const fn drop_count(self) -> usize {

@@ -183,7 +183,7 @@ impl<P: Port, S: Store, V: Vitals> Device<P, S, V> {
     fn start(&mut self, setup: &GameSetup) -> Result<(), Refusal> {
         self.hosted = None;
         let Settings { rules, search } = Settings::from_bytes(setup.settings)?;
-        V::MODEL.check(search)?;
+        V::MODEL.check(&self.shelf.image().agent().with_search(search), rules)?;
         self.hosted = Some((setup.start(rules), search));
         Ok(())
     }

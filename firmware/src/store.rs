@@ -43,5 +43,6 @@ impl Store for ReadOnly<'_> {
 
 /// Checks that some bytes are an image that a board can play.
 pub(crate) fn playable(bytes: &[u8], model: Model) -> Result<(), Refusal> {
-    model.check(Image::parse(bytes)?.settings().search)
+    let image = Image::parse(bytes)?;
+    model.check(&image.agent(), image.rules())
 }

@@ -24,14 +24,16 @@ mod cluster;
 mod device;
 mod error;
 mod names;
+mod rules;
 mod stats;
+mod tbp;
 mod text;
 mod train;
 
 pub use agent_file::AgentFile;
 pub use arena::{Arena, Games};
 #[doc(hidden)]
-pub use cli::run as run_command_line;
+pub use cli::{bot::run as run_bot, run as run_command_line};
 pub use error::Error;
 pub use lanefall_engine as engine;
 pub use stats::Summary;

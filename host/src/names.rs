@@ -1,6 +1,6 @@
 //! Names as people type them.
 
-use lanefall_engine::Feature;
+use lanefall_engine::{Feature, Spin};
 
 /// Folds away the differences that never matter: letter case, and hyphens or spaces for
 /// underscores.
@@ -32,4 +32,8 @@ pub(crate) fn look_up<T: Copy>(kind: &str, name: &str, table: &[(&str, T)]) -> R
 pub(crate) fn feature(name: &str) -> Result<Feature, String> {
     let table: Vec<_> = Feature::ALL.iter().map(|&feature| (feature.name(), feature)).collect();
     look_up("feature", name, &table)
+}
+
+pub(crate) fn spin(spin: Spin) -> &'static str {
+    ["none", "mini", "full"][spin as usize]
 }

@@ -32,6 +32,14 @@ pub struct Summary {
     pub best_lines: u64,
     /// The mean of the score of each game.
     pub mean_score: f64,
+    /// Its 95% interval, which needs two games.
+    pub score_ci95: Option<(f64, f64)>,
+    /// The highest score of one game.
+    pub best_score: u64,
+    /// The mean of the level that each game reached.
+    pub mean_level: f64,
+    /// The share of the lines that were cleared four at a time.
+    pub tetris_rate: f64,
     /// All lines over deaths: the estimate of the mean without caps. `None` with no deaths.
     pub lines_per_death: Option<f64>,
     /// A 95% interval for lines per death. With no deaths it has no upper end.
@@ -49,6 +57,7 @@ impl Summary {
         sorted.sort_unstable();
         let nth = |index: usize| sorted.get(index).copied().unwrap_or(0);
         let last = sorted.len().saturating_sub(1);
+        let (mean_score, score_ci95) = student(outcomes.iter().map(|game| game.score as f64));
         Self {
             games,
             deaths,
@@ -58,7 +67,11 @@ impl Summary {
             mean_lines: mean(lines),
             median_lines: (nth(last / 2) + nth(sorted.len() / 2)) as f64 / 2.0,
             best_lines: nth(last),
-            mean_score: mean(total(|game| game.score)),
+            mean_score,
+            score_ci95,
+            best_score: outcomes.iter().map(|game| game.score).max().unwrap_or(0),
+            mean_level: mean(total(|game| game.level.into())),
+            tetris_rate: 4.0 * total(|game| game.tetrises) as f64 / lines.max(1) as f64,
             lines_per_death: (deaths > 0).then(|| lines as f64 / deaths as f64),
             ci95: interval(outcomes, lines as f64, deaths as f64),
         }
@@ -87,6 +100,9 @@ pub(crate) struct Difference {
     pub mean_lines: f64,
     /// Its 95% interval, which needs two games.
     pub ci95: Option<(f64, f64)>,
+    /// The same two for the score.
+    pub mean_score: f64,
+    pub score_ci95: Option<(f64, f64)>,
     /// The ratio of lines per death, which stays right when games are capped.
     pub ratio: Option<f64>,
     /// Its 95% interval. Without deaths of the agent it has no upper end.
@@ -95,14 +111,11 @@ pub(crate) struct Difference {
 
 impl Difference {
     pub fn between(agent: &[Outcome], baseline: &[Outcome]) -> Self {
-        let games = agent.len() as f64;
-        let each = || agent.iter().zip(baseline).map(|(a, b)| a.lines as f64 - b.lines as f64);
-        let mean_lines = each().sum::<f64>() / games.max(1.0);
-        let ci95 = StudentsT::new(0.0, 1.0, games - 1.0).ok().map(|student| {
-            let variance = each().map(|d| (d - mean_lines).powi(2)).sum::<f64>() / (games - 1.0);
-            let margin = student.inverse_cdf(1.0 - TAIL) * (variance / games).sqrt();
-            (mean_lines - margin, mean_lines + margin)
-        });
+        let difference = |of: fn(&Outcome) -> u64| {
+            student(agent.iter().zip(baseline).map(|(a, b)| of(a) as f64 - of(b) as f64))
+        };
+        let (mean_lines, ci95) = difference(|game| game.lines);
+        let (mean_score, score_ci95) = difference(|game| game.score);
 
         // Given all the deaths, the baseline's share of them is binomial: Clopper and Pearson's
         // interval for that share gives one for the ratio.
@@ -116,8 +129,20 @@ impl Difference {
             let low = odds(other, own + 1.0, TAIL).unwrap_or(0.0);
             (exposure * low, odds(other + 1.0, own, 1.0 - TAIL).map(|high| exposure * high))
         });
-        Self { mean_lines, ci95, ratio, ratio_ci95 }
+        Self { mean_lines, ci95, mean_score, score_ci95, ratio, ratio_ci95 }
     }
+}
+
+/// The mean of some values and, given two or more, Student's interval for it.
+fn student(values: impl ExactSizeIterator<Item = f64> + Clone) -> (f64, Option<(f64, f64)>) {
+    let count = values.len() as f64;
+    let mean = values.clone().fold(0.0, |sum, value| sum + value) / count.max(1.0);
+    let ci95 = StudentsT::new(0.0, 1.0, count - 1.0).ok().map(|student| {
+        let variance = values.map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0);
+        let margin = student.inverse_cdf(1.0 - TAIL) * (variance / count).sqrt();
+        (mean - margin, mean + margin)
+    });
+    (mean, ci95)
 }
 
 fn gamma_quantile(shape: f64, p: f64) -> f64 {

@@ -1,7 +1,7 @@
 //! Text from outside: reading it in any common encoding, and showing it safely.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufRead, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -52,4 +52,19 @@ pub(crate) fn in_plain_words(message: &str) -> String {
         .replace("expected i64", "expected a whole number")
         .replace("expected u8", "expected a small whole number")
         .replace("expected a sequence", "expected a list")
+}
+
+/// The next line of a stream, if it has one. One that is too long is the inner error, and is skipped.
+pub(crate) fn read_line(input: &mut impl BufRead) -> io::Result<Option<Result<String, String>>> {
+    const LIMIT: u64 = 1 << 20;
+    let mut line = Vec::new();
+    let length = input.take(LIMIT + 1).read_until(b'\n', &mut line)?;
+    if length as u64 <= LIMIT {
+        return Ok((length > 0).then(|| Ok(String::from_utf8_lossy(&line).into_owned())));
+    }
+    if !line.ends_with(b"\n") {
+        // Not to its end, which may never come. What is left is then another line that is too long.
+        input.take(64 * LIMIT).skip_until(b'\n')?;
+    }
+    Ok(Some(Err("the line is over the limit of 1 MiB".into())))
 }

@@ -14,7 +14,7 @@ macro_rules! features {
     ) => {
         /// Something to measure about a placement.
         ///
-        /// The first three describe the move. The rest describe the board that it leaves, after
+        /// The first eight describe the move. The rest describe the board that it leaves, after
         /// full rows are cleared. `h[x]` is the height of column `x`.
         ///
         /// ```

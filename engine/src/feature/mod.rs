@@ -14,8 +14,8 @@ pub(crate) use scan::{Cover, Field, Fold, MARGIN, Scan, Visitor};
 pub use table::Feature;
 pub(crate) use table::MoveFeatures;
 
-use crate::Move;
-use crate::lanes::Scalar;
+use crate::lanes::{Lanes, Scalar};
+use crate::{Move, Spin};
 
 impl Feature {
     pub(crate) const COUNT: usize = Self::ALL.len();
@@ -40,13 +40,33 @@ impl fmt::Display for Feature {
     }
 }
 
+impl<L: Lanes> MoveFeatures<L> {
+    /// Of classic drops.
+    #[inline(always)]
+    pub fn of_drops(landing_height: L, eroded_cells: L, lines: L) -> Self {
+        let zero = lines.constant(0);
+        Self {
+            landing_height,
+            eroded_cells,
+            lines,
+            burns: lines & lines.constant(3),
+            tetris: lines >> 2,
+            t_spin_lines: zero,
+            left_out_of_reach: zero,
+            right_out_of_reach: zero,
+        }
+    }
+}
+
 impl MoveFeatures<Scalar> {
     #[inline(always)]
-    pub fn of(played: Move) -> Self {
+    pub fn of(Move { placement, lines, eroded_cells, out_of_reach }: Move) -> Self {
+        let one = |count: u8| Scalar(count.into());
         Self {
-            landing_height: Scalar((played.placement.y + played.placement.top() - 1).into()),
-            eroded_cells: Scalar(played.eroded_cells.into()),
-            lines: Scalar(played.lines.into()),
+            t_spin_lines: one(if placement.spin == Spin::Full { lines } else { 0 }),
+            left_out_of_reach: one(out_of_reach[0]),
+            right_out_of_reach: one(out_of_reach[1]),
+            ..Self::of_drops(one(placement.y + placement.top() - 1), one(eroded_cells), one(lines))
         }
     }
 }

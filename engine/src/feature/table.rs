@@ -22,6 +22,17 @@ features! {
         ErodedCells = eroded_cells;
         /// The rows cleared.
         Lines = lines;
+        /// The rows cleared, unless they are four.
+        Burns = burns;
+        /// 1 if four rows are cleared.
+        Tetris = tetris;
+        /// The rows cleared by a full T-spin.
+        TSpinLines = t_spin_lines;
+        /// Under NES rules, how many rows too high the move leaves the stack for an upright I to be
+        /// tapped to the left wall at this speed.
+        LeftOutOfReach = left_out_of_reach;
+        /// The same, to the right wall.
+        RightOutOfReach = right_out_of_reach;
     }
 
     of_board {
@@ -151,6 +162,31 @@ features! {
         /// How many of the two edge columns stand 3 or more above their neighbour.
         EdgesAbove3 = edges_above_3: Sum over edges
             |left, right| one(at_least(edge_rise(left, right), 3));
+
+        /// The filled cells of the right column, where scoring play keeps its well.
+        WellBlocks = well_blocks: Sum over edges
+            |column| (column.cells & is_well(column)).count_ones();
+
+        /// The rows, up to 4, that lack only a cell of the right column with nothing above it.
+        ReadyRows = ready_rows: Union over columns
+            |column| unready(column),
+            then |unready, _height| (unready.constant(L::BITS) - unready).min(unready.constant(4));
+
+        /// 1 if there are four such rows.
+        TetrisReady = tetris_ready: Union over columns
+            |column| unready(column),
+            then |unready, _height| one(at_least(unready.constant(L::BITS) - unready, 4));
+
+        /// As `bumpiness`, without the right column.
+        StackBumpiness = stack_bumpiness: Sum over columns
+            |left, right| left.step_to(right) & !is_well(right);
+
+        /// As `well_runs`, with the right column taken for a wall.
+        StackWells = stack_wells: Sum over walled
+            |left, column, right| {
+                let right = Column { cells: right.cells | is_well(right), ..right };
+                column.flood(column.wells(left, right) & !is_well(column)).run_triangles()
+            };
     }
 }
 
@@ -189,4 +225,16 @@ fn at_least<L: Lanes>(value: L, number: i32) -> L {
 fn edge_rise<L: Lanes>(left: Column<L>, right: Column<L>) -> L {
     let negate = left.x.is_zero();
     (left.rise_to(right) ^ negate) - negate
+}
+
+/// The mask of the lanes where this is the right column.
+#[inline(always)]
+fn is_well<L: Lanes>(column: Column<L>) -> L {
+    is(column.x, WIDTH as i32 - 1)
+}
+
+/// The rows that a column keeps from being ready for a tetris.
+#[inline(always)]
+fn unready<L: Lanes>(column: Column<L>) -> L {
+    column.stack() & is_well(column) | !column.cells & !is_well(column)
 }

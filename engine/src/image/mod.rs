@@ -42,6 +42,9 @@ const NEWEST_FORMAT: u16 = 1;
 /// The kinds of evaluator.
 const LINEAR: u16 = 1;
 const NETWORK: u16 = 2;
+/// Three evaluators, for three NES speeds. Each has its kind and its length in four bytes each, and
+/// then its parameters. The second and the third may be of kind 0, and empty.
+const BY_SPEED: u16 = 3;
 
 /// The CRC-32 of zlib and Ethernet.
 pub(crate) static CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
@@ -63,6 +66,7 @@ pub struct Image<'a> {
     name: &'a str,
     settings: Settings,
     evaluator: Evaluator<'a>,
+    faster: [Option<Evaluator<'a>>; 2],
 }
 
 /// Why some bytes are not an agent that this release can play.
@@ -104,7 +108,9 @@ impl<'a> Image<'a> {
             return Err(ImageError::Checksum);
         }
         let image = Self::read(bytes)?;
-        image.evaluator.network.map_or(Ok(()), |network| network.check_sums())?;
+        for evaluator in image.faster.iter().flatten().chain([&image.evaluator]) {
+            evaluator.network.as_ref().map_or(Ok(()), |network| network.check_sums())?;
+        }
         Ok(image)
     }
 
@@ -122,20 +128,30 @@ impl<'a> Image<'a> {
             format => return Err(ImageError::TooNew(format)),
         }
         let (header, parameters) = bytes.split_at_checked(HEADER).ok_or(ImageError::Malformed)?;
+        let mut faster = [None; 2];
         let evaluator = match u16::from_le_bytes(field(header, KIND)?) {
-            LINEAR => Evaluator { linear: Linear::from_bytes(parameters)?, network: None },
-            NETWORK => network::read(parameters)?,
-            kind => return Err(ImageError::UnknownEvaluator(kind)),
+            BY_SPEED => {
+                let mut rest = parameters;
+                let slowest = next_part(&mut rest)?;
+                for evaluator in &mut faster {
+                    *evaluator = next_part(&mut rest)?;
+                }
+                slowest.filter(|_| rest.is_empty()).ok_or(ImageError::Malformed)?
+            }
+            kind => evaluator(kind, parameters)?,
         };
         let settings = Settings::from_bytes(field(header, SETTINGS)?)?;
         let name = header[NAME].split(|&byte| byte == 0).next().unwrap_or_default();
         let name = str::from_utf8(name).map_err(|_| ImageError::Malformed)?;
-        Ok(Self { bytes, name, settings, evaluator })
+        Ok(Self { bytes, name, settings, evaluator, faster })
     }
 
     /// The agent, with the search settings that it was exported with.
     pub fn agent(&self) -> Agent<'a> {
-        Agent::new(self.evaluator).with_search(self.settings.search)
+        Agent {
+            faster: self.faster,
+            ..Agent::new(self.evaluator).with_search(self.settings.search)
+        }
     }
 
     /// The rules that the agent was exported with.
@@ -163,6 +179,33 @@ impl<'a> Image<'a> {
     #[cfg(feature = "unstable")]
     pub fn checksum(&self) -> u32 {
         field(self.bytes, CHECKSUM).map_or(0, u32::from_le_bytes)
+    }
+}
+
+#[inline(never)]
+fn evaluator(kind: u16, parameters: &[u8]) -> Result<Evaluator<'_>, ImageError> {
+    match kind {
+        LINEAR => Ok(Evaluator { linear: Linear::from_bytes(parameters)?, network: None }),
+        NETWORK => network::read(parameters),
+        kind => Err(ImageError::UnknownEvaluator(kind)),
+    }
+}
+
+/// Takes one evaluator of a [`BY_SPEED`] from the front of `rest`.
+#[inline(never)]
+fn next_part<'a>(rest: &mut &'a [u8]) -> Result<Option<Evaluator<'a>>, ImageError> {
+    let (&[low, high, 0, 0, a, b, c, d], after) =
+        rest.split_first_chunk().ok_or(ImageError::Malformed)?
+    else {
+        return Err(ImageError::Malformed);
+    };
+    let parameters;
+    (parameters, *rest) = after
+        .split_at_checked(u32::from_le_bytes([a, b, c, d]) as usize)
+        .ok_or(ImageError::Malformed)?;
+    match u16::from_le_bytes([low, high]) {
+        0 if parameters.is_empty() => Ok(None),
+        kind => evaluator(kind, parameters).map(Some),
     }
 }
 

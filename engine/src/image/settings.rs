@@ -2,12 +2,17 @@
 //!
 //! ```text
 //! byte
-//!    0  rule set: 0 is classic
+//!    0  rule set: its place in `RuleSet::ALL`
 //!    1  height
 //!    2  depth
 //!    3  unknown pieces: 0 is the mean, 1 the worst
 //!    4  beam: 0 is none
-//! 5-15  zero
+//!    5  preview
+//!    6  hold: 1 if there is one
+//!    7  1 to leave out tucks and spins
+//!    8  first level, under NES rules
+//!    9  taps a second, likewise
+//! 10-15  zero
 //! ```
 //!
 //! A new setting takes a spare byte, with 0 for how things were without it. Older firmware then
@@ -15,7 +20,7 @@
 
 use core::num::NonZeroU8;
 
-use crate::{ImageError, Rules, Search, Unknown};
+use crate::{ImageError, RuleSet, Rules, Search, Unknown};
 
 /// How a game is played, apart from its evaluator and its pieces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,18 +36,27 @@ impl Settings {
     pub fn from_bytes(bytes: [u8; 16]) -> Result<Self, ImageError> {
         use ImageError::UnknownSetting;
 
-        let [rule_set, height, depth, unknown, beam, spare @ ..] = bytes;
-        let rules = match rule_set {
-            0 => Rules::classic(height).map_err(|_| UnknownSetting(1))?,
-            _ => return Err(UnknownSetting(0)),
-        };
+        let [set, height, depth, unknown, beam, preview, hold, no_tucks, level, hz, spare @ ..] =
+            bytes;
+        let set = *RuleSet::ALL.get(usize::from(set)).ok_or(UnknownSetting(0))?;
+        let mut rules = Rules::new(set).with_height(height).map_err(|_| UnknownSetting(1))?;
+        rules = rules.with_preview(preview).map_err(|_| UnknownSetting(5))?;
+        rules = rules.with_hold(bool::try_from(hold).map_err(|_| UnknownSetting(6))?);
+        if no_tucks != 0 {
+            rules =
+                rules.without_tucks().ok().filter(|_| no_tucks == 1).ok_or(UnknownSetting(7))?;
+        }
+        if set == RuleSet::Nes || level != 0 || hz != 0 {
+            rules = rules.with_level(level).map_err(|_| UnknownSetting(8))?;
+            rules = rules.with_tap_hz(hz).map_err(|_| UnknownSetting(9))?;
+        }
         let search = Search::to_depth(depth).map_err(|_| UnknownSetting(2))?;
         let unknown = match unknown {
             0 => Unknown::Mean,
             1 => Unknown::Worst,
             _ => return Err(UnknownSetting(3)),
         };
-        if let Some((place, _)) = (5..).zip(spare).find(|&(_, byte)| byte != 0) {
+        if let Some((place, _)) = (10..).zip(spare).find(|&(_, byte)| byte != 0) {
             return Err(UnknownSetting(place));
         }
         Ok(Self { rules, search: search.with_unknown(unknown).with_beam(NonZeroU8::new(beam)) })
@@ -58,7 +72,18 @@ impl Settings {
         };
         let beam = search.beam().map_or(0, NonZeroU8::get);
         let mut bytes = [0; _];
-        bytes[..5].copy_from_slice(&[0, rules.height(), search.depth(), unknown, beam]);
+        bytes[..5].copy_from_slice(&[
+            rules.set() as u8,
+            rules.height(),
+            search.depth(),
+            unknown,
+            beam,
+        ]);
+        let no_tucks = rules.set().has_buttons() && !rules.has_tucks();
+        bytes[5..8].copy_from_slice(&[rules.preview(), rules.has_hold().into(), no_tucks.into()]);
+        if let Some(hz) = rules.tap_hz() {
+            bytes[8..10].copy_from_slice(&[rules.level(), hz]);
+        }
         bytes
     }
 }

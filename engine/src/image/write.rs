@@ -4,15 +4,26 @@ use super::*;
 
 /// Appends the image of an agent to `out`. A long name is cut short.
 pub fn write_image(name: &str, rules: Rules, agent: &Agent<'_>, out: &mut impl Extend<u8>) {
-    let (kind, parameters) = match agent.evaluator.network {
-        None => (LINEAR, agent.evaluator.linear.as_bytes()),
-        Some(network) => (NETWORK, network.bytes),
+    let parts =
+        [Some(agent.evaluator), agent.faster[0], agent.faster[1]].map(
+            |evaluator| match evaluator {
+                None => (0, &[][..]),
+                Some(Evaluator { linear, network: None }) => (LINEAR, linear.as_bytes()),
+                Some(Evaluator { network: Some(network), .. }) => (NETWORK, network.bytes),
+            },
+        );
+    let labels = parts.map(|(kind, bytes)| [kind.into(), bytes.len() as u32].map(u32::to_le_bytes));
+    let labelled = [0, 1, 2].map(|speed| [labels[speed].as_flattened(), parts[speed].1]);
+    let (kind, parameters) = match agent.faster {
+        [None, None] => (parts[0].0, &labelled[0][1..]),
+        _ => (BY_SPEED, labelled.as_flattened()),
     };
+    let length = HEADER + parameters.iter().map(|part| part.len()).sum::<usize>();
     let name = &name[..name.floor_char_boundary(NAME.len())];
 
     let mut header = [0; HEADER];
     header[..MAGIC.len()].copy_from_slice(&MAGIC);
-    header[LENGTH].copy_from_slice(&((HEADER + parameters.len()) as u32).to_le_bytes());
+    header[LENGTH].copy_from_slice(&(length as u32).to_le_bytes());
     header[FORMAT].copy_from_slice(&NEWEST_FORMAT.to_le_bytes());
     header[KIND].copy_from_slice(&kind.to_le_bytes());
     header[SETTINGS].copy_from_slice(&Settings { rules, search: agent.search }.to_bytes());
@@ -20,7 +31,7 @@ pub fn write_image(name: &str, rules: Rules, agent: &Agent<'_>, out: &mut impl E
 
     let mut digest = CRC.digest();
     digest.update(&header[CHECKSUM.end..]);
-    digest.update(parameters);
+    parameters.iter().for_each(|part| digest.update(part));
     header[CHECKSUM].copy_from_slice(&digest.finalize().to_le_bytes());
-    out.extend(header.iter().chain(parameters).copied());
+    out.extend(header.iter().chain(parameters.iter().copied().flatten()).copied());
 }

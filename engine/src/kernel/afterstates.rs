@@ -1,8 +1,10 @@
 //! Evaluates one finished move in each lane, from scratch.
 
 use super::weights::LaneWeights;
+use crate::columns::Columns;
 use crate::feature::{Column, Field, MARGIN, MoveFeatures, Scan, Visitor};
-use crate::lanes::{Isa, Lanes, Sums};
+use crate::lanes::{BoardLanes, Isa, Lanes, MAX_LANES, Sums};
+use crate::linear::Linear;
 use crate::{Feature, WIDTH};
 
 /// Moves, and the boards that they leave.
@@ -22,7 +24,7 @@ impl<L: Lanes> Afterstates<L> {
     #[inline(always)]
     pub fn of_boards(field: Field<L>, height: u8) -> Self {
         let zero = field[0].cells.constant(0);
-        let played = MoveFeatures { landing_height: zero, eroded_cells: zero, lines: zero };
+        let played = MoveFeatures::of_drops(zero, zero, zero);
         Self { field, played, height: zero.constant(height.into()) }
     }
 
@@ -60,6 +62,34 @@ impl<L: Lanes> Visitor for &Afterstates<L> {
     }
 }
 
+/// The weighted board features of from 1 to `L::LANES` boards, none too high for a lane.
+#[inline(always)]
+pub(crate) fn board_values<L: BoardLanes>(
+    isa: L::Isa,
+    boards: &[Columns],
+    linear: Linear<'_>,
+    height: u8,
+) -> [i32; MAX_LANES] {
+    isa.enter(
+        #[inline(always)]
+        || {
+            let cells = L::transpose(isa, |lane| &boards[lane.min(boards.len() - 1)].0);
+            let boards = Afterstates::of_boards(field(&cells), height);
+            let mut sums = L::Sums::splat(isa, 0);
+            for (feature, weight) in linear.terms() {
+                if boards.played.get(feature).is_none() {
+                    sums = sums.mul_add(boards.feature(feature), L::splat(isa, weight as u32));
+                }
+            }
+            let mut values = [0; _];
+            for (lane, value) in values.iter_mut().enumerate() {
+                *value = sums.get(lane);
+            }
+            values
+        },
+    )
+}
+
 /// Puts walls around the columns and measures their heights.
 #[inline(always)]
 pub(super) fn field<L: Lanes>(cells: &[L; WIDTH]) -> Field<L> {
@@ -87,7 +117,7 @@ pub(super) fn lock<L: Lanes>(cells: &mut [L; WIDTH], added: &[L; WIDTH]) -> Move
         cleared_cells = cleared_cells + (word & full).count_ones();
     }
     let lines = clear_rows(cells, full);
-    MoveFeatures { landing_height: zero, eroded_cells: cleared_cells * lines, lines }
+    MoveFeatures::of_drops(zero, cleared_cells * lines, lines)
 }
 
 /// Removes the rows `full` in each lane, and gives their number.

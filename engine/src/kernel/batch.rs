@@ -13,10 +13,11 @@ use crate::lanes::{BoardLanes, Isa, Lanes, MAX_LANES, Sums};
 use crate::shape::MAX_DROPS;
 use crate::{Feature, Piece, WIDTH};
 
-/// Whether a feature gets a kernel of its own. Each takes about 700 bytes of a microcontroller's
+/// Whether a feature gets a kernel of its own. Each takes a kilobyte or so of a microcontroller's
 /// flash, and one lane measures the later features almost as quickly from scratch.
 const fn has_kernel<L: Lanes>(feature: Feature) -> bool {
-    L::LANES > 1 || (feature as u8) < Feature::FitsO as u8
+    let last = if cfg!(feature = "compact") { Feature::Diversity } else { Feature::WellCells };
+    L::LANES > 1 || feature as u8 <= last as u8
 }
 
 /// The folds of the parent's terms that start before each place in the field, and from it on.
@@ -81,10 +82,12 @@ impl<L: BoardLanes> Batch<L> {
     pub fn evaluate(&mut self, piece: Piece) {
         self.piece = piece;
         self.drop_all();
+        let mut have_kernels = true;
         for feature in self.weights.features() {
             feature.accept(AddFeature { weight: self.weights.of(feature), batch: self });
+            have_kernels = has_kernel::<L>(feature);
         }
-        if L::LANES == 1 && !self.weights.features().all(has_kernel::<L>) {
+        if !have_kernels {
             self.isa().enter(|| self.add_from_scratch());
         }
         self.redo_clearing_drops();
@@ -178,7 +181,7 @@ impl<L: BoardLanes> Batch<L> {
         let ceiling = ceiling(self.isa(), self.height);
         let weight = self.weights.of(Feature::LandingHeight);
         for &shape in self.piece.geometry().shapes {
-            specialise!(&shape, false, |outline| {
+            specialise!(&shape, L::LANES == 1, |outline| {
                 for left in MARGIN..MARGIN + WIDTH + 1 - outline.width {
                     let full = filled.before[left] & filled.from[left + outline.width];
                     let (dropped, clears) =
@@ -195,14 +198,14 @@ impl<L: BoardLanes> Batch<L> {
     fn add_feature<F: Scan>(&mut self, weight: L) {
         let zero = weight.constant(0);
         let mut terms = [zero; WIDTH + 2 * MARGIN];
-        let mut folds = Partial { before: terms, from: terms };
+        let (mut folds, mut total) = (Partial { before: terms, from: terms }, zero);
         for (start, term) in terms[..WIDTH + MARGIN].iter_mut().enumerate() {
             *term = F::term_at(&self.parent, start);
+            total = F::join(total, *term);
+            folds.before[start + 1] = total;
         }
-        for start in 0..WIDTH + MARGIN {
-            let mirrored = WIDTH + MARGIN - 1 - start;
-            folds.before[start + 1] = F::join(folds.before[start], terms[start]);
-            folds.from[mirrored] = F::join(folds.from[mirrored + 1], terms[mirrored]);
+        for start in (0..WIDTH + MARGIN).rev() {
+            folds.from[start] = F::join(folds.from[start + 1], terms[start]);
         }
         let height = zero.constant(self.height.into());
         let mut to_do = &mut self.drops[..];
@@ -213,7 +216,7 @@ impl<L: BoardLanes> Batch<L> {
                 for (x, dropped) in drops.iter_mut().enumerate() {
                     let (left, right) = (MARGIN + x, MARGIN + x + outline.width);
                     let rest = match F::FOLD {
-                        Fold::Sum => folds.from[0],
+                        Fold::Sum => total,
                         Fold::Union => folds.before[left + 1 - F::WINDOWS.size] | folds.from[right],
                     };
                     let around = x..right + MARGIN;

@@ -12,7 +12,8 @@ use crate::shape::Shape;
 
 /// Evaluates `$body` with `$known` bound to an [`Outline`] of `$shape`, in a copy of the code for
 /// each width so that loops over the piece's columns unroll. If `$each_shape`, there is a copy for
-/// each shape instead, except in the seldom used wide lanes. One lane always shares a single copy, to save flash.
+/// each shape instead, except in the seldom used wide lanes.
+/// A `compact` build has a single copy for one lane.
 macro_rules! specialise {
     ($shape:expr, $each_shape:expr, |$known:ident| $body:expr) => {
         specialise!(@ $shape, $each_shape, $known, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18)
@@ -20,10 +21,10 @@ macro_rules! specialise {
     (@ $shape:expr, $each_shape:expr, $known:ident, $body:expr, $($id:literal)*) => {{
         use $crate::kernel::delta::Outline;
         let shape: &$crate::shape::Shape = $shape;
-        if const { L::LANES == 1 } {
+        if const { L::LANES == 1 && cfg!(feature = "compact") } {
             let $known = Outline::<L>::new(shape, shape.width);
             $body
-        } else if const { $each_shape && L::BITS == 16 } {
+        } else if const { $each_shape && (L::BITS == 16 || L::LANES == 1) } {
             match shape.id {
                 $($id => {
                     let shape = const { &$crate::shape::SHAPES[$id] };

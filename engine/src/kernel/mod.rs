@@ -10,7 +10,7 @@ mod sweep;
 pub(crate) mod vector;
 mod weights;
 
-pub(crate) use afterstates::Afterstates;
+pub(crate) use afterstates::{Afterstates, board_values};
 use batch::Batch;
 pub(crate) use network::Sight;
 
@@ -34,7 +34,7 @@ pub(crate) struct Query<'a> {
 /// Whether a value is that of a drop that loses.
 ///
 /// Such a drop starts from about −2³⁰. Weights are below 2¹⁵ and the features of a board add up
-/// to less than 2¹², so they move no value by as much as 2²⁷.
+/// to less than 2¹³, so they move no value by as much as 2²⁸.
 #[inline(always)]
 pub(crate) fn is_fatal(value: i32) -> bool {
     value < -(1 << 29)

@@ -11,7 +11,7 @@ use crate::feature::{Column, Fold, MARGIN, MoveFeatures, Scan, Visitor};
 use crate::lanes::{ColumnLanes, Isa, Lanes, Scalar, Sums};
 use crate::linear::Linear;
 use crate::shape::Shape;
-use crate::{Feature, Piece, Placement};
+use crate::{Feature, Piece, Placement, Spin};
 
 /// Finds the value of every drop of `piece` on a board that is not too high for a lane, and pads
 /// them with `i32::MIN`.
@@ -48,7 +48,8 @@ pub(super) fn values<L: ColumnLanes>(
         let (rotation, x) = piece.geometry().drops[index];
         let y = sweep.drops[usize::from(rotation)].y.get(x.into()) as u8;
         let mut columns = *query.columns;
-        let played = MoveFeatures::of(columns.lock(Placement { piece, rotation, x, y }));
+        let played =
+            MoveFeatures::of(columns.lock(Placement { piece, rotation, x, y, spin: Spin::None }));
         values[index] = Views::<L, 3>::new(isa, &columns, height).value(&played, query.linear);
     }
 }

@@ -185,6 +185,8 @@ pub struct Ending {
     pub pieces: u64,
     /// The rows cleared.
     pub lines: u64,
+    /// The score.
+    pub score: u64,
     /// Whether the game was lost rather than capped.
     pub died: bool,
     /// See [`Board::rows`](crate::Board::rows).
@@ -196,6 +198,12 @@ impl Ending {
     pub fn of(game: &Game) -> Self {
         let outcome = game.outcome();
         let rows = game.position().board().rows().iter().copied().collect();
-        Self { pieces: outcome.pieces, lines: outcome.lines, died: outcome.died, rows }
+        Self {
+            pieces: outcome.pieces,
+            lines: outcome.lines,
+            score: outcome.score,
+            died: outcome.died,
+            rows,
+        }
     }
 }

@@ -5,8 +5,8 @@ use core::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Refusal;
-use crate::Search;
 use crate::shape::MAX_DROPS;
+use crate::{Agent, Rules};
 
 /// A board that the firmware runs on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,13 +65,22 @@ impl Model {
     /// Refuses a search that would overflow the stack, or keep the host waiting.
     ///
     /// A device attends to the link between the placements of the piece in hand. The work on one
-    /// of them may take about two seconds, at 30,000 cycles for each piece tried on a board.
-    pub fn check(self, search: Search) -> Result<(), Refusal> {
+    /// of them may take about two seconds, at 30,000 cycles for each piece tried on a board. A
+    /// network takes four times that, and so do rules other than plain classic ones.
+    pub fn check(self, agent: &Agent<'_>, rules: Rules) -> Result<(), Refusal> {
+        let search = agent.search();
+        let has_network = agent
+            .faster
+            .iter()
+            .flatten()
+            .chain([&agent.evaluator])
+            .any(|one| one.network.is_some());
+        let slowness = 2 * (u32::from(has_network) + u32::from(!rules.is_plain()));
         let depth = search.depth();
         if depth > self.max_depth() {
             return Err(Refusal::TooDeep { depth, most: self.max_depth() });
         }
-        let budget = self.megahertz() * (2_000_000 / 30_000);
+        let budget = (self.megahertz() * (2_000_000 / 30_000)) >> slowness;
         let work =
             |width: u8| (7 * u32::from(width)).saturating_pow(depth.saturating_sub(2).into());
         let most = (1..=MAX_DROPS as u8).rfind(|&width| work(width) <= budget / 7).unwrap_or(1);

@@ -12,7 +12,9 @@
 //!      4      4  margin
 //!      8      4  bias
 //!     12      4  row cost
-//!     16         rows of `width` × i16: the floors, the output weights, then each input's table
+//!     16     16  the reward for clearing one, two, three and four rows
+//!     32      4  the reward for each row of a T-spin
+//!     36         rows of `width` × i16: the floors, the output weights, then each input's table
 //!                then the linear evaluator, to the end
 //! ```
 
@@ -23,8 +25,10 @@ mod shortlist;
 pub(crate) use shortlist::judge;
 pub(crate) use shortlist::{best_values, choose, revalue};
 
+use crate::columns::Columns;
+use crate::kernel::Sight;
 use crate::linear::Linear;
-use crate::{Evaluator, ImageError};
+use crate::{Evaluator, ImageError, Move, Spin};
 use inputs::{Picks, table_sizes};
 
 /// The hidden units come in blocks of this many.
@@ -34,7 +38,7 @@ pub const BLOCK: usize = 16;
 pub const OUTPUT_SHIFT: u32 = 5;
 
 const INPUT_SET: u8 = 1;
-const HEADER: usize = 16;
+const HEADER: usize = 36;
 
 /// The numbers in front of a network's rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +53,11 @@ pub struct Header {
     pub bias: i32,
     /// Taken from a value for each row at the bottom that a high stack pushes out of sight.
     pub row_cost: i32,
+    /// Added to the value of a move that clears one, two, three or four rows. A network that plays
+    /// for lines has none.
+    pub clears: [i32; 4],
+    /// Added for each of those rows, if the move is a full T-spin.
+    pub t_spin: i32,
 }
 
 impl Header {
@@ -64,19 +73,35 @@ impl Header {
         2 + table_sizes(self.height).iter().map(|&size| usize::from(size)).sum::<usize>()
     }
 
+    /// What a move adds to the value of the board that it leaves.
+    #[inline]
+    pub fn reward(&self, played: Move) -> i32 {
+        let lines = played.lines.min(4);
+        let spun =
+            if played.placement.spin == Spin::Full { i32::from(lines) * self.t_spin } else { 0 };
+        lines.checked_sub(1).map_or(0, |nth| self.clears[usize::from(nth)] + spun)
+    }
+
     fn from_bytes(bytes: &[u8; HEADER]) -> Result<Self, ImageError> {
         let &[set, height, low, high, ..] = bytes;
         let number = |index: usize| i32::from_le_bytes(bytes.as_chunks().0[index]);
         let width = u16::from_le_bytes([low, high]);
-        let header =
-            Self { height, width, margin: number(1), bias: number(2), row_cost: number(3) };
+        let header = Self {
+            height,
+            width,
+            margin: number(1),
+            bias: number(2),
+            row_cost: number(3),
+            clears: [4, 5, 6, 7].map(number),
+            t_spin: number(8),
+        };
         let is_sound = (4..=Self::MAX_HEIGHT).contains(&height)
             && (1..=Self::MAX_WIDTH).contains(&width)
             && usize::from(width) % BLOCK == 0
             && (0..=Self::MAX_MARGIN).contains(&header.margin);
-        // With these, every value stays within ±2²⁷, as those of a linear evaluator do.
-        let is_small =
-            header.bias.unsigned_abs() <= 1 << 24 && header.row_cost.unsigned_abs() <= 1 << 21;
+        // With these, every value stays within ±2²⁸, as those of a linear evaluator do.
+        let is_small = header.bias.unsigned_abs() <= 1 << 24
+            && (3..9).all(|index| number(index).unsigned_abs() <= 1 << 21);
         match (set, is_sound, is_small) {
             (INPUT_SET, true, true) => Ok(header),
             (INPUT_SET, true, false) => Err(ImageError::Overflow),
@@ -89,9 +114,11 @@ impl Header {
     #[cfg(feature = "unstable")]
     pub fn write(&self, rows: &[i16], filter: Evaluator<'_>, out: &mut impl Extend<u8>) {
         out.extend([INPUT_SET, self.height].into_iter().chain(self.width.to_le_bytes()));
-        out.extend(
-            [self.margin, self.bias, self.row_cost].map(i32::to_le_bytes).into_iter().flatten(),
-        );
+        let numbers = [self.margin, self.bias, self.row_cost]
+            .into_iter()
+            .chain(self.clears)
+            .chain([self.t_spin]);
+        out.extend(numbers.flat_map(i32::to_le_bytes));
         out.extend(rows.iter().flat_map(|entry| entry.to_le_bytes()));
         out.extend(filter.linear.as_bytes().iter().copied());
     }
@@ -119,6 +146,22 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Evaluator<'_>, ImageError> {
 }
 
 impl Network<'_> {
+    /// What the network sees of the board `after` a move, and what to add to its value for that.
+    ///
+    /// A stack that is too high loses rows from the bottom. For lines, the top of the board is what
+    /// matters, so all the moves of a piece lose the same rows: enough to leave in sight the `reach`
+    /// of that piece. For score, the floor matters too, so no more go than must.
+    #[inline(never)]
+    pub fn sight(&self, reach: u8, played: Move, after: &Columns) -> (Sight<'_>, i32) {
+        let top = after.stack().max(if self.header.clears == [0; 4] { reach } else { 0 });
+        let unseen = top.saturating_sub(self.header.height);
+        let columns = Columns(after.0.map(|column| column << unseen));
+        (
+            Sight { columns, network: self },
+            self.header.reward(played) - i32::from(unseen) * self.header.row_cost,
+        )
+    }
+
     /// Refuses parameters with which any choice of rows could overflow a sum.
     pub fn check_sums(&self) -> Result<(), ImageError> {
         let width = usize::from(self.header.width);

@@ -3,10 +3,12 @@
 //! Most placements are plainly bad, and a linear evaluator tells so for a tenth of the cost. Those
 //! that are left are gathered from all boards into full vectors.
 
+use super::Network;
 use crate::columns::Columns;
-use crate::kernel::{Query, Sight, Values, is_fatal};
+use crate::evaluator::Branches;
+use crate::kernel::{Query, Sight, is_fatal};
 use crate::lanes::MAX_LANES;
-use crate::{Backend, Evaluator, Piece, Placement};
+use crate::{Backend, Evaluator, Piece, Placement, Position};
 
 /// A board, and who is to judge the drops on it.
 type Seat<'a> = (&'a Columns, &'a Evaluator<'a>);
@@ -16,8 +18,6 @@ type Seat<'a> = (&'a Columns, &'a Evaluator<'a>);
 pub(crate) struct Candidate {
     /// Which of the boards it is on.
     pub seat: usize,
-    /// Its number among the drops of its piece.
-    index: usize,
     pub placement: Placement,
     /// The board that it leaves.
     pub after: Columns,
@@ -56,29 +56,55 @@ pub(crate) fn best_values(
     values
 }
 
-/// Turns the linear evaluator's values into the network's. Placements that are not shortlisted go
-/// just below those that are, in about the order that they had.
+/// Turns the linear evaluator's values into the network's, under any rules. Placements that are not
+/// shortlisted go just below those that are, in about the order that they had.
+#[inline(never)]
 pub(crate) fn revalue(
     backend: Backend,
-    seat: Seat<'_>,
-    height: u8,
-    piece: Piece,
-    values: &mut Values,
+    network: &Network<'_>,
+    position: &Position,
+    branches: &mut Branches,
 ) {
-    let (best, mut lowest, mut judged) = (best_of(values, piece), i32::MAX, 0u64);
-    let linear = [*values];
-    judge_from(backend, &[seat], &linear, height, piece, true, &mut |candidate| {
-        values[candidate.index] = candidate.value;
-        (lowest, judged) = (lowest.min(candidate.value), judged | 1 << candidate.index);
-    });
-    for (index, value) in values[..piece.drop_count()].iter_mut().enumerate() {
-        if judged >> index & 1 == 0 && !is_fatal(*value) {
-            *value = lowest - 1 - ((best - *value) >> 8);
+    let best = branches.iter().fold(i32::MIN, |best, branch| best.max(branch.value as i32));
+    let reach = reach(&position.columns, position.rules.height());
+    // Until the lowest of the shortlist is known, the others wait as their gap below this.
+    const UNJUDGED: i64 = i64::MIN / 2;
+    let mut listed = branches.iter_mut().filter_map(|branch| match best - branch.value as i32 {
+        gap if gap <= network.header.margin => Some(branch),
+        gap => {
+            branch.value = UNJUDGED - i64::from(gap >> 8);
+            None
         }
+    });
+    let mut lowest = i64::MAX;
+    loop {
+        let mut batch: heapless::Vec<_, MAX_LANES> = listed.by_ref().take(MAX_LANES).collect();
+        if batch.is_empty() {
+            break;
+        }
+        let sights = batch.iter_mut().map(|branch| {
+            let (played, after) = position.lock(branch.placement);
+            let (sight, extra) = network.sight(reach, played, &after);
+            branch.value = extra.into();
+            sight
+        });
+        let values = backend.network_values(&sights.collect::<heapless::Vec<_, MAX_LANES>>());
+        for (branch, value) in batch.iter_mut().zip(values) {
+            branch.value += i64::from(value);
+            lowest = lowest.min(branch.value);
+        }
+    }
+    for branch in branches.iter_mut().filter(|branch| branch.value <= UNJUDGED) {
+        branch.value += lowest - 1 - UNJUDGED;
     }
 }
 
-/// Shows `each` every shortlisted placement, those of one board in tie order. Unless `exact`, one
+/// The highest that a piece can take a stack, on a board of some height.
+fn reach(columns: &Columns, height: u8) -> u8 {
+    (columns.stack() + 4).min(height)
+}
+
+/// Shows `each` every shortlisted classic drop, those of one board in tie order. Unless `exact`, one
 /// that has no rival is not worth the network's time, and gets the value 0.
 pub(crate) fn judge(
     backend: Backend,
@@ -93,49 +119,31 @@ pub(crate) fn judge(
     let queries: heapless::Vec<_, MAX_LANES> = queries.collect();
     let mut linear = [[0; _]; MAX_LANES];
     backend.values_each(&queries, height, piece, &mut linear);
-    judge_from(backend, seats, &linear, height, piece, exact, each);
-}
-
-fn best_of(values: &Values, piece: Piece) -> i32 {
-    values[..piece.drop_count()].iter().fold(i32::MIN, |best, &value| best.max(value))
-}
-
-fn judge_from(
-    backend: Backend,
-    seats: &[Seat<'_>],
-    linear: &[Values],
-    height: u8,
-    piece: Piece,
-    exact: bool,
-    each: &mut dyn FnMut(&Candidate),
-) {
     let mut waiting = Waiting { candidates: heapless::Vec::new(), sights: heapless::Vec::new() };
-    for (seat, (&(columns, evaluator), values)) in seats.iter().zip(linear).enumerate() {
-        let best = best_of(values, piece);
+    for (seat, (&(columns, evaluator), values)) in seats.iter().zip(&linear).enumerate() {
+        let values = &values[..piece.drop_count()];
+        let best = values.iter().fold(i32::MIN, |best, &value| best.max(value));
         if is_fatal(best) {
             continue;
         }
         let least = best - evaluator.network.as_ref().map_or(0, |network| network.header.margin);
-        let values = values[..piece.drop_count()].iter().rev();
-        let listed = values.fold(0u64, |listed, &value| listed << 1 | u64::from(value >= least));
+        let listed = values
+            .iter()
+            .rev()
+            .fold(0u64, |listed, &value| listed << 1 | u64::from(value >= least));
         let network = evaluator.network.as_ref().filter(|_| exact || listed & (listed - 1) != 0);
-        // On a board higher than its own, a network sees the rows that the piece can reach and as
-        // many as it can below them.
-        let unseen = network.map_or(0, |network| {
-            (columns.stack() + 4).min(height).saturating_sub(network.header.height)
-        });
+        let reach = reach(columns, height);
         for index in crate::kernel::set_bits(listed) {
             let (placement, mut after) = (columns.drop(piece, index), *columns);
-            after.lock(placement);
-            let mut candidate = Candidate { seat, index, placement, after, value: 0 };
+            let played = after.lock(placement);
             let Some(network) = network else {
-                each(&candidate);
+                each(&Candidate { seat, placement, after, value: 0 });
                 continue;
             };
-            candidate.value = -i32::from(unseen) * network.header.row_cost;
-            let columns = Columns(after.0.map(|column| column << unseen));
-            let pushed = waiting.candidates.push(candidate).is_ok()
-                && waiting.sights.push(Sight { columns, network }).is_ok();
+            let (sight, value) = network.sight(reach, played, &after);
+            let candidate = Candidate { seat, placement, after, value };
+            let pushed =
+                waiting.candidates.push(candidate).is_ok() && waiting.sights.push(sight).is_ok();
             debug_assert!(pushed);
             if waiting.candidates.is_full() {
                 waiting.flush(backend, each);

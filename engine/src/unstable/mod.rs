@@ -3,9 +3,16 @@
 #[cfg(feature = "simd")]
 pub mod network;
 
+pub use crate::agent::speed;
+use crate::columns::Columns;
+pub use crate::evaluator::Branch;
 use crate::lanes::MAX_LANES;
-pub use crate::lookahead::{Branch, Fork};
-use crate::{Agent, Game, Move};
+pub use crate::lookahead::Fork;
+use crate::reach::Reach;
+pub use crate::reach::pose::Pose;
+pub use crate::scoring::points;
+pub use crate::tick::{Buttons, Input, Inputs, TickGame, inputs};
+use crate::{Agent, Game, Move, Piece, Placement, Position, Rules};
 
 /// The most games that [`step_together`] takes.
 pub const LANES: usize = MAX_LANES;
@@ -21,10 +28,15 @@ pub struct Seat<'a> {
     pub number: usize,
 }
 
+/// Whether [`step_together`] can play under these rules.
+pub const fn suit_batches(rules: Rules) -> bool {
+    rules.is_plain() && rules.preview() == 0
+}
+
 /// [`Game::step`] for several games at once. Gives the number of pieces placed.
 ///
-/// The agents must be greedy and share a back end. The games must share their rules and piece,
-/// none may be over, and no board may have an empty row under a cell.
+/// The agents must be greedy and share a back end. The games must share their piece and
+/// rules that [suit batches](suit_batches). None may be over, and no board may have an empty row under a cell.
 #[cfg(feature = "simd")]
 #[inline]
 pub fn step_together<'a>(seats: &mut [impl core::borrow::BorrowMut<Seat<'a>>]) -> u64 {
@@ -75,7 +87,7 @@ pub fn step_forked(game: &mut Game, agent: &Agent<'_>, fork: Fork<'_>) -> Option
 }
 
 /// Puts a game in a position, to test or time the kernels on it.
-pub fn game_at(position: crate::Position) -> Game {
+pub fn game_at(position: Position) -> Game {
     Game::at(position)
 }
 
@@ -84,4 +96,20 @@ pub fn feature_after(game: &Game, played: Move, feature: crate::Feature) -> f64 
     let position = game.position();
     let steps = crate::kernel::measure(feature, &position.columns, played, position.rules.height());
     f64::from(steps) * feature.step()
+}
+
+/// A position on the lowest 32 of any rows, full ones included, under rules that allow that many.
+pub fn position_on(rows: &[u16], rules: Rules, piece: Piece) -> Position {
+    Position::on(Columns::from_rows(rows), rules, piece)
+}
+
+/// Every placement that can be reached, those that lose included.
+pub fn resting_places(position: &Position) -> impl Iterator<Item = Placement> {
+    position.pieces().flat_map(|piece| Reach::new(position, piece))
+}
+
+/// The chance of each piece being the first after the preview.
+pub fn odds(position: &Position) -> [f64; 7] {
+    let shares = position.odds.shares();
+    shares.map(|share| f64::from(share) / f64::from(shares.iter().sum::<u8>()))
 }

@@ -102,5 +102,5 @@ fn the_worst_boards_leave_room_in_the_sums() {
         played.map(|played| played.feature(feature)).fold(0.0, f64::max)
     };
     let total: f64 = Feature::ALL.iter().copied().map(largest).sum();
-    assert!((2_000.0..4_096.0).contains(&total), "{total}");
+    assert!((2_000.0..8_192.0).contains(&total), "{total}");
 }

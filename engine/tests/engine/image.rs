@@ -79,10 +79,15 @@ fn what_this_release_cannot_play_is_refused_with_the_reason() {
         (17, 3, UnknownSetting(1)),
         (18, 0, UnknownSetting(2)),
         (19, 200, UnknownSetting(3)),
+        (21, 7, UnknownSetting(5)),
+        (22, 2, UnknownSetting(6)),
+        (23, 1, UnknownSetting(7)),
+        (24, 18, UnknownSetting(8)),
+        (14, 3, Malformed),
         (31, 1, UnknownSetting(15)),
         (32, 0xff, Malformed),
         (67, 0, Malformed),
-        (67, 6, Malformed),
+        (67, 11, Malformed),
         (70, next_feature, UnknownFeature(next_feature)),
     ] {
         let bytes = edited(|bytes| bytes[place] = byte);

@@ -3,8 +3,8 @@
 use std::fmt::Debug;
 use std::num::NonZeroU8;
 
-use lanefall_engine::Search;
 use lanefall_engine::link::*;
+use lanefall_engine::{Agent, Feature, Rules, Search, Weights};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -55,7 +55,7 @@ fn the_largest_messages_fit_a_frame() {
     check(Reply::Bytes(full(!0)));
     let record = MoveRecord { piece: !0, cells: [[!0; 2]; 4], lines: !0, score: !0 };
     check(Reply::Moves(Moves { moves: full(record), micros: !0 }));
-    check(Reply::Over(Ending { pieces: !0, lines: !0, died: true, rows: full(!0) }));
+    check(Reply::Over(Ending { pieces: !0, lines: !0, score: !0, died: true, rows: full(!0) }));
     let fallback = Some(Refusal::TooLarge { length: !0, capacity: !0 });
     check(Reply::Info(Info {
         model: Model::Pico,
@@ -73,7 +73,9 @@ fn the_largest_messages_fit_a_frame() {
 #[test]
 fn a_board_refuses_searches_beyond_it() {
     let check = |model: Model, depth, beam| {
-        model.check(Search::to_depth(depth).unwrap().with_beam(NonZeroU8::new(beam)))
+        let weights = Weights::new(&[(Feature::Holes, -1.0)]).unwrap();
+        let search = Search::to_depth(depth).unwrap().with_beam(NonZeroU8::new(beam));
+        model.check(&Agent::new(weights.evaluator()).with_search(search), Rules::default())
     };
     assert_eq!(check(Model::Microbit, 2, 0), Ok(()));
     assert_eq!(check(Model::Microbit, 3, 1), Err(Refusal::TooDeep { depth: 3, most: 2 }));

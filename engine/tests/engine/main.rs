@@ -8,4 +8,8 @@ mod link;
 mod lookahead;
 mod network;
 mod oracle;
+mod preview;
+mod reach;
 mod reference;
+mod scoring;
+mod srs;

@@ -76,18 +76,28 @@ impl Naive {
         (0..width).map(unit).sum::<i64>().div_euclid(32) + i64::from(self.header.bias)
     }
 
+    fn reward(&self, played: &Played) -> i64 {
+        played.lines.checked_sub(1).map_or(0, |nth| self.header.clears[nth].into())
+    }
+
     /// The shortlist, best first.
     fn rank(&self, rows: &[i16], grid: &Grid, piece: Piece) -> Vec<(Played, i64)> {
         let mut listed = grid.play(piece);
         let best = listed.iter().map(|one| one.value(&self.filter)).fold(f64::MIN, f64::max);
         listed.retain(|one| one.value(&self.filter) >= best - f64::from(self.header.margin));
         let reach = (grid.feature(MaxHeight) as usize + 4).min(grid.rows.len());
-        let unseen = reach.saturating_sub(self.header.height.into());
         let judged = |played: Played| {
+            let top = if self.header.clears == [0; 4] {
+                reach
+            } else {
+                played.grid.feature(MaxHeight) as usize
+            };
+            let unseen = top.saturating_sub(self.header.height.into());
             let mut seen = played.grid.rows[unseen..].to_vec();
             seen.resize(16, [false; 10]);
             let cost = unseen as i64 * i64::from(self.header.row_cost);
-            (played, self.value(rows, &Grid { rows: seen }) - cost)
+            let value = self.reward(&played) + self.value(rows, &Grid { rows: seen }) - cost;
+            (played, value)
         };
         let mut ranked: Vec<_> = listed.into_iter().map(judged).collect();
         ranked.sort_by_key(|&(_, value)| -value);
@@ -98,8 +108,17 @@ impl Naive {
 fn network() -> impl Strategy<Value = Naive> {
     let width = prop_oneof![Just(16), Just(48), Just(64), Just(128)];
     let margin = prop_oneof![Just(0), 0..300_000, Just(Header::MAX_MARGIN)];
-    let header = (4..=16u8, width, margin, -9999..9999, 0..9999).prop_map(
-        |(height, width, margin, bias, row_cost)| Header { height, width, margin, bias, row_cost },
+    let clears = prop_oneof![Just([0; 4]), proptest::array::uniform4(-99_999..99_999)];
+    let header = (4..=16u8, width, margin, -9999..9999, 0..9999, clears).prop_map(
+        |(height, width, margin, bias, row_cost, clears)| Header {
+            height,
+            width,
+            margin,
+            bias,
+            row_cost,
+            clears,
+            t_spin: 7,
+        },
     );
     (header, arbitrary::weights(), any::<u64>()).prop_map(|(header, filter, seed)| Naive {
         header,
@@ -152,7 +171,7 @@ proptest! {
         let rows = naive.rows();
         let bytes = naive.bytes(&rows);
         let replies = |played: Played| {
-            let best = |piece| naive.rank(&rows, &played.grid, piece).first().map(|best| best.1);
+            let best = |piece| naive.rank(&rows, &played.grid, piece).first().map(|best| naive.reward(&played) + best.1);
             (played.cells, Piece::ALL.map(best))
         };
         let expected: Vec<_> = grid.play(piece).into_iter().map(replies).collect();
@@ -173,7 +192,8 @@ proptest! {
 }
 
 fn small() -> Naive {
-    let header = Header { height: 4, width: 16, margin: 0, bias: 0, row_cost: 0 };
+    let header =
+        Header { height: 4, width: 16, margin: 0, bias: 0, row_cost: 0, clears: [0; 4], t_spin: 0 };
     Naive { header, filter: vec![(Holes, -1.0)], seed: 0 }
 }
 
@@ -212,6 +232,7 @@ fn a_header_that_makes_no_sense_is_refused() {
         (7, 0x80, ImageError::Malformed),
         (11, 0x40, ImageError::Overflow),
         (15, 0x80, ImageError::Overflow),
+        (35, 1, ImageError::Overflow),
     ] {
         let mut bytes = good.clone();
         bytes[place] = byte;

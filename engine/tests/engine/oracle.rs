@@ -145,6 +145,9 @@ impl Grid {
         let steps =
             |range| count(&self.rises()[1..8].iter().map(|d| d.abs()).collect::<Vec<_>>(), range);
         let edges = |range| count(&[-self.rises()[0], self.rises()[8]], range);
+        let ready = (self.height(9)..self.top())
+            .filter(|&y| (0..9).all(|x| self.filled(x, y)))
+            .count() as i32;
         match feature {
             Feature::RowTransitions => {
                 self.sum(|x, y| changes(x, y, 1, 0))
@@ -189,6 +192,15 @@ impl Grid {
             Feature::EdgesAbove1 => edges(1..=1),
             Feature::EdgesAbove2 => edges(2..=2),
             Feature::EdgesAbove3 => edges(3..=99),
+            Feature::WellBlocks => self.sum(|x, y| x == 9 && self.filled(x, y)),
+            Feature::ReadyRows => ready.min(4),
+            Feature::TetrisReady => (ready >= 4).into(),
+            Feature::StackBumpiness => self.rises()[..8].iter().map(|d| d.abs()).sum(),
+            Feature::StackWells => {
+                let mut walled = self.clone();
+                walled.rows.iter_mut().for_each(|row| row[9] = true);
+                walled.feature(Feature::WellRuns)
+            }
             other => panic!("the oracle does not know {other}"),
         }
     }
@@ -203,6 +215,16 @@ impl Played {
             }
             Feature::ErodedCells => (self.lines * self.cells_in_lines) as f64,
             Feature::Lines => self.lines as f64,
+            Feature::Burns => {
+                if self.lines < 4 {
+                    self.lines as f64
+                } else {
+                    0.0
+                }
+            }
+            Feature::Tetris => (self.lines == 4).into(),
+            // A straight drop is no spin, and can go anywhere.
+            Feature::TSpinLines | Feature::LeftOutOfReach | Feature::RightOutOfReach => 0.0,
             _ => return None,
         })
     }

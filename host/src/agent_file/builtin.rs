@@ -17,5 +17,7 @@ pub(crate) const BUILT_IN: &[(&str, &str)] = agents![
     "heuristic",
     "champion10",
     "champion",
-    "mini10"
+    "mini10",
+    "nes",
+    "guideline"
 ];

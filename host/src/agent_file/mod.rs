@@ -1,16 +1,18 @@
 //! Agent files: TOML that a person can read and edit.
 
 mod builtin;
+mod judge;
 mod network;
 mod parse;
 mod write;
 
 use std::path::Path;
 
-use lanefall_engine::{Agent, Backend, Feature, Search, Unknown, Weights};
+use lanefall_engine::unstable::speed;
+use lanefall_engine::{Agent, Backend, Feature, RuleSet, Rules, Search, Unknown};
 
 pub(crate) use builtin::BUILT_IN;
-use network::Network;
+pub(crate) use judge::Judge;
 pub(crate) use network::{NetworkTable, check_width};
 
 use crate::error::{Error, Result};
@@ -21,8 +23,8 @@ const FORMAT: i64 = 1;
 
 const SIZE_LIMIT: u64 = 16 << 20;
 
-/// The rule sets that a file or a flag may name.
-pub(crate) const RULE_SETS: [(&str, ()); 1] = [("classic", ())];
+/// The tables that hold the evaluators for faster NES levels.
+const FASTER: [&str; 2] = ["level_19", "level_29"];
 
 /// The names of the ways to treat an unknown piece, in files and flags.
 pub(crate) const LOOKAHEADS: [(&str, Unknown); 2] =
@@ -49,17 +51,20 @@ pub struct AgentFile {
     pub(crate) search: Search,
     /// Kept as it is found, and never used in play.
     provenance: toml::Table,
-    weights: Vec<(Feature, f64)>,
-    quantised: Weights,
-    network: Option<Network>,
+    pub(crate) rules: RuleSet,
+    judge: Judge,
+    faster: [Option<Judge>; 2],
 }
 
 impl AgentFile {
     /// A greedy agent with these weights.
     pub fn new(weights: Vec<(Feature, f64)>) -> Result<Self> {
-        let quantised = Weights::new(&weights).map_err(Error::input)?;
-        let (search, provenance) = Default::default();
-        Ok(Self { name: None, notes: None, search, provenance, weights, quantised, network: None })
+        Judge::new(weights).map(Self::of)
+    }
+
+    pub(crate) fn of(judge: Judge) -> Self {
+        let (name, notes, search, provenance, faster) = Default::default();
+        Self { name, notes, search, provenance, rules: RuleSet::Classic, judge, faster }
     }
 
     /// Opens the built-in agent of this name or, if there is none, the file at this path.
@@ -92,27 +97,33 @@ impl AgentFile {
     /// The weights, in the order and the units of the file. Those of an agent with a network only
     /// draw up its shortlist.
     pub fn weights(&self) -> &[(Feature, f64)] {
-        &self.weights
+        &self.judge.weights
     }
 
     /// The agent, ready to play with the file's search settings.
     pub fn agent(&self) -> Agent<'_> {
-        let network = self.network.as_ref().map(Network::evaluator);
-        Agent::new(network.unwrap_or(self.quantised.evaluator())).with_search(self.search)
+        let faster = self.faster.each_ref().map(|judge| judge.as_ref().map(Judge::evaluator));
+        Agent::new(self.judge.evaluator()).with_faster(faster).with_search(self.search)
     }
 
-    pub(crate) fn with_search(self, search: Search) -> Self {
-        Self { search, ..self }
+    /// The rule set that the agent is for, with its usual settings.
+    pub fn rules(&self) -> Rules {
+        Rules::new(self.rules)
     }
 
-    /// Lets a network judge the placements that the weights shortlist.
-    pub(crate) fn with_network(self, table: NetworkTable) -> Result<Self, String> {
-        Ok(Self { network: Some(Network::new(table, &self.quantised)?), ..self })
+    /// What judges the moves of a level.
+    pub(crate) fn judge_at(&self, set: RuleSet, level: u32) -> &Judge {
+        self.faster[..speed(set, level)].iter().flatten().next_back().unwrap_or(&self.judge)
     }
 
-    /// What 1 in the agent's values is worth in the units of the file.
-    pub(crate) fn unit(&self) -> f64 {
-        self.network.as_ref().map_or(self.quantised.unit(), |network| network.table.unit)
+    /// A new agent with `judge` for the speed of a level, and this one's for the other speeds.
+    pub(crate) fn with_judge_at(&self, set: RuleSet, level: u32, judge: Judge) -> Self {
+        let mut file = Self { faster: self.faster.clone(), ..Self::of(self.judge.clone()) };
+        match speed(set, level) {
+            0 => file.judge = judge,
+            speed => file.faster[speed - 1] = Some(judge),
+        }
+        file
     }
 
     /// Adds to the provenance.
@@ -123,12 +134,5 @@ impl AgentFile {
     /// The agents of some files, on a back end.
     pub(crate) fn agents(files: &[Self], backend: Backend) -> Vec<Agent<'_>> {
         files.iter().map(|file| file.agent().with_backend(backend)).collect()
-    }
-
-    /// Converts one of the agent's values to the units of the file.
-    pub(crate) fn in_file_units(&self, value: f64) -> f64 {
-        // To twelve digits, so that whole weights give whole values, and never to infinity.
-        let value = (value * self.unit()).clamp(-1e308, 1e308);
-        format!("{value:.11e}").parse().unwrap_or(value)
     }
 }

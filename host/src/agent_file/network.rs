@@ -15,10 +15,14 @@ pub(crate) struct NetworkTable {
     pub width: u16,
     /// In the units of the `[weights]`.
     pub margin: f64,
-    /// What 1 in the network's values is worth, in natural logarithms of safety.
+    /// What 1 in the network's values is worth, in natural logarithms of safety or in tetrises.
     pub unit: f64,
     pub bias: i32,
     pub row_cost: i32,
+    #[serde(default)]
+    pub clears: [i32; 4],
+    #[serde(default)]
+    pub t_spin: i32,
     #[serde(serialize_with = "to_base64", deserialize_with = "from_base64")]
     pub rows: Vec<i16>,
 }
@@ -33,7 +37,18 @@ pub(super) struct Network {
 
 impl Network {
     pub fn new(table: NetworkTable, filter: &Weights) -> Result<Self, String> {
-        let NetworkTable { inputs, height, width, margin, unit, bias, row_cost, ref rows } = table;
+        let NetworkTable {
+            inputs,
+            height,
+            width,
+            margin,
+            unit,
+            bias,
+            row_cost,
+            clears,
+            t_spin,
+            ref rows,
+        } = table;
         if inputs != 1 {
             return Err(format!("{}; upgrade Lanefall", ImageError::UnknownInputs(inputs)));
         }
@@ -45,7 +60,7 @@ impl Network {
             return Err("`margin` must not be negative, and `unit` must be above zero".into());
         }
         let margin = (margin / filter.unit()).round().min(Header::MAX_MARGIN.into()) as i32;
-        let header = Header { height, width, margin, bias, row_cost };
+        let header = Header { height, width, margin, bias, row_cost, clears, t_spin };
         let expected = header.rows() * usize::from(width);
         if rows.len() != expected {
             return Err(format!(

@@ -9,9 +9,9 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
-use super::{AgentFile, FORMAT, LOOKAHEADS, RULE_SETS};
+use super::{AgentFile, FASTER, FORMAT, Judge, LOOKAHEADS};
 use crate::error::{Error, Result};
-use crate::{names, text};
+use crate::{names, rules, text};
 
 /// What is wrong, and at which byte of the text.
 struct Fault {
@@ -63,8 +63,18 @@ fn document(toml: &str) -> Result<AgentFile, Fault> {
     }
     let root = root?;
 
-    const KEYS: [&str; 8] =
-        ["format", "name", "notes", "rules", "search", "weights", "network", "provenance"];
+    const KEYS: [&str; 10] = [
+        "format",
+        "name",
+        "notes",
+        "rules",
+        "search",
+        "weights",
+        "network",
+        "provenance",
+        FASTER[0],
+        FASTER[1],
+    ];
     if let Some(stray) = root.iter().find(|entry| !KEYS.contains(&entry.name.as_str())) {
         return Err(stray.fault(match Feature::from_name(&stray.name) {
             Some(feature) => format!("`{feature}` belongs under a `[weights]` line"),
@@ -76,16 +86,16 @@ fn document(toml: &str) -> Result<AgentFile, Fault> {
     }
     let get = |name| root.iter().find(|entry| entry.name == name);
 
-    let missing = || Fault { at: None, cause: "the `[weights]` table is missing".into() };
-    let mut file = weights(get("weights").ok_or_else(missing)?)?;
-    if let Some(entry) = get("network") {
-        file = file
-            .with_network(entry.read()?)
-            .map_err(|cause| entry.fault(format!("`network`: {cause}")))?;
+    let mut file = AgentFile::of(judge(&root, None)?);
+    for (faster, key) in file.faster.iter_mut().zip(FASTER) {
+        *faster = get(key).map(faster_judge).transpose()?;
     }
     file.name = get("name").map(Entry::read).transpose()?;
     file.notes = get("notes").map(Entry::read).transpose()?;
-    get("rules").map(|entry| entry.one_of("rule set", &RULE_SETS)).transpose()?;
+    if let Some(entry) = get("rules") {
+        file.rules =
+            rules::rule_set(&entry.read::<String>()?).map_err(|cause| entry.fault(cause))?;
+    }
     file.search = get("search").map(search).transpose()?.unwrap_or_default();
     file.provenance = get("provenance").map(Entry::read).transpose()?.unwrap_or_default();
     Ok(file)
@@ -115,7 +125,29 @@ fn check_format(entry: &Entry<'_>) -> Result<(), Fault> {
     }
 }
 
-fn weights(table: &Entry<'_>) -> Result<AgentFile, Fault> {
+/// Reads the `weights` and the `network` among the entries of the document, or of a `parent` table.
+fn judge(entries: &[Entry<'_>], parent: Option<&Entry<'_>>) -> Result<Judge, Fault> {
+    let get = |name| entries.iter().find(|entry| entry.name == name);
+    let missing = || match parent {
+        None => Fault { at: None, cause: "the `[weights]` table is missing".into() },
+        Some(parent) => parent.fault(format!("the `[{}.weights]` table is missing", parent.name)),
+    };
+    let judge = weights(get("weights").ok_or_else(missing)?)?;
+    let Some(entry) = get("network") else { return Ok(judge) };
+    judge.with_network(entry.read()?).map_err(|cause| entry.fault(format!("`network`: {cause}")))
+}
+
+fn faster_judge(table: &Entry<'_>) -> Result<Judge, Fault> {
+    const KEYS: [&str; 2] = ["weights", "network"];
+    let entries = table.entries()?;
+    let judge = judge(&entries, Some(table))?;
+    match entries.iter().find(|entry| !KEYS.contains(&entry.name.as_str())) {
+        Some(stray) => Err(stray.fault(names::unknown("key", stray.key.get_ref(), KEYS))),
+        None => Ok(judge),
+    }
+}
+
+fn weights(table: &Entry<'_>) -> Result<Judge, Fault> {
     let weight = |entry: &Entry<'_>| {
         let feature = names::feature(entry.key.get_ref()).map_err(|cause| entry.fault(cause))?;
         match entry.read::<f64>()? {
@@ -124,7 +156,7 @@ fn weights(table: &Entry<'_>) -> Result<AgentFile, Fault> {
         }
     };
     let weights = table.entries()?.iter().map(weight).collect::<Result<_, _>>()?;
-    AgentFile::new(weights).map_err(|error| table.fault(error))
+    Judge::new(weights).map_err(|error| table.fault(error))
 }
 
 const SEARCH_KEYS: [&str; 3] = ["depth", "lookahead", "beam"];

@@ -2,30 +2,39 @@
 
 use std::fmt;
 
-use lanefall_engine::Search;
+use lanefall_engine::{RuleSet, Search};
 use toml::{Table, Value};
 
-use super::{AgentFile, FORMAT, lookahead_name};
+use super::{AgentFile, FASTER, FORMAT, Judge, lookahead_name};
 
 /// The text of the file.
 impl fmt::Display for AgentFile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut file = Table::new();
         let mut put = |key: &str, value: Option<Value>| value.map(|v| file.insert(key.into(), v));
-        let weights = self.weights.iter().map(|&(key, weight)| (key.to_string(), weight.into()));
         put("format", Some(FORMAT.into()));
         put("name", self.name.clone().map(Value::from));
         put("notes", self.notes.clone().map(Value::from));
+        put("rules", (self.rules != RuleSet::Classic).then(|| self.rules.name().into()));
         put("search", (self.search != Search::GREEDY).then(|| search(self.search).into()));
-        put("weights", Some(Value::Table(weights.collect())));
+        let mut own = tables(&self.judge);
+        put("weights", own.remove("weights"));
         put("provenance", (!self.provenance.is_empty()).then(|| self.provenance.clone().into()));
-        // Last, so that a reader comes to the rest before its thousands of lines.
-        put(
-            "network",
-            self.network.as_ref().and_then(|network| Value::try_from(&network.table).ok()),
-        );
+        // Late, so that a reader comes to the rest before its thousands of lines.
+        put("network", own.remove("network"));
+        for (key, judge) in FASTER.iter().zip(&self.faster) {
+            put(key, judge.as_ref().map(|judge| tables(judge).into()));
+        }
         file.fmt(f)
     }
+}
+
+fn tables(judge: &Judge) -> Table {
+    let weights = judge.weights.iter().map(|&(key, weight)| (key.to_string(), weight.into()));
+    let mut tables = Table::from_iter([("weights".into(), Value::Table(weights.collect()))]);
+    let network = judge.network.as_ref().and_then(|network| Value::try_from(&network.table).ok());
+    tables.extend(network.map(|network| ("network".into(), network)));
+    tables
 }
 
 fn search(search: Search) -> Table {

@@ -167,7 +167,7 @@ impl Arena {
         let threads = self.pool.current_num_threads();
         let dealer = Mutex::new(Dealer::new(agents, games, jobs, threads, watcher));
         self.pool.broadcast(|thread| {
-            let mut table = Table::new(agents);
+            let mut table = Table::new(agents, games.rules);
             loop {
                 let Ok(mut dealer) = dealer.lock() else { break };
                 let turn = dealer.settle(thread.index(), &mut table);

@@ -4,7 +4,7 @@
 //! so they wait in a queue for each piece, and the longest queue moves next.
 
 use lanefall_engine::unstable::{self, Branch, LANES, Seat};
-use lanefall_engine::{Agent, Game, Move};
+use lanefall_engine::{Agent, Game, Move, Rules};
 use rayon::prelude::*;
 
 /// Enough games that the longest queue always fills the lanes, and few enough for the L1 cache.
@@ -19,6 +19,8 @@ type Queue<'a> = Vec<Box<Seat<'a>>>;
 pub(super) struct Table<'a> {
     /// The depth of the agent that looks furthest.
     depth: u8,
+    /// Whether games move together, one in each lane. Otherwise each fills the lanes by itself.
+    is_batched: bool,
     queues: [Queue<'a>; 7],
     /// Empty between rounds; kept for its allocation.
     moving: Queue<'a>,
@@ -27,10 +29,11 @@ pub(super) struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub fn new(agents: &[Agent<'_>]) -> Self {
+    pub fn new(agents: &[Agent<'_>], rules: Rules) -> Self {
         let depth = agents.iter().map(|agent| agent.search().depth()).max().unwrap_or(1);
         Self {
             depth,
+            is_batched: depth == 1 && unstable::suit_batches(rules),
             queues: Default::default(),
             moving: Vec::new(),
             finished: Vec::new(),
@@ -38,9 +41,8 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// A search fills the lanes by itself.
     pub fn capacity(&self) -> usize {
-        if self.depth == 1 { CAPACITY } else { 1 }
+        if self.is_batched { CAPACITY } else { 1 }
     }
 
     pub fn len(&self) -> usize {
@@ -67,7 +69,7 @@ impl<'a> Table<'a> {
     pub fn play_a_while(&mut self, spare_threads: bool) {
         match self.depth {
             1 if self.len() > 1 => (0..ROUNDS_A_TURN).for_each(|_| self.play_round()),
-            1 => self.play_alone(1024, spare_threads),
+            1 => self.play_alone(256, spare_threads),
             2 => self.play_alone(16, spare_threads),
             _ => self.play_alone(1, spare_threads),
         }

@@ -62,7 +62,13 @@ impl Bench {
         let backends: Vec<_> = self.work.simd.map_or(Backend::available().collect(), |b| vec![b]);
         let thread_counts = thread_counts(self.work.threads().unwrap_or_else(cores));
         let count = files.len() * backends.len() * thread_counts.len();
-        let (games, each) = (self.game.games(MAX_GAMES), self.time / count as u32);
+        let (games, each) = (self.game.games(&files, MAX_GAMES)?, self.time / count as u32);
+
+        if games.rules.set().has_buttons() || games.rules.has_hold() {
+            return Err(Error::input(
+                "`bench` counts the straight drops of one piece, so it needs `classic` or `marathon`, without --hold",
+            ));
+        }
 
         let bar = progress_bar(count as u64, "runs");
         let mut results = Vec::new();

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use lanefall_engine::RuleSet;
 use serde::Serialize;
 
 use super::eval::{Trial, status};
-use super::format::{counted, interval, number, strength, table};
+use super::format::{counted, estimate, number, strength, table};
 use super::output::Output;
 use crate::Summary;
 use crate::error::Result;
@@ -44,7 +45,9 @@ struct Named<T> {
 impl Compare {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let files = self.agents.iter().map(|agent| self.trial.game.play.open(agent));
-        let results = self.trial.play(&files.collect::<Result<Vec<_>>>()?)?;
+        let files = files.collect::<Result<Vec<_>>>()?;
+        let games = self.trial.games(&files)?;
+        let results = self.trial.play(&files, &games)?;
         let names = || self.agents.iter().map(|agent| agent.display().to_string());
         let each = || names().zip(&results.outcomes);
         let baseline = &results.outcomes[0];
@@ -58,32 +61,32 @@ impl Compare {
             simd: self.trial.work.backend().name(),
             interrupted: results.stopped,
         };
-        out.print(&report, || report.text())?;
+        out.print(&report, || report.text(games.rules.set() != RuleSet::Classic))?;
         status(&results)
     }
 }
 
 impl Report {
-    fn text(&self) -> String {
-        let games = counted(self.games, "game");
-        let mut agents =
-            vec![[&games, "capped", "mean lines", "lines per death"].map(String::from)];
+    /// The means are of the score if `by_score`, and else of lines.
+    fn text(&self, by_score: bool) -> String {
+        let (games, mean) =
+            (counted(self.games, "game"), if by_score { "mean score" } else { "mean lines" });
+        let mut agents = vec![[&games, "capped", mean, "lines per death"].map(String::from)];
         agents.extend(self.agents.iter().map(|Named { agent, figures }| {
-            let capped = number(figures.capped as f64);
-            [agent.clone(), capped, number(figures.mean_lines), strength(figures)]
+            let mean = number(if by_score { figures.mean_score } else { figures.mean_lines });
+            [agent.clone(), number(figures.capped as f64), mean, strength(figures)]
         }));
 
         let against = format!("against {}", self.baseline);
-        let heading = [&against, "difference in mean lines", "ratio of lines per death"];
-        let mut differences = vec![heading.map(String::from)];
+        let mut differences =
+            vec![[against, format!("difference in {mean}"), "ratio of lines per death".into()]];
         differences.extend(self.differences.iter().map(|Named { agent, figures }| {
-            let with = |estimate: Option<f64>, ci95: Option<_>| {
-                let ci95 = ci95.map(|ci95| format!(" (95%: {})", interval(ci95)));
-                estimate.map_or_else(|| "unknown".into(), number) + &ci95.unwrap_or_default()
+            let (mean, ci95) = match by_score {
+                true => (figures.mean_score, figures.score_ci95),
+                false => (figures.mean_lines, figures.ci95),
             };
-            let ci95 = figures.ci95.map(|(low, high)| (low, Some(high)));
-            let ratio = with(figures.ratio, figures.ratio_ci95);
-            [agent.clone(), with(Some(figures.mean_lines), ci95), ratio]
+            let mean = estimate(Some(mean), ci95.map(|(low, high)| (low, Some(high))));
+            [agent.clone(), mean, estimate(figures.ratio, figures.ratio_ci95)]
         }));
         format!("{}\n\n{}", table(1, &agents), table(1, &differences))
     }

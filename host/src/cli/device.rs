@@ -1,6 +1,7 @@
 //! `lanefall device`
 
 use clap::{Args, Subcommand};
+use lanefall_engine::Rules;
 use lanefall_engine::link::{GameSetup, PROTOCOL, Settings};
 use serde::Serialize;
 
@@ -9,10 +10,11 @@ use super::flags::GameFlags;
 use super::format::{counted, number, table};
 use super::output::{Output, note};
 use super::play::{MoveLine, print_ending};
-use crate::agent_file::LOOKAHEADS;
+use crate::agent_file::lookahead_name;
 use crate::bench::PLACEMENTS_PER_PIECE;
 use crate::device::Device;
 use crate::error::{Error, Result};
+use crate::rules::describe;
 use crate::text::printable;
 
 /// Ask a board what it holds, or have it play
@@ -66,6 +68,7 @@ struct InfoReport<'a> {
     agent: Label<'a>,
     stored: bool,
     problem: Option<String>,
+    rules: &'static str,
     height: u8,
     depth: u8,
     lookahead: &'static str,
@@ -78,7 +81,7 @@ struct InfoReport<'a> {
 fn info(device: &Device, out: &mut Output) -> Result<()> {
     let (info, agent) = (&device.info, &device.info.agent);
     let Settings { rules, search } = device.settings()?;
-    let lookahead = LOOKAHEADS.iter().find(|(_, unknown)| *unknown == search.unknown());
+
     let report = InfoReport {
         board: info.model.name(),
         firmware: &info.version,
@@ -89,20 +92,21 @@ fn info(device: &Device, out: &mut Output) -> Result<()> {
         agent: Label::new(&agent.name, agent.length.into(), agent.checksum),
         stored: agent.fallback.is_none(),
         problem: agent.fallback.map(|problem| problem.to_string()),
+        rules: rules.set().name(),
         height: rules.height(),
         depth: search.depth(),
-        lookahead: lookahead.map_or("", |(name, _)| name),
+        lookahead: lookahead_name(search.unknown()),
         beam: search.beam().map_or(0, u8::from),
         game: info.game,
         pieces: info.pieces,
         lines: info.lines,
     };
-    out.print(&report, || report.text())
+    out.print(&report, || report.text(rules))
 }
 
 impl InfoReport<'_> {
-    fn text(&self) -> String {
-        let Self { board, height, depth, lookahead, beam, game, .. } = self;
+    fn text(&self, rules: Rules) -> String {
+        let Self { board, depth, lookahead, beam, game, .. } = self;
         let [flash, ram, capacity] =
             [self.flash_used, self.ram_used, self.capacity].map(|n| counted(n.into(), "byte"));
         let (pieces, lines) = (counted(self.pieces, "piece"), counted(self.lines, "line"));
@@ -119,7 +123,7 @@ impl InfoReport<'_> {
             ("agent", format!("{}, {origin}", self.agent.text())),
             (
                 "settings",
-                format!("height {height}, depth {depth}, lookahead {lookahead}, beam {beam}"),
+                format!("{}; depth {depth}, lookahead {lookahead}, beam {beam}", describe(rules)),
             ),
             ("playing", format!("game {game}, at {pieces} and {lines}")),
         ];
@@ -144,7 +148,7 @@ impl GameOnBoard {
         if let Some(problem) = device.info.agent.fallback {
             note(format_args!("note: the board plays its built-in agent, because {problem}"));
         }
-        let settings = self.game.play.settings(device.settings()?);
+        let settings = self.game.play.settings(device.settings()?)?;
         let setup = GameSetup {
             settings: settings.to_bytes(),
             seed: self.game.seed.unwrap_or_default(),
@@ -178,12 +182,14 @@ impl GameOnBoard {
             return Err(Error::failed("the game was too short for the board's timer"));
         }
         let (model, rate) = (device.info.model, ending.pieces as f64 / micros * 1e6);
+        let is_countable =
+            is_greedy && !settings.rules.set().has_buttons() && !settings.rules.has_hold();
         let report = BenchReport {
             board: model.name(),
             pieces: ending.pieces,
             seconds: micros / 1e6,
             pieces_per_second: rate,
-            placements_per_second: is_greedy.then(|| (rate * PLACEMENTS_PER_PIECE).round()),
+            placements_per_second: is_countable.then(|| (rate * PLACEMENTS_PER_PIECE).round()),
             cycles_per_move: (f64::from(model.megahertz()) * 1e6 / rate).round(),
         };
         out.print(&report, || report.text())

@@ -6,15 +6,16 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use indicatif::HumanCount;
-use lanefall_engine::Outcome;
+use lanefall_engine::{Outcome, RuleSet};
 use serde::{Serialize, Serializer};
 
 use super::flags::{GameFlags, MAX_GAMES, WorkFlags, duration, within};
-use super::format::{counted, number, strength, table};
+use super::format::{counted, number, score, strength, table};
 use super::interrupt;
 use super::output::{Output, progress_bar};
 use crate::arena::Results;
 use crate::error::{Error, Result};
+use crate::rules::describe;
 use crate::{AgentFile, Games, Summary};
 
 /// Measure an agent over many games
@@ -49,18 +50,19 @@ pub(super) struct Trial {
 }
 
 impl Trial {
-    pub fn games(&self) -> Games {
-        self.game.games(self.games.unwrap_or(if self.time.is_some() { MAX_GAMES } else { 100 }))
+    pub fn games(&self, files: &[AgentFile]) -> Result<Games> {
+        self.game
+            .games(files, self.games.unwrap_or(if self.time.is_some() { MAX_GAMES } else { 100 }))
     }
 
     /// Lets each agent play the same games, until they end, the time is up or Ctrl-C is pressed.
     /// Only the last of these counts as being stopped.
-    pub fn play(&self, files: &[AgentFile]) -> Result<Results> {
-        let (mut arena, games) = (self.work.arena()?, self.games());
+    pub fn play(&self, files: &[AgentFile], games: &Games) -> Result<Results> {
+        let mut arena = self.work.arena()?;
         interrupt::catch()?;
         let bar = progress_bar(self.time.is_none().then(|| games.jobs(files.len())), "games");
         let start = Instant::now();
-        let results = arena.tournament(files, self.work.backend(), &games, &|progress| {
+        let results = arena.tournament(files, self.work.backend(), games, &|progress| {
             if !bar.is_hidden() {
                 bar.set_position(progress.finished);
                 bar.set_message(counted(progress.pieces, "piece"));
@@ -106,29 +108,40 @@ fn each_game<S: Serializer>(outcomes: &[Outcome], serializer: S) -> Result<S::Ok
 
 impl Eval {
     pub fn run(self, out: &mut Output) -> Result<()> {
-        let file = self.trial.game.play.open(&self.agent)?;
-        let depth = file.search.depth();
+        let files = [self.trial.game.play.open(&self.agent)?];
+        let (games, depth) = (self.trial.games(&files)?, files[0].search.depth());
         let start = Instant::now();
-        let results = self.trial.play(&[file])?;
+        let results = self.trial.play(&files, &games)?;
         let seconds = start.elapsed().as_secs_f64();
 
         let summary = Summary::of(&results.outcomes[0]);
         let simd = self.trial.work.backend().name();
         let interrupted = results.stopped;
         out.print(&Report { summary, simd, interrupted, results: &results.outcomes[0] }, || {
-            let Summary { games, deaths, capped, pieces, .. } = summary;
-            let (height, seed) = (self.trial.games().rules.height(), self.trial.games().seed);
-            let rows = [
+            let Summary { deaths, capped, pieces, .. } = summary;
+            let mut rows = vec![
                 ("agent", format!("{}, at depth {depth}", self.agent.display())),
-                ("games", format!("{} on 10x{height}, seed {seed}", HumanCount(games))),
+                ("rules", describe(games.rules)),
+                ("games", format!("{} of seed {}", HumanCount(summary.games), games.seed)),
                 ("ended", format!("{} lost, {} capped", HumanCount(deaths), HumanCount(capped))),
                 ("mean lines", number(summary.mean_lines)),
                 ("median lines", number(summary.median_lines)),
                 ("best lines", HumanCount(summary.best_lines).to_string()),
                 ("lines per death", strength(&summary)),
-                ("pieces", format!("{} in {seconds:.2} s, on {simd}", HumanCount(pieces))),
             ];
-            table(2, &rows.map(|(name, value)| [name.into(), value]))
+            if games.rules.set() != RuleSet::Classic {
+                rows.extend([
+                    ("mean score", score(&summary)),
+                    ("best score", HumanCount(summary.best_score).to_string()),
+                    ("mean level", number(summary.mean_level)),
+                    ("tetris rate", format!("{:.1}%", 100.0 * summary.tetris_rate)),
+                ]);
+            }
+            rows.push(("pieces", format!("{} in {seconds:.2} s, on {simd}", HumanCount(pieces))));
+            table(
+                2,
+                &rows.into_iter().map(|(name, value)| [name.into(), value]).collect::<Vec<_>>(),
+            )
         })?;
         status(&results)
     }

@@ -8,8 +8,9 @@ use clap::Args;
 use lanefall_engine::link::Settings;
 use lanefall_engine::{Backend, Caps, Rules, Search, Unknown};
 
-use crate::agent_file::{LOOKAHEADS, RULE_SETS};
-use crate::error::Result;
+use crate::agent_file::LOOKAHEADS;
+use crate::error::{Error, Result};
+use crate::rules::RuleFlags;
 use crate::{AgentFile, Arena, Games, names};
 
 /// The most games in one command, which keeps their outcomes within a few hundred megabytes.
@@ -32,12 +33,6 @@ pub(super) fn duration(text: &str) -> Result<Duration, String> {
     duration.filter(|duration| !duration.is_zero()).ok_or_else(|| advice.into())
 }
 
-fn height(text: &str) -> Result<Rules, String> {
-    let (low, high) = Rules::HEIGHTS.into_inner();
-    let height = within(low.into(), high.into())(text)?;
-    Rules::classic(height as u8).map_err(|error| error.to_string())
-}
-
 fn depth(text: &str) -> Result<Search, String> {
     let depth = within(1, Search::MAX_DEPTH.into())(text)?;
     Search::to_depth(depth as u8).map_err(|error| error.to_string())
@@ -53,13 +48,8 @@ fn backend(name: &str) -> Result<Backend, String> {
 #[derive(Args)]
 #[command(next_help_heading = "Game")]
 pub(super) struct PlayFlags {
-    /// The rule set: classic
-    #[arg(long, value_name = "NAME", value_parser = |n: &str| names::look_up("rule set", n, &RULE_SETS))]
-    rules: Option<()>,
-
-    /// Rows of the board, from 4 to 20 [default: 20; for training, 10]
-    #[arg(long, value_name = "N", value_parser = height)]
-    height: Option<Rules>,
+    #[command(flatten)]
+    pub rules: RuleFlags,
 
     /// Pieces placed for each decision; 1 is greedy [default: the agent's own, or 1]
     #[arg(long, value_name = "N", value_parser = depth)]
@@ -75,8 +65,9 @@ pub(super) struct PlayFlags {
 }
 
 impl PlayFlags {
-    pub fn rules(&self, default: Rules) -> Rules {
-        self.height.unwrap_or(default)
+    /// Lays the flags over an agent's own rules.
+    pub fn rules(&self, own: Rules) -> Result<Rules> {
+        self.rules.over(own).map_err(Error::Input)
     }
 
     /// Lays the flags over an agent's own settings.
@@ -87,8 +78,8 @@ impl PlayFlags {
     }
 
     /// Lays the flags over an image's own settings.
-    pub fn settings(&self, own: Settings) -> Settings {
-        Settings { rules: self.rules(own.rules), search: self.search(own.search) }
+    pub fn settings(&self, own: Settings) -> Result<Settings> {
+        Ok(Settings { rules: self.rules(own.rules)?, search: self.search(own.search) })
     }
 
     /// Opens an agent, and lets the flags win over its settings.
@@ -120,12 +111,21 @@ pub(super) struct GameFlags {
 }
 
 impl GameFlags {
-    /// The first `count` test games of the seed.
-    pub fn games(&self, count: u64) -> Games {
+    /// The first `count` test games of the seed, for some agents.
+    pub fn games(&self, files: &[AgentFile], count: u64) -> Result<Games> {
+        let own = files.first().map_or(Rules::default(), AgentFile::rules);
+        if let Some(other) =
+            files.iter().find(|file| file.rules() != own && self.play.rules.rules.is_none())
+        {
+            let (own, other) = (own.set(), other.rules().set());
+            return Err(Error::input(format!(
+                "the agents are for `{own}` and for `{other}`; choose with --rules"
+            )));
+        }
         let caps = Caps::NONE
             .with_pieces(self.max_pieces.unwrap_or(u64::MAX))
             .with_lines(self.max_lines.unwrap_or(u64::MAX));
-        Games::new(self.play.rules(Rules::default()), self.seed.unwrap_or(0), count).with_caps(caps)
+        Ok(Games::new(self.play.rules(own)?, self.seed.unwrap_or(0), count).with_caps(caps))
     }
 }
 

@@ -33,6 +33,17 @@ pub(super) fn strength(summary: &Summary) -> String {
     format!("{estimate} (95%: {})", interval(summary.ci95))
 }
 
+/// The mean score, with its interval.
+pub(super) fn score(summary: &Summary) -> String {
+    estimate(Some(summary.mean_score), summary.score_ci95.map(|(low, high)| (low, Some(high))))
+}
+
+/// A figure and its interval, where either may be unknown.
+pub(super) fn estimate(figure: Option<f64>, ci95: Option<(f64, Option<f64>)>) -> String {
+    let ci95 = ci95.map(|ci95| format!(" (95%: {})", interval(ci95)));
+    figure.map_or_else(|| "unknown".into(), number) + &ci95.unwrap_or_default()
+}
+
 /// Lines up rows of cells: the first `left` columns to the left, and the rest to the right.
 pub(super) fn table<const N: usize>(left: usize, rows: &[[String; N]]) -> String {
     let width = |i: usize| rows.iter().map(|row| row[i].chars().count()).max().unwrap_or(0);

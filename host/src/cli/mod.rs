@@ -2,6 +2,7 @@
 
 mod agents;
 mod bench;
+pub(crate) mod bot;
 mod compare;
 mod device;
 mod eval;
@@ -12,6 +13,7 @@ mod format;
 mod interrupt;
 mod output;
 mod play;
+mod position;
 mod suggest;
 mod train;
 
@@ -74,8 +76,11 @@ pub fn run() -> ExitCode {
     let CommandLine { command, json } = CommandLine::parse();
     let mut out = Output::new(json);
     let result = crate::cluster::run(|| command.run(&mut out));
-    let flushed = out.flush();
-    match result.and(flushed) {
+    status(result.and(out.flush()))
+}
+
+fn status(result: Result<()>) -> ExitCode {
+    match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(Error::Output(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use indicatif::HumanCount;
 use lanefall_engine::Board;
 use lanefall_engine::link::{Ending, MoveRecord};
 use serde::Serialize;
@@ -31,7 +32,7 @@ impl Play {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let file = self.game.play.open(&self.agent)?;
         let agent = file.agent().with_backend(self.work.backend());
-        let mut game = self.game.games(1).start(0);
+        let mut game = self.game.games(std::slice::from_ref(&file), 1)?.start(0);
         self.work.arena()?.install(|| {
             while let Some(played) = step_on_all_threads(&mut game, &agent) {
                 MoveLine::from(MoveRecord::new(played, game.outcome().score)).print(out)?;
@@ -51,7 +52,12 @@ pub(super) fn print_ending(ending: &Ending, out: &mut Output) -> Result<()> {
     let board = Board::from_rows(&ending.rows).map_err(Error::failed)?;
     let (lines, pieces) = (counted(ending.lines, "line"), counted(ending.pieces, "piece"));
     let end = if ending.died { "Lost" } else { "Capped" };
-    out.text(format_args!("\n{board}{end} after {pieces} and {lines}."))
+    let score = (ending.score != ending.lines)
+        .then(|| format!(" The score is {}.", HumanCount(ending.score)));
+    out.text(format_args!(
+        "\n{board}{end} after {pieces} and {lines}.{}",
+        score.unwrap_or_default()
+    ))
 }
 
 #[derive(Serialize)]

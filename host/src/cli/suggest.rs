@@ -1,27 +1,26 @@
 //! `lanefall suggest`
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufReader};
 use std::path::PathBuf;
 
 use clap::Args;
-use lanefall_engine::{Agent, Board, Piece, Position, Ranked, Rules};
+use lanefall_engine::unstable::inputs;
+use lanefall_engine::{Agent, Position, Ranked, Search};
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::flags::{GameFlags, WorkFlags};
 use super::format::table;
 use super::output::Output;
 use super::play::cells;
+use super::position;
 use crate::error::{Error, Result};
-use crate::{AgentFile, text};
-
-const LINE_LIMIT: u64 = 1 << 20;
+use crate::{AgentFile, names, text};
 
 /// Rank the placements of each position on standard input
 ///
 /// A position is one line of JSON: `rows` (top first, of `.` and `#`), `piece`, and optionally
-/// `height`. Placements that lose are left out.
+/// `height`, `level`, `tap_hz`, `preview` (letters) and `hold`. Placements that lose are left out.
 #[derive(Args)]
 #[command(after_help = "Example:\n  \
     echo '{\"rows\": [\"####..####\"], \"piece\": \"O\"}' | lanefall suggest dt20")]
@@ -43,26 +42,41 @@ struct Answer {
 
 #[derive(Serialize)]
 struct Suggestion {
+    piece: char,
     cells: [[u8; 2]; 4],
+    spin: &'static str,
     lines: u8,
     value: f64,
     risk: f64,
+    /// Of the search that gave the value.
+    depth: u8,
     features: Map<String, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    inputs: Option<Vec<Input>>,
+}
+
+#[derive(Serialize)]
+struct Input {
+    tick: u16,
+    buttons: Vec<&'static str>,
 }
 
 impl Suggest {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let file = self.game.play.open(&self.agent)?;
         let agent = file.agent().with_backend(self.work.backend());
-        let rules = self.game.play.rules(Rules::default());
+        let rules = self.game.play.rules(file.rules())?;
         let mut input = BufReader::new(text::decode(io::stdin()));
         for number in 1u64.. {
             let bad = |cause| Error::input(format!("standard input, line {number}: {cause}"));
-            let Some(line) = read_line(&mut input).map_err(bad)? else { break };
+            let Some(line) = text::read_line(&mut input).map_err(|e| bad(e.to_string()))? else {
+                break;
+            };
+            let line = line.map_err(bad)?;
             if line.trim().is_empty() {
                 continue;
             }
-            let position = parse_position(&line, rules).map_err(bad)?;
+            let position = position::parse(&line, rules).map_err(bad)?;
             let answer = Answer::new(&file, &agent, &position);
             out.print(&answer, || answer.text(&position))?;
             // The caller may be waiting for this answer before it asks again.
@@ -72,60 +86,44 @@ impl Suggest {
     }
 }
 
-fn read_line(input: &mut impl BufRead) -> Result<Option<String>, String> {
-    let mut line = Vec::new();
-    match input.take(LINE_LIMIT + 1).read_until(b'\n', &mut line).map_err(|e| e.to_string())? {
-        0 => Ok(None),
-        length if length as u64 > LINE_LIMIT => Err("the line is over the limit of 1 MiB".into()),
-        _ => Ok(Some(String::from_utf8_lossy(&line).into_owned())),
-    }
-}
-
-fn parse_position(line: &str, rules: Rules) -> Result<Position, String> {
-    let object: Map<_, _> = serde_json::from_str(line.trim_end()).map_err(|error| {
-        let cause = text::excerpt(error.to_string().split(" at line").next().unwrap_or_default());
-        format!("a position is one JSON object on one line: {cause} at column {}", error.column())
-    })?;
-    let rows: Vec<String> = field(&object, "rows")?.ok_or("`rows` is missing")?;
-    let board = Board::from_picture(&rows).map_err(|error| format!("`rows`: {error}"))?;
-    let letter: String = field(&object, "piece")?.ok_or("`piece` is missing")?;
-    let piece = letter.trim().parse().ok().and_then(Piece::from_letter).ok_or_else(|| {
-        format!("`piece` is `{}`, but must be one of I, O, T, S, Z, J, L", text::excerpt(&letter))
-    })?;
-    let rules = field(&object, "height")?.map_or(Ok(rules), Rules::classic);
-    let rules = rules.map_err(|error| format!("`height`: {error}"))?;
-    Position::new(rules, &board, piece).map_err(|error| format!("`rows`: {error}"))
-}
-
-fn field<T: DeserializeOwned>(object: &Map<String, Value>, key: &str) -> Result<Option<T>, String> {
-    let value = object.get(key).filter(|value| !value.is_null());
-    // Tables of data often come out with whole numbers written as `10.0`.
-    let whole =
-        value.and_then(Value::as_f64).filter(|n| n.fract() == 0.0).map(|n| (n as i64).into());
-    let value = whole.as_ref().or(value);
-    let describe = |error: serde_json::Error| {
-        format!("`{key}`: {}", text::printable(&text::in_plain_words(&error.to_string())))
-    };
-    value.map(|value| T::deserialize(value).map_err(describe)).transpose()
-}
-
 impl Answer {
     fn new(file: &AgentFile, agent: &Agent<'_>, position: &Position) -> Self {
-        let suggestion = |Ranked { placement, value, risk, .. }| {
+        let judge = file.judge_at(position.rules().set(), position.level());
+        let suggestion = |(Ranked { placement, value, risk, .. }, depth)| {
             let measured = |&(feature, _): &(_, f64)| {
                 let value = position.feature(placement, feature)?;
                 let value = if value.fract() == 0.0 { (value as i64).into() } else { value.into() };
                 Some((feature.to_string(), value))
             };
+            let inputs = inputs(position, placement).map(|inputs| {
+                inputs
+                    .iter()
+                    .map(|one| Input { tick: one.tick, buttons: one.buttons.names().collect() })
+                    .collect()
+            });
             Some(Suggestion {
+                piece: placement.piece().letter(),
                 cells: placement.cells(),
+                spin: names::spin(placement.spin()),
+                inputs,
                 lines: position.after(placement)?.0.lines(),
-                value: file.in_file_units(value),
+                value: judge.in_file_units(value),
                 risk,
-                features: file.weights().iter().filter_map(measured).collect(),
+                depth,
+                features: judge.weights.iter().filter_map(measured).collect(),
             })
         };
-        Self { placements: agent.rank(position).filter_map(suggestion).collect() }
+        let mut ranked: Vec<_> =
+            agent.rank(position).map(|one| (one, agent.search().depth())).collect();
+        // What a beam left out comes last, and so can be worth no more than the last that it kept.
+        let least = ranked.last().map_or(0.0, |last| last.0.value);
+        for mut one in agent.with_search(Search::GREEDY).rank(position) {
+            if ranked.iter().all(|kept| kept.0.placement != one.placement) {
+                one.value = one.value.min(least);
+                ranked.push((one, 1));
+            }
+        }
+        Self { placements: ranked.into_iter().filter_map(suggestion).collect() }
     }
 
     fn text(&self, position: &Position) -> String {
@@ -133,14 +131,16 @@ impl Answer {
         if self.placements.is_empty() {
             return format!("{board}Every placement of {piece} loses.\n");
         }
-        let mut rows = vec![[&format!("{piece} at"), "lines", "value"].map(String::from)];
+        let mut rows = vec![["piece", "cells", "lines", "value"].map(String::from)];
         rows.extend(self.placements.iter().map(|one| {
             let value = match one.risk {
                 0.0 => format!("{:.3}", one.value),
                 risk => format!("{:.1}% lose", 100.0 * risk),
             };
-            [cells(one.cells), one.lines.to_string(), value]
+            let spin =
+                if one.spin == "none" { String::new() } else { format!(", {} spin", one.spin) };
+            [format!("{}{spin}", one.piece), cells(one.cells), one.lines.to_string(), value]
         }));
-        format!("{board}{}\n", table(1, &rows))
+        format!("{board}{}\n", table(2, &rows))
     }
 }

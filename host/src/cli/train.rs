@@ -6,16 +6,17 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use indicatif::HumanCount;
-use lanefall_engine::Feature;
+use lanefall_engine::{Feature, RuleSet};
 
 use super::flags::{GameFlags, MAX_GAMES, WorkFlags, duration, within};
-use super::format::{counted, number, strength};
+use super::format::{counted, number, score, strength};
 use super::interrupt;
 use super::output::{Output, note, progress_bar};
 use crate::agent_file::check_width;
 use crate::error::{Error, Result};
 use crate::train::{
-    Ending, Generation, Method, NetworkSettings, Origin, Referee, Run, RunDir, Settings, features,
+    Ending, Generation, Method, NetworkSettings, Objective, Origin, Referee, Run, RunDir, Settings,
+    features,
 };
 use crate::{AgentFile, atomic};
 
@@ -35,10 +36,14 @@ pub(super) struct Train {
     #[arg(long, value_name = "NAME")]
     preset: Option<Preset>,
 
-    /// Features and sets of them (dt, bcts, dellacherie, kothur, surface, all), with commas between
-    /// [default: dt, or those of --from]
+    /// Features and sets of them (dt, bcts, dellacherie, kothur, surface, scoring, sides, all), with
+    /// commas between [default: those of --from; or dt, and for score what suits the rules]
     #[arg(long, value_name = "LIST", value_parser = features::parse)]
     features: Option<FeatureList>,
+
+    /// What to train for [default: lines under classic rules, and score under others]
+    #[arg(long, value_name = "WHAT")]
+    objective: Option<Objective>,
 
     /// Generations to play [default: 40, or with --time as many as fit]
     #[arg(long, value_name = "N", value_parser = within(1, u32::MAX.into()))]
@@ -48,7 +53,8 @@ pub(super) struct Train {
     #[arg(long, value_name = "N", value_parser = within(2, 100_000))]
     population: Option<u64>,
 
-    /// The most games that a candidate plays in a generation [default: 32, of at most 5000 pieces]
+    /// The most games that a candidate plays in a generation [default: 32, of at most 5000 pieces, or
+    /// for score 230 lines]
     #[arg(long, value_name = "N", value_parser = within(1, MAX_GAMES))]
     games: Option<u64>,
 
@@ -90,7 +96,7 @@ struct NetworkFlags {
     boards: Option<u64>,
 
     /// Judge the placements that come within this of the best by the weights of --from, or of dt10
-    /// [default: 16]
+    /// [default: 16; for score, all]
     #[arg(long, value_name = "X", value_parser = margin)]
     margin: Option<f64>,
 }
@@ -127,22 +133,19 @@ impl Train {
             Ok(Origin { name: path.display().to_string(), agent: AgentFile::open(path)? })
         };
         let from = self.from.as_ref().map(origin).transpose()?;
-        let base = resumed.unwrap_or_else(|| {
-            let mut defaults = Settings::of(method.unwrap_or(Method::Ga));
-            defaults.generations.take_if(|_| self.time.is_some());
-            defaults.max_pieces.take_if(|_| self.game.max_lines.is_some());
-            if let Some(Origin { agent, .. }) = &from {
-                defaults.features = agent.weights().iter().map(|weight| weight.0).collect();
-            }
-            defaults
-        });
+        let own =
+            resumed.as_ref().map(|run| run.rules).or(from.as_ref().map(|from| from.agent.rules()));
+        let set = self.game.play.rules.set(own.unwrap_or_default().set()).map_err(Error::Input)?;
+        let base = resumed
+            .map_or_else(|| self.defaults(method.unwrap_or(Method::Ga), set, from.as_ref()), Ok)?;
         let settings = Settings {
             method: method.unwrap_or(base.method),
             features: self.features.clone().unwrap_or(base.features),
             generations: self.generations.map(|n| n as u32).or(base.generations),
             population: self.population.map_or(base.population, |n| n as usize),
             games: self.games.unwrap_or(base.games),
-            rules: self.game.play.rules(base.rules),
+            rules: self.game.play.rules(base.rules)?,
+            objective: self.objective(set).unwrap_or(base.objective),
             search: self.game.play.search(base.search),
             max_pieces: self.game.max_pieces.or(base.max_pieces),
             max_lines: self.game.max_lines.or(base.max_lines),
@@ -157,6 +160,26 @@ impl Train {
         };
         self.check(&settings).map_err(Error::Input)?;
         Ok(settings)
+    }
+
+    /// Under classic rules the score is the lines, so there is only one objective.
+    fn objective(&self, set: RuleSet) -> Option<Objective> {
+        if set == RuleSet::Classic { Some(Objective::Lines) } else { self.objective }
+    }
+
+    fn defaults(&self, method: Method, set: RuleSet, from: Option<&Origin>) -> Result<Settings> {
+        let mut defaults =
+            Settings::of(method, set, self.objective(set).unwrap_or(Objective::Score));
+        defaults.rules = self.game.play.rules(defaults.rules)?;
+        defaults.generations.take_if(|_| self.time.is_some());
+        if self.game.max_pieces.or(self.game.max_lines).is_some() {
+            (defaults.max_pieces, defaults.max_lines) = (None, None);
+        }
+        if let Some(Origin { agent, .. }) = from {
+            defaults.features =
+                defaults.judge_of(agent).weights.iter().map(|weight| weight.0).collect();
+        }
+        Ok(defaults)
     }
 
     fn check(&self, settings: &Settings) -> Result<(), String> {
@@ -181,7 +204,7 @@ impl Train {
         let is_trained =
             |&(feature, weight): &(_, f64)| weight != 0.0 && settings.features.contains(&feature);
         match &settings.from {
-            Some(from) if !from.agent.weights().iter().any(is_trained) => {
+            Some(from) if !settings.judge_of(&from.agent).weights.iter().any(is_trained) => {
                 Err(format!("{} of --from weighs none of the features to train", from.name))
             }
             _ => Ok(()),
@@ -205,6 +228,7 @@ impl Train {
             None => None,
         };
         let settings = self.settings(resumed)?;
+        let objective = settings.objective;
         let bar = progress_bar(settings.generations.map(u64::from), "generations");
         let run = Run::new(settings, directory)?;
         bar.set_position(run.generation().into());
@@ -226,9 +250,12 @@ impl Train {
         match ending {
             Ending::Finished(done) => {
                 done.agent.save(&self.out)?;
-                let (strength, games) =
-                    (strength(&done.measured), counted(done.measured.games, "fresh game"));
-                note(format_args!("Wrote {path}. Lines per death in {games}: {strength}"));
+                let games = counted(done.measured.games, "fresh game");
+                let (what, figure) = match objective {
+                    Objective::Lines => ("Lines per death", strength(&done.measured)),
+                    Objective::Score => ("Mean score", score(&done.measured)),
+                };
+                note(format_args!("Wrote {path}. {what} in {games}: {figure}"));
                 printed
             }
             Ending::Interrupted(Some(agent)) => {

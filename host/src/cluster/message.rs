@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::Games;
+use crate::rules::RuleFlags;
 
 /// How long to sleep between looks for a message. MPI's own waiting spins, and would take a core
 /// from the games.
@@ -39,7 +40,7 @@ pub(super) struct Tournament {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct GamesMessage {
-    height: u8,
+    rules: RuleFlags,
     caps: [u64; 2],
     stream: u8,
     seed: u64,
@@ -49,15 +50,21 @@ pub(super) struct GamesMessage {
 impl GamesMessage {
     pub fn new(games: &Games) -> Self {
         let Games { rules, caps, stream, seed, indices } = games.clone();
-        Self { height: rules.height(), caps: caps.limits(), stream: stream as u8, seed, indices }
+        Self {
+            rules: RuleFlags::of(rules),
+            caps: caps.limits(),
+            stream: stream as u8,
+            seed,
+            indices,
+        }
     }
 
     pub fn games(self) -> Option<Games> {
-        let Self { height, caps: [pieces, lines], stream, seed, indices } = self;
+        let Self { rules, caps: [pieces, lines], stream, seed, indices } = self;
         let streams = [Stream::Test, Stream::Training, Stream::Validation];
         let stream = streams.into_iter().find(|&known| known as u8 == stream)?;
         let caps = Caps::NONE.with_pieces(pieces).with_lines(lines);
-        Some(Games { rules: Rules::classic(height).ok()?, caps, stream, seed, indices })
+        Some(Games { rules: rules.over(Rules::default()).ok()?, caps, stream, seed, indices })
     }
 }
 
@@ -65,19 +72,21 @@ impl GamesMessage {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Report {
     pub first: u64,
-    outcomes: Vec<(u64, u64, u64, bool)>,
+    outcomes: Vec<(u64, u64, u64, u64, u32, bool)>,
 }
 
 impl Report {
     pub fn new(first: u64, outcomes: &[Outcome]) -> Self {
-        let fields = |game: &Outcome| (game.lines, game.pieces, game.score, game.died);
+        let fields = |game: &Outcome| {
+            (game.lines, game.pieces, game.score, game.tetrises, game.level, game.died)
+        };
         Self { first, outcomes: outcomes.iter().map(fields).collect() }
     }
 
     pub fn outcomes(&self) -> Vec<Outcome> {
         let outcome = |&fields| {
             let mut game = Outcome::default();
-            (game.lines, game.pieces, game.score, game.died) = fields;
+            (game.lines, game.pieces, game.score, game.tetrises, game.level, game.died) = fields;
             game
         };
         self.outcomes.iter().map(outcome).collect()

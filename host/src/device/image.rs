@@ -14,19 +14,19 @@ use crate::{AgentFile, names};
 const SIZE_LIMIT: u64 = 16 << 20;
 
 /// The image of a built-in agent, an agent file or another image, with its settings adjusted.
-pub(crate) fn make(agent: &Path, adjust: impl Fn(Settings) -> Settings) -> Result<Vec<u8>> {
+pub(crate) fn make(agent: &Path, adjust: impl Fn(Settings) -> Result<Settings>) -> Result<Vec<u8>> {
     let write = |name: &str, rules: Rules, agent: Agent<'_>| {
-        let Settings { rules, search } = adjust(Settings { rules, search: agent.search() });
+        let Settings { rules, search } = adjust(Settings { rules, search: agent.search() })?;
         let mut bytes = Vec::new();
         write_image(name, rules, &agent.with_search(search), &mut bytes);
-        bytes
+        Ok(bytes)
     };
     match Image::parse(&peek(agent).unwrap_or_default()) {
-        Ok(image) => Ok(write(image.name(), image.rules(), image.agent())),
+        Ok(image) => write(image.name(), image.rules(), image.agent()),
         Err(ImageError::NotAnImage) => {
             let file = AgentFile::open(agent)?;
             let stem = agent.file_stem().unwrap_or_default().to_string_lossy();
-            Ok(write(file.name.as_deref().unwrap_or(&stem), Rules::default(), file.agent()))
+            write(file.name.as_deref().unwrap_or(&stem), file.rules(), file.agent())
         }
         Err(error) => Err(Error::input(format!("{}: {error}", agent.display()))),
     }

@@ -33,7 +33,8 @@ fn check(image: &[u8], model: Model) -> Result<(), Refusal> {
     if length > capacity {
         return Err(Refusal::TooLarge { length, capacity });
     }
-    model.check(Image::parse(image)?.settings().search)
+    let image = Image::parse(image)?;
+    model.check(&image.agent(), image.rules())
 }
 
 /// Takes runs of bytes, each with the address of a sector.

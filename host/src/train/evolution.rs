@@ -51,14 +51,16 @@ impl Learner for Evolution {
         let agents: Vec<_> = candidates.iter().map(|point| settings.linear_agent(point)).collect();
         let games = settings.games(Stream::Training, self.games.clone());
         let outcomes = referee.play(&agents, &games)?;
-        let fitness: Vec<_> = outcomes.iter().map(|games| referee::fitness(games)).collect();
+        let fitness: Vec<_> =
+            outcomes.iter().map(|games| settings.objective.fitness(games)).collect();
         let best = ranking(&fitness)[0];
 
         optimiser.tell(&fitness, random);
         self.history.insert(0, optimiser.recommend());
         self.history.truncate(HISTORY);
         self.leader = candidates.swap_remove(best);
-        self.games = self.games.end..self.games.end + noise::next(&outcomes, settings.games);
+        self.games = self.games.end
+            ..self.games.end + noise::next(settings.objective, &outcomes, settings.games);
         Ok(Scores {
             best: fitness[best],
             mean: fitness.iter().sum::<f64>() / fitness.len() as f64,

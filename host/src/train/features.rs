@@ -60,12 +60,21 @@ const SURFACE: &[Feature] = &[
     EdgesAbove3,
 ];
 
-const SETS: [(&str, &[Feature]); 6] = [
+/// What playing for tetrises adds to [`DT`].
+pub(super) const SCORING: &[Feature] =
+    &[Burns, Tetris, WellBlocks, ReadyRows, TetrisReady, StackBumpiness, StackWells, MaxHeight];
+
+/// Whether the sides can be reached at NES speed.
+pub(super) const SIDES: &[Feature] = &[LeftOutOfReach, RightOutOfReach];
+
+const SETS: [(&str, &[Feature]); 8] = [
     ("dellacherie", DELLACHERIE),
     ("bcts", BCTS),
     ("dt", DT),
     ("kothur", KOTHUR),
     ("surface", SURFACE),
+    ("scoring", SCORING),
+    ("sides", SIDES),
     ("all", Feature::ALL),
 ];
 

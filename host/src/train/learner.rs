@@ -11,7 +11,7 @@ use crate::AgentFile;
 /// What a generation measured.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Scores {
-    /// The best and the mean fitness, in lines per death.
+    /// The best and the mean fitness.
     pub best: f64,
     pub mean: f64,
     /// The games that each candidate played.

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::learner::{Learner, Scores};
 use super::optimiser::Point;
 use super::vector::{Matrix, cholesky, dot, solve};
-use super::{Random, Referee, Settings, Stopped, referee};
+use super::{Objective, Random, Referee, Settings, Stopped, referee};
 use crate::AgentFile;
 use crate::arena::{Progress, Watcher};
 
@@ -24,6 +24,10 @@ const LAMBDA: f64 = 0.6;
 const DISCOUNT: f64 = 0.95;
 /// The cost of losing: about that of standing half full for ever.
 const DEATH: f64 = 14.0;
+/// What a tetris is worth beside those costs, when the objective is the score.
+const TETRIS: f64 = 4.0;
+/// What losing costs besides, so that it is no way out of burning lines.
+const DEATH_FOR_SCORE: f64 = 10.0 * TETRIS;
 /// How many policies are kept for the final choice. Greedy steps do not improve steadily.
 const KEPT: usize = 7;
 /// The moves whose returns are worked out together. What lies beyond is estimated.
@@ -71,9 +75,18 @@ impl Lpi {
             {
                 let measure = |&feature| feature_after(&game, played, feature);
                 let inputs: Point = settings.features.iter().map(measure).chain([1.0]).collect();
-                moves.push((inputs, -(measure(&Feature::TotalHeight) / cells).sqrt()));
+                let earned = settings.objective.reward(
+                    settings.rules.set(),
+                    played.lines(),
+                    played.placement().spin(),
+                );
+                moves.push((
+                    inputs,
+                    TETRIS * earned - (measure(&Feature::TotalHeight) / cells).sqrt(),
+                ));
             }
             let mut future = match game.outcome().died {
+                true if settings.objective == Objective::Score => -DEATH - DEATH_FOR_SCORE,
                 true => -DEATH,
                 false => moves.pop().map_or(0.0, |(inputs, _)| dot(&self.value, &inputs)),
             };
@@ -110,7 +123,7 @@ impl Learner for Lpi {
             }
         }
 
-        let fitness = referee::fitness(&outcomes);
+        let fitness = settings.objective.fitness(&outcomes);
         let place = self.best.partition_point(|kept| kept.0 >= fitness);
         self.best.insert(place, (fitness, self.policy().into()));
         self.best.truncate(KEPT);

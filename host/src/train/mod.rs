@@ -6,6 +6,7 @@ pub(crate) mod features;
 mod learner;
 mod lpi;
 mod noise;
+mod objective;
 mod optimiser;
 mod random;
 mod referee;
@@ -18,6 +19,7 @@ mod validation;
 mod value;
 mod vector;
 
+pub(crate) use objective::Objective;
 pub(crate) use random::Random;
 pub(crate) use referee::{Referee, Stopped};
 pub(crate) use run::{Ending, Run};

@@ -28,16 +28,6 @@ impl Referee<'_> {
     }
 }
 
-/// Lines per death. A candidate that never died counts as having died once, at the very end.
-pub(super) fn fitness(outcomes: &[Outcome]) -> f64 {
-    let lines: u64 = outcomes.iter().map(|game| game.lines).sum();
-    lines as f64 / deaths(outcomes).max(1) as f64
-}
-
-pub(super) fn deaths(outcomes: &[Outcome]) -> usize {
-    outcomes.iter().filter(|game| game.died).count()
-}
-
 pub(super) fn pieces(outcomes: &[Vec<Outcome>]) -> u64 {
     outcomes.iter().flatten().map(|game| game.pieces).sum()
 }

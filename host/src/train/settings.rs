@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use lanefall_engine::{Caps, Feature, Rules, Search, Stream};
+use lanefall_engine::{Caps, Feature, RuleSet, Rules, Search, Stream};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{features, stored};
+use super::{Objective, features, stored};
+use crate::agent_file::Judge;
 use crate::{AgentFile, Games};
 
 /// A way to train.
@@ -52,8 +53,9 @@ pub struct Settings {
     pub(crate) population: usize,
     /// The most games that a candidate plays in a generation.
     pub(crate) games: u64,
-    #[serde(rename = "height", with = "stored::rules")]
+    #[serde(with = "stored::rules")]
     pub(crate) rules: Rules,
+    pub(crate) objective: Objective,
     #[serde(with = "stored::search")]
     pub(crate) search: Search,
     pub(crate) max_pieces: Option<u64>,
@@ -76,12 +78,6 @@ pub(crate) struct NetworkSettings {
     pub margin: f64,
 }
 
-impl Default for NetworkSettings {
-    fn default() -> Self {
-        Self { width: 64, boards: 500_000, margin: 16.0 }
-    }
-}
-
 /// The agent that a run starts from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Origin {
@@ -93,23 +89,32 @@ pub(crate) struct Origin {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self::of(Method::Ga)
+        Self::of(Method::Ga, RuleSet::Classic, Objective::Lines)
     }
 }
 
 impl Settings {
     /// A method's defaults.
-    pub(crate) fn of(method: Method) -> Self {
+    pub(crate) fn of(method: Method, set: RuleSet, objective: Objective) -> Self {
+        let for_score = objective == Objective::Score;
+        let more_features = match set {
+            _ if !for_score => vec![],
+            RuleSet::Nes => [features::SCORING, features::SIDES].concat(),
+            RuleSet::Guideline => [features::SCORING, &[Feature::TSpinLines]].concat(),
+            _ => features::SCORING.into(),
+        };
         let common = Self {
             method,
-            features: features::DT.into(),
+            features: [features::DT, &more_features].concat(),
             generations: Some(40),
             population: 100,
             games: 32,
-            rules: Rules::classic(10).unwrap_or_default(),
+            rules: Rules::new(set).with_height(10).unwrap_or(Rules::new(set)),
+            objective,
             search: Search::GREEDY,
-            max_pieces: Some(5000),
-            max_lines: None,
+            // An NES game that starts at level 18 comes to level 29 after 230 lines.
+            max_pieces: (!for_score).then_some(5000),
+            max_lines: for_score.then_some(230),
             seed: 0,
             time: None,
             from: None,
@@ -118,12 +123,18 @@ impl Settings {
         match method {
             Method::Ga | Method::Cem | Method::Cmaes | Method::Pso => common,
             Method::Lpi => Self { population: 1, games: 100, ..common },
-            Method::Value => Self {
-                population: 1,
-                generations: Some(20),
-                network: Some(NetworkSettings::default()),
-                ..common
-            },
+            Method::Value => {
+                // Weights for survival know too little of scoring to leave any placement out.
+                let margin = if for_score { 1e6 } else { 16.0 };
+                let network = Some(NetworkSettings { width: 64, boards: 500_000, margin });
+                Self {
+                    features: features::DT.into(),
+                    population: 1,
+                    generations: Some(20),
+                    network,
+                    ..common
+                }
+            }
             Method::KothurGa => Self {
                 features: features::KOTHUR.into(),
                 generations: Some(25),
@@ -160,18 +171,40 @@ impl Settings {
 
     /// An agent's weight for each feature.
     pub(super) fn point_of(&self, agent: &AgentFile) -> Vec<f64> {
+        let judge = self.judge_of(agent);
         let weight =
-            |&feature| agent.weights().iter().find(|own| own.0 == feature).map_or(0.0, |own| own.1);
+            |&feature| judge.weights.iter().find(|own| own.0 == feature).map_or(0.0, |own| own.1);
         self.features.iter().map(weight).collect()
     }
 
-    /// The agent that a point stands for. One with no direction stands for all ones.
-    pub(super) fn linear_agent(&self, point: &[f64]) -> AgentFile {
-        let agent = |point: &[f64]| {
-            AgentFile::new(self.features.iter().copied().zip(point.iter().copied()).collect())
+    /// The part of an agent that this run trains: that for the speed which its games start at.
+    pub(crate) fn judge_of<'a>(&self, agent: &'a AgentFile) -> &'a Judge {
+        agent.judge_at(self.rules.set(), self.rules.level().into())
+    }
+
+    /// The weights that a point stands for. One with no direction stands for all ones.
+    pub(super) fn linear_judge(&self, point: &[f64]) -> Judge {
+        let judge = |point: &[f64]| {
+            Judge::new(self.features.iter().copied().zip(point.iter().copied()).collect())
         };
-        let file = agent(point).or_else(|_| agent(&vec![1.0; point.len()]));
-        file.expect("there are features, each once").with_search(self.search)
+        judge(point)
+            .or_else(|_| judge(&vec![1.0; point.len()]))
+            .expect("there are features, each once")
+    }
+
+    pub(super) fn linear_agent(&self, point: &[f64]) -> AgentFile {
+        self.agent(self.linear_judge(point))
+    }
+
+    /// The agent around what is being trained. For other speeds it is the one that the run is from.
+    pub(super) fn agent(&self, judge: Judge) -> AgentFile {
+        let (set, level) = (self.rules.set(), self.rules.level().into());
+        let mut file = match &self.from {
+            Some(from) => from.agent.with_judge_at(set, level, judge),
+            None => AgentFile::of(judge),
+        };
+        (file.rules, file.search) = (set, self.search);
+        file
     }
 
     /// Each flag and its value, out of its group.
@@ -212,11 +245,13 @@ impl Settings {
         let mut flags = Self { generations: Some(generations), time: None, ..self.clone() }.flags();
         flags.retain(|flag, _| match flag.as_str() {
             "population" => self.method.has_population(),
+            "objective" => self.rules.set() != RuleSet::Classic,
             "lookahead" | "beam" => self.search.depth() > 1,
             _ => true,
         });
         let word = |(flag, value): (&String, _)| match flag.as_str() {
             "method" => argument(value),
+            _ if value.is_boolean() => argument(value).map(|_| format!("--{flag}")),
             _ => argument(value).map(|value| format!("--{flag} {}", shell_word(&value))),
         };
         format!("lanefall train {}", flags.iter().filter_map(word).collect::<Vec<_>>().join(" "))
@@ -226,7 +261,8 @@ impl Settings {
 /// A setting as it is typed, if it is set.
 fn argument(value: &Value) -> Option<String> {
     match value.get("name").unwrap_or(value) {
-        Value::Null => None,
+        Value::Null | Value::Bool(false) => None,
+        Value::Bool(true) => Some("given".into()),
         Value::String(text) => Some(text.clone()),
         other => Some(other.to_string()),
     }

@@ -27,6 +27,7 @@ use std::num::NonZeroU8;
 use lanefall_engine::{Feature, Rules, Search};
 
 use crate::agent_file::{LOOKAHEADS, lookahead_name};
+use crate::rules::RuleFlags;
 use crate::train::features as sets;
 use crate::{AgentFile, names};
 
@@ -41,9 +42,7 @@ struct SearchFlags {
 
 stored_as!(features: Features => String, |list| sets::describe(list), |text| sets::parse(&text));
 
-stored_as!(rules: Rules => u8, |rules| rules.height(), |height| {
-    Rules::classic(height).map_err(|error| error.to_string())
-});
+stored_as!(rules: Rules => RuleFlags, |&rules| RuleFlags::of(rules), |flags| flags.over(Rules::default()));
 
 stored_as!(agent: AgentFile => String, AgentFile::to_string, |text| {
     AgentFile::parse(&text, "the stored agent").map_err(|error| error.to_string())

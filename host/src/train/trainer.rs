@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::learner::{AnyLearner, Scores};
 use super::validation::{self, Verdict};
-use super::{Random, Referee, Settings, Stopped};
+use super::{Objective, Random, Referee, Settings, Stopped};
 use crate::{AgentFile, Summary};
 
 /// What a generation did.
@@ -12,7 +12,7 @@ use crate::{AgentFile, Summary};
 pub(crate) struct Generation {
     /// Counts from 0, which is the starting population.
     pub generation: u32,
-    /// The best fitness, in lines per death.
+    /// The best fitness: lines per death, or the mean score.
     pub best: f64,
     pub mean: f64,
     /// The pieces played in this generation and all before it.
@@ -84,6 +84,9 @@ impl Trainer {
         file.record("measured_deaths", count(measured.deaths));
         file.record("lines_per_death", tenths(measured.lines_per_death));
         file.record("ci95", vec![tenths(Some(measured.ci95.0)), tenths(measured.ci95.1)]);
+        if self.settings.objective == Objective::Score {
+            file.record("mean_score", measured.mean_score.round());
+        }
         Ok((file, measured))
     }
 

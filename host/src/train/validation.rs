@@ -4,7 +4,7 @@ use lanefall_engine::{Outcome, Stream};
 
 use super::Settings;
 use super::optimiser::ranking;
-use super::referee::{Referee, Stopped, fitness, pieces};
+use super::referee::{Referee, Stopped, pieces};
 use crate::{AgentFile, Summary};
 
 pub(super) struct Verdict {
@@ -34,7 +34,9 @@ pub(super) fn choose(
         for (record, outcomes) in records.iter_mut().zip(play(&finalists)?) {
             record.extend(outcomes);
         }
-        let order = ranking(&records.iter().map(|record| fitness(record)).collect::<Vec<_>>());
+        let order = ranking(
+            &records.iter().map(|record| settings.objective.fitness(record)).collect::<Vec<_>>(),
+        );
         let stays = |&index: &usize| (finalists[index].clone(), records[index].clone());
         (finalists, records) = order[..order.len() / 2].iter().map(stays).unzip();
     }

@@ -2,6 +2,7 @@
 
 mod agent_files;
 mod bad_input;
+mod bot;
 #[cfg(feature = "mpi")]
 mod cluster;
 #[cfg(unix)]
@@ -9,6 +10,7 @@ mod device;
 mod games;
 mod images;
 mod networks;
+mod rules;
 mod run_dirs;
 #[cfg(unix)]
 mod signals;

@@ -92,7 +92,10 @@ fn suggest_ranks_every_placement_by_the_logarithm_of_safety() {
         values[0]
     };
     let (safe, dangerous) = (value(""), value(&[r##""#.##.####.""##; 7].join(",")));
-    assert!((7.0..20.0).contains(&safe) && (-1.0..4.0).contains(&dangerous), "{safe}, {dangerous}");
+    assert!(
+        (7.0..20.0).contains(&safe) && (0.0..safe - 3.0).contains(&dangerous),
+        "{safe}, {dangerous}"
+    );
 }
 
 #[test]

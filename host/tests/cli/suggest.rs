@@ -17,8 +17,7 @@ fn values_and_features_are_in_the_units_of_the_file() {
         "column_transitions": 10, "holes": 0, "cumulative_wells": 0,
     });
     let cells = [[4, 0], [4, 1], [5, 0], [5, 1]];
-    let best =
-        json!({"cells": cells, "lines": 1, "value": -50.5, "risk": 0.0, "features": features});
+    let best = json!({"piece": "O", "cells": cells, "spin": "none", "lines": 1, "value": -50.5, "risk": 0.0, "depth": 1, "features": features});
     assert_eq!((placements.len(), &placements[0]), (9, &best));
     assert!(placements.is_sorted_by(|a, b| number(&a["value"]) >= number(&b["value"])));
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 /// Every way to train, at a size where a generation takes milliseconds.
-pub const METHODS: [&str; 7] = [
+pub const METHODS: [&str; 8] = [
     "ga --height 6 --population 12 --games 6",
     "ga --preset kothur --height 5 --games 3 --max-pieces 40",
     "cem --height 6 --population 12 --games 6",
@@ -15,6 +15,7 @@ pub const METHODS: [&str; 7] = [
     "pso --height 6 --population 12 --games 6",
     "lpi --height 6 --games 12",
     "value --height 5 --width 16 --boards 4000 --games 2",
+    "cem --rules nes --level 19 --hold --population 6 --games 2 --max-lines 4",
 ];
 
 pub struct Sandbox(TempDir);

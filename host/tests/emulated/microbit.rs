@@ -19,10 +19,16 @@ fn it_plays_the_hosts_games_within_its_memory() {
     board.run("flash mini10 --height 10").text();
     board.plays_as("mini10 --height 10", 3000);
     board.plays_as_with("mini10", "--height 20 --depth 2", 20);
+    board.plays_as_with("mini10", "--rules nes --depth 2 --hold --preview 0 --beam 4", 20);
+    board.run("flash dt20").text();
+    board.plays_as_with("dt20", "--rules nes --level 19 --depth 2", 600);
+    board.plays_as_with("dt20", "--rules marathon --hold", 500);
+    board.plays_as_with("dt20", "--rules guideline --depth 2", 50);
 
     // That included the deepest search that it takes.
     board.run("device play --depth 3 --beam 1").refused(&["the most is 2"]);
     let info = board.info();
+    println!("{info}");
     assert!(
         number(&info["flash_used"]) <= 65_536.0 && number(&info["ram_used"]) <= 8192.0,
         "{info}"

@@ -31,6 +31,16 @@ fn it_plays_the_champions_games() {
 }
 
 #[test]
+fn it_plays_for_score_as_the_host_does() {
+    let sandbox = Sandbox::new();
+    sandbox.run("flash nes --depth 1 --uf2 agent.uf2").text();
+    let board = Emulator::start(&sandbox, "pico --uf2 agent.uf2");
+    // Far enough to change speed, and network, at 130 lines.
+    board.plays_as("nes --depth 1", 360);
+    board.plays_as_with("nes", "--depth 2 --beam 3 --level 29 --tap-hz 20", 10);
+}
+
+#[test]
 fn one_file_starts_a_new_pico_which_answers_over_usb() {
     let sandbox = Sandbox::new();
     for board in ["pico", "microbit"] {

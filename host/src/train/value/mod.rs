@@ -1,23 +1,23 @@
 //! Trains a value network by fitted value iteration.
 //!
-//! The network learns u, the logarithm of the discounted chance of losing from a board: it is fitted
-//! to log(γ × the mean over the pieces of exp(u after the best placement)). The logarithm keeps
-//! risks apart that are far too small ever to be seen in play.
+//! The network is fitted to a [target](target) that it makes itself, by trying every piece on a board.
 
 mod explorer;
 mod model;
 mod quantise;
+mod target;
 
 use std::ops::ControlFlow;
 
-use lanefall_engine::Stream;
 use lanefall_engine::unstable::network::Header;
+use lanefall_engine::{Agent, Stream};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::learner::{Learner, Scores};
 use super::{NetworkSettings, Random, Referee, Settings, Stopped, referee};
 use crate::AgentFile;
+use crate::agent_file::Judge;
 use crate::arena::Progress;
 use explorer::{Explorer, Sample};
 use model::Model;
@@ -45,14 +45,19 @@ pub(super) struct ValueIteration {
 
 impl ValueIteration {
     pub fn new(settings: &Settings, network: NetworkSettings, random: &mut Random) -> Self {
-        let model =
-            Model::new(settings.rules.height().min(Header::MAX_HEIGHT), network.width, random);
+        let height = settings.rules.height().min(Header::MAX_HEIGHT);
+        let model = Model::new(
+            height,
+            network.width,
+            target::first_guess(settings.objective, height),
+            random,
+        );
         let explorers = (0..EXPLORERS).map(|_| Explorer::new(random.fork())).collect();
         Self { network, model, explorers, generation: 0 }
     }
 
-    fn agent(&self, filter: &AgentFile) -> AgentFile {
-        let table = quantise::quantise(&self.model, self.network.margin);
+    fn judge(&self, settings: &Settings, filter: &Judge) -> Judge {
+        let table = quantise::quantise(&self.model, self.network.margin, settings);
         filter.clone().with_network(table).expect("quantising leaves room in every sum")
     }
 
@@ -66,7 +71,7 @@ impl ValueIteration {
     ) -> ControlFlow<(), u64> {
         let filter = filter(settings);
         let rounds = self.network.boards.div_ceil(BOARDS_A_ROUND as u64).max(2);
-        let height = self.model.height;
+        let largest_error = target::largest_error(settings.objective);
         let mut replay: Vec<Sample> = Vec::new();
         for round in 0..rounds {
             (referee.watcher)(Progress::default())?;
@@ -74,15 +79,15 @@ impl ValueIteration {
             let left = 1.0 - done / f64::from(settings.generations.unwrap_or(u32::MAX));
             let rate = (LEARNING_RATE * left * left) as f32;
 
-            let file = self.agent(&filter);
-            let agent = file.agent().with_backend(referee.backend);
+            let judge = self.judge(settings, &filter);
+            let agent = Agent::new(judge.evaluator()).with_backend(referee.backend);
             let explore =
-                |explorer: &mut Explorer| explorer.explore(&agent, file.unit(), height, MOVES);
+                |explorer: &mut Explorer| explorer.explore(&agent, judge.unit(), settings, MOVES);
             let (explorers, model) = (&mut self.explorers, &mut self.model);
             // Fewer steps while the replay fills, so that no board is learned by heart.
             let steps = STEPS * (round as usize).min(REPLAY_ROUNDS) / REPLAY_ROUNDS;
             let ((), found) = rayon::join(
-                || (0..steps).for_each(|_| model.fit(&replay, BATCH, rate, random)),
+                || (0..steps).for_each(|_| model.fit(&replay, BATCH, rate, largest_error, random)),
                 || explorers.par_iter_mut().map(explore).collect::<Vec<_>>().concat(),
             );
             let start = (round as usize % REPLAY_ROUNDS) * found.len();
@@ -92,10 +97,10 @@ impl ValueIteration {
     }
 }
 
-/// The linear agent that draws up the network's shortlists.
-fn filter(settings: &Settings) -> AgentFile {
+/// The weights that draw up the network's shortlists.
+fn filter(settings: &Settings) -> Judge {
     let published = || settings.point_of(&AgentFile::open("dt10").expect("it is built in"));
-    settings.linear_agent(&settings.starting_point().unwrap_or_else(published))
+    settings.linear_judge(&settings.starting_point().unwrap_or_else(published))
 }
 
 impl Learner for ValueIteration {
@@ -111,13 +116,13 @@ impl Learner for ValueIteration {
         let first = u64::from(self.generation) * settings.games;
         let games = settings.games(Stream::Training, first..first + settings.games);
         let outcomes = referee.play(&self.finalists(settings), &games)?;
-        let fitness = referee::fitness(&outcomes[0]);
+        let fitness = settings.objective.fitness(&outcomes[0]);
         self.generation += 1;
         let pieces = boards + referee::pieces(&outcomes);
         Ok(Scores { best: fitness, mean: fitness, games: settings.games, pieces })
     }
 
     fn finalists(&self, settings: &Settings) -> Vec<AgentFile> {
-        vec![self.agent(&filter(settings))]
+        vec![settings.agent(self.judge(settings, &filter(settings)))]
     }
 }

@@ -36,7 +36,7 @@ pub(super) struct Model {
 }
 
 impl Model {
-    pub fn new(height: u8, width: u16, random: &mut Random) -> Self {
+    pub fn new(height: u8, width: u16, bias: f32, random: &mut Random) -> Self {
         let blocks = usize::from(width) / BLOCK;
         let mut row = |scale: f64| -> Vec<Block> {
             (0..blocks)
@@ -59,7 +59,7 @@ impl Model {
         }
         weights.extend(row(1.0 / f64::from(width).sqrt()));
         let zeros = vec![Block::default(); weights.len()];
-        let bias = -0.6 * f32::from(height);
+
         let (momentum, squares) = (zeros.clone(), zeros);
         Self {
             height,
@@ -78,15 +78,22 @@ impl Model {
         self.weights.split_at(self.weights.len() - self.blocks)
     }
 
-    /// One step of Adam on the squared error of a batch drawn from `replay`.
-    pub fn fit(&mut self, replay: &[Sample], batch: usize, rate: f32, random: &mut Random) {
+    /// One step of Adam on the Huber loss of a batch drawn from `replay`.
+    pub fn fit(
+        &mut self,
+        replay: &[Sample],
+        batch: usize,
+        rate: f32,
+        largest_error: f32,
+        random: &mut Random,
+    ) {
         self.gradient.resize(self.weights.len(), Block::default());
         let mut hidden = vec![Block::default(); self.blocks];
         let batch: Vec<Sample> = (0..batch).map(|_| replay[random.below(replay.len())]).collect();
         dispatch!(Level::new(), _ => {
             for sample in &batch {
                 let error = self.forward(sample, &mut hidden) - sample.target;
-                self.backward(sample, &hidden, error);
+                self.backward(sample, &hidden, error.clamp(-largest_error, largest_error));
             }
             self.descend(rate);
         });
@@ -180,7 +187,7 @@ mod tests {
     #[test]
     fn the_gradient_agrees_with_finite_differences() {
         let random = &mut Random::new(3);
-        let mut model = Model::new(6, 32, random);
+        let mut model = Model::new(6, 32, -3.0, random);
         let mut first = 0;
         let rows = table_sizes(6).map(|size| {
             first += size;

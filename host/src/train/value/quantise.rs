@@ -3,10 +3,12 @@
 //! Scaling a unit up and its output weight down changes nothing, so each unit gets a scale of its
 //! own: the largest at which no sum can overflow and its output weight is exactly a whole number.
 
+use lanefall_engine::Spin;
 use lanefall_engine::unstable::network::{BLOCK, INPUTS, OUTPUT_SHIFT, table_sizes};
 
 use super::model::{Model, floors};
 use crate::agent_file::NetworkTable;
+use crate::train::Settings;
 
 /// The largest sum of a unit, less what rounding each of its rows can add.
 const LARGEST_SUM: f32 = (i16::MAX as usize - INPUTS) as f32;
@@ -16,7 +18,7 @@ const OUTPUT_WEIGHTS: f32 = 65_000.0;
 const LARGEST_SCALE: f32 = (1 << 23) as f32;
 
 /// The engine maximises, so its value is −u.
-pub(super) fn quantise(model: &Model, margin: f64) -> NetworkTable {
+pub(super) fn quantise(model: &Model, margin: f64, settings: &Settings) -> NetworkTable {
     let (tables, outputs) = model.layers();
     let (blocks, width) = (model.blocks, model.blocks * BLOCK);
     let outputs: Vec<f32> = outputs.iter().flat_map(|block| block.0).collect();
@@ -57,6 +59,9 @@ pub(super) fn quantise(model: &Model, margin: f64) -> NetworkTable {
         rows.extend(std::array::from_fn::<_, BLOCK, _>(|i| nearest(block.0[i] * scales[i])));
     }
     let one = scale / (1 << OUTPUT_SHIFT) as f32;
+    let reward = |lines, spin| {
+        (settings.objective.reward(settings.rules.set(), lines, spin) * f64::from(one)) as i32
+    };
     NetworkTable {
         inputs: 1,
         height: model.height,
@@ -64,8 +69,10 @@ pub(super) fn quantise(model: &Model, margin: f64) -> NetworkTable {
         margin,
         unit: 1.0 / f64::from(one),
         bias: (-model.bias * one) as i32,
-        // Each row of room makes a game about e times as long.
+        // Each row of room makes a game about e times as long, or is worth about a tetris.
         row_cost: one as i32,
+        clears: [1, 2, 3, 4].map(|lines| reward(lines, Spin::None)),
+        t_spin: (reward(2, Spin::Full) - reward(2, Spin::None)) / 2,
         rows,
     }
 }

@@ -1,0 +1,91 @@
+//! Where a piece can come to rest.
+//!
+//! Each search works on masks of many places at once. A mask of heights is laid out as a column of
+//! the board is, with the floor at the high bit.
+
+pub(crate) mod nes;
+pub(crate) mod pose;
+pub(crate) mod srs;
+
+use crate::columns::{Columns, FLOOR};
+use crate::shape::{MAX_DROPS, Shape};
+use crate::{Piece, Placement, Position, RuleSet, Spin, WIDTH};
+
+/// For each orientation and left edge, a mask of the heights of the piece's lowest row.
+pub(crate) type Places = [[u32; WIDTH]; 4];
+
+/// The resting places of one piece. It yields them in tie order: by rotation, from left to right,
+/// by spin, and then from the top down.
+pub(crate) struct Reach {
+    piece: Piece,
+    /// For each straight drop's rotation and column, and each [`Spin`], a mask of heights.
+    rests: [[u32; 3]; MAX_DROPS],
+    /// The first drop that has any left.
+    next: usize,
+}
+
+impl Reach {
+    pub fn new(position: &Position, piece: Piece) -> Self {
+        let mut reach = Self { piece, rests: [[0; _]; _], next: 0 };
+        let Position { columns, rules, .. } = position;
+        match rules.set() {
+            RuleSet::Classic | RuleSet::Marathon => reach.rests.fill([!0, 0, 0]),
+            RuleSet::Nes => nes::Fall::new(position, piece).rests(&mut reach),
+            RuleSet::Guideline => srs::rests(columns, piece, &mut reach),
+        }
+        if !rules.has_tucks() {
+            for (index, rests) in reach.rests[..piece.drop_count()].iter_mut().enumerate() {
+                *rests = [rests[0] & FLOOR >> columns.drop(piece, index).y, 0, 0];
+            }
+        }
+        reach
+    }
+
+    fn add(&mut self, orientation: usize, x: usize, spin: Spin, heights: u32) {
+        let shapes = self.piece.geometry().shapes;
+        let before = shapes[..self.piece.rotation(orientation)].iter().map(Shape::drops);
+        self.rests[before.sum::<usize>() + x][spin as usize] |= heights;
+    }
+}
+
+impl Iterator for Reach {
+    type Item = Placement;
+
+    #[inline]
+    fn next(&mut self) -> Option<Placement> {
+        while self.next < self.piece.drop_count() {
+            let spins = self.rests[self.next].iter_mut().zip([Spin::None, Spin::Mini, Spin::Full]);
+            for (heights, spin) in spins {
+                if *heights != 0 {
+                    let y = (u32::BITS - 1 - heights.trailing_zeros()) as u8;
+                    *heights &= *heights - 1;
+                    let (rotation, x) = self.piece.geometry().drops[self.next];
+                    return Some(Placement { piece: self.piece, rotation, x, y, spin });
+                }
+            }
+            self.next += 1;
+        }
+        None
+    }
+}
+
+/// Where a piece overlaps nothing, and is within the 32 rows of a column.
+#[inline(never)]
+pub(crate) fn room(columns: &Columns, piece: Piece) -> Places {
+    let (mut room, shapes) = ([[0; WIDTH]; 4], piece.geometry().shapes);
+    for (room, shape) in room.iter_mut().zip(shapes) {
+        let room = &mut room[..shape.drops()];
+        room.fill(!0 << (shape.height - 1));
+        for i in 0..usize::from(shape.width) {
+            for row in shape.bottom[i]..shape.top[i] {
+                room.iter_mut()
+                    .zip(&columns.0[i..])
+                    .for_each(|(room, column)| *room &= !(column << row));
+            }
+        }
+    }
+    for orientation in shapes.len()..4 {
+        room[orientation] = room[piece.rotation(orientation)];
+    }
+    room
+}

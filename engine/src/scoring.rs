@@ -1,0 +1,80 @@
+//! Levels, gravity and points.
+
+use crate::{Move, RuleSet, Rules, Spin};
+
+/// What the score and the speed of the next move depend on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Standing {
+    pub level: u32,
+    /// The lines until the next level.
+    to_go: u8,
+    /// The moves in a row that have cleared lines.
+    combo: u8,
+    /// Whether the last clear was a tetris or a T-spin.
+    back_to_back: bool,
+}
+
+impl Standing {
+    pub fn new(rules: Rules) -> Self {
+        let to_go = match (rules.set(), rules.level()) {
+            (RuleSet::Nes, 29) => 200,
+            (RuleSet::Nes, start) => {
+                (10 * start + 10).min((10 * start).saturating_sub(50).max(100))
+            }
+            _ => 10,
+        };
+        Self { level: rules.level().into(), to_go, combo: 0, back_to_back: false }
+    }
+
+    /// Counts a move, and gives what it scores.
+    #[inline]
+    pub fn count(&mut self, set: RuleSet, played: Move) -> u64 {
+        let (lines, spin) = (played.lines.min(4), played.placement.spin);
+        if set == RuleSet::Classic {
+            return lines.into();
+        }
+        let level_before = self.level;
+        if lines >= self.to_go {
+            (self.level, self.to_go) = (self.level.saturating_add(1), self.to_go + 10);
+        }
+        self.to_go -= lines;
+        let mut points = points(set, lines, spin);
+        if set != RuleSet::Guideline {
+            return u64::from(points) * (u64::from(self.level) + 1);
+        }
+        if lines > 0 {
+            let is_hard = lines == 4 || spin != Spin::None;
+            if core::mem::replace(&mut self.back_to_back, is_hard) && is_hard {
+                points += points / 2;
+            }
+            points += 50 * u32::from(self.combo);
+        }
+        self.combo = if lines > 0 { self.combo.saturating_add(1) } else { 0 };
+        u64::from(points) * u64::from(level_before)
+    }
+
+    /// NES gravity.
+    pub fn frames_per_row(self) -> u8 {
+        match self.level {
+            level @ 0..=8 => 48 - 5 * level as u8,
+            9 => 6,
+            10..=12 => 5,
+            13..=15 => 4,
+            16..=18 => 3,
+            19..=28 => 2,
+            _ => 1,
+        }
+    }
+}
+
+/// What a move of at most 4 `lines` is worth before levels, combos and back-to-back.
+pub fn points(set: RuleSet, lines: u8, spin: Spin) -> u32 {
+    let table: [u16; 5] = match (set, spin) {
+        (RuleSet::Classic, _) => [0, 1, 2, 3, 4],
+        (RuleSet::Marathon | RuleSet::Nes, _) => [0, 40, 100, 300, 1200],
+        (RuleSet::Guideline, Spin::None) => [0, 100, 300, 500, 800],
+        (RuleSet::Guideline, Spin::Mini) => [100, 200, 400, 1600, 1600],
+        (RuleSet::Guideline, Spin::Full) => [400, 800, 1200, 1600, 1600],
+    };
+    table[usize::from(lines)].into()
+}

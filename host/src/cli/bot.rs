@@ -1,0 +1,48 @@
+//! `lanefall-tbp`
+
+use std::io::{self, BufReader};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use super::output::{Output, note};
+use crate::error::{Error, Result};
+use crate::tbp::{Bot, Response};
+use crate::{AgentFile, text};
+
+/// A bot for the Tetris Bot Protocol, on standard input and output.
+#[derive(Parser)]
+#[command(name = "lanefall-tbp", version, max_term_width = 100)]
+struct CommandLine {
+    /// A built-in agent or an agent file
+    #[arg(long, env = "LANEFALL_AGENT", default_value = "guideline")]
+    agent: PathBuf,
+}
+
+/// Runs the `lanefall-tbp` command, which has the statuses of `lanefall`.
+pub fn run() -> ExitCode {
+    let agent = AgentFile::open(CommandLine::parse().agent);
+    super::status(agent.and_then(|file| serve(&file, &mut Output::new(false))))
+}
+
+fn serve(file: &AgentFile, out: &mut Output) -> Result<()> {
+    let (mut bot, mut response) = Bot::new(file.agent());
+    let mut input = BufReader::new(text::decode(io::stdin()));
+    for number in 1u64.. {
+        match response {
+            Response::Nothing => {}
+            Response::Say(line) => out.text(line).and_then(|()| out.flush())?,
+            Response::Quit => break,
+        }
+        let Some(line) = text::read_line(&mut input).map_err(Error::failed)? else { break };
+        let heard = line.and_then(|line| {
+            if line.trim().is_empty() { Ok(Response::Nothing) } else { bot.hear(&line) }
+        });
+        response = heard.unwrap_or_else(|cause| {
+            note(format_args!("ignored line {number}: {cause}"));
+            Response::Nothing
+        });
+    }
+    Ok(())
+}

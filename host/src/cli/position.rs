@@ -1,0 +1,65 @@
+//! Reads the positions of `suggest`.
+
+use lanefall_engine::{Board, Piece, Position, RuleSet, Rules, RulesError};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::text;
+
+/// A line's own settings win over `rules`, except those that the rule set does not have.
+pub(super) fn parse(line: &str, mut rules: Rules) -> Result<Position, String> {
+    let object: Map<_, _> = serde_json::from_str(line.trim_end()).map_err(|error| {
+        let cause = text::excerpt(error.to_string().split(" at line").next().unwrap_or_default());
+        format!("a position is one JSON object on one line: {cause} at column {}", error.column())
+    })?;
+    let rows: Vec<String> = field(&object, "rows")?.ok_or("`rows` is missing")?;
+    let board = Board::from_picture(&rows).map_err(|error| format!("`rows`: {error}"))?;
+    let letter: String = field(&object, "piece")?.ok_or("`piece` is missing")?;
+    let piece = one_piece("piece", &letter)?;
+
+    for (key, change) in
+        [("height", Rules::with_height as fn(_, _) -> _), ("tap_hz", Rules::with_tap_hz)]
+    {
+        match field(&object, key)?.map(|value| change(rules, value)) {
+            None | Some(Err(RulesError::NotUnder(_))) => {}
+            Some(changed) => rules = changed.map_err(|error| format!("`{key}`: {error}"))?,
+        }
+    }
+    let mut position =
+        Position::new(rules, &board, piece).map_err(|error| format!("`rows`: {error}"))?;
+    if let Some(level) = field::<u8>(&object, "level")?.filter(|_| rules.set() == RuleSet::Nes) {
+        position = position.with_level(level.into());
+    }
+    if rules.has_hold() {
+        let held: Option<String> = field(&object, "hold")?;
+        position = position.with_held(held.map(|letter| one_piece("hold", &letter)).transpose()?);
+    }
+    if rules.preview() > 0 {
+        let letters: String = field(&object, "preview")?.unwrap_or_default();
+        let pieces = letters.trim().chars().map(|letter| one_piece("preview", &letter.to_string()));
+        position = position
+            .with_preview(pieces.take(rules.preview().into()).collect::<Result<Vec<_>, _>>()?);
+    }
+    Ok(position)
+}
+
+fn one_piece(key: &str, letter: &str) -> Result<Piece, String> {
+    letter.trim().parse().ok().and_then(Piece::from_letter).ok_or_else(|| {
+        format!(
+            "`{key}` has `{}`, but a piece is one of I, O, T, S, Z, J, L",
+            text::excerpt(letter)
+        )
+    })
+}
+
+fn field<T: DeserializeOwned>(object: &Map<String, Value>, key: &str) -> Result<Option<T>, String> {
+    let value = object.get(key).filter(|value| !value.is_null());
+    // Tables of data often come out with whole numbers written as `10.0`.
+    let whole =
+        value.and_then(Value::as_f64).filter(|n| n.fract() == 0.0).map(|n| (n as i64).into());
+    let value = whole.as_ref().or(value);
+    let describe = |error: serde_json::Error| {
+        format!("`{key}`: {}", text::printable(&text::in_plain_words(&error.to_string())))
+    };
+    value.map(|value| T::deserialize(value).map_err(describe)).transpose()
+}

@@ -1,0 +1,111 @@
+//! The messages of the protocol, as <https://github.com/tetris-bot-protocol/tbp-spec> has them.
+
+use lanefall_engine::unstable::Pose;
+use lanefall_engine::{Piece, Placement, RuleSet, Spin, WIDTH};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+/// The rows of a board.
+pub(super) const ROWS: usize = 40;
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub(super) enum FromFrontend {
+    Rules,
+    Start(Start),
+    Stop,
+    Suggest,
+    Play {
+        r#move: Move,
+    },
+    NewPiece {
+        piece: Letter,
+    },
+    Quit,
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Start {
+    pub hold: Option<Letter>,
+    pub queue: Vec<Letter>,
+    /// From the bottom up. Only whether a cell is filled matters.
+    pub board: Vec<[Option<IgnoredAny>; WIDTH]>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub(super) enum FromBot {
+    Info {
+        name: &'static str,
+        version: &'static str,
+        author: &'static str,
+        features: [&'static str; 0],
+    },
+    Ready,
+    Suggestion {
+        moves: Vec<Move>,
+    },
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(try_from = "char", into = "char")]
+pub(super) struct Letter(pub Piece);
+
+impl TryFrom<char> for Letter {
+    type Error = String;
+
+    fn try_from(letter: char) -> Result<Self, String> {
+        Piece::from_letter(letter).map(Self).ok_or_else(|| format!("{letter:?} is no piece"))
+    }
+}
+
+impl From<Letter> for char {
+    fn from(letter: Letter) -> Self {
+        letter.0.letter()
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Move {
+    location: Location,
+    /// It changes no cell, so that of a move which was played is not read.
+    #[serde(skip_deserializing)]
+    spin: &'static str,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Location {
+    r#type: Letter,
+    orientation: Orientation,
+    x: i8,
+    y: i8,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Orientation {
+    North,
+    East,
+    South,
+    West,
+}
+
+impl Move {
+    pub fn of(placement: Placement) -> Self {
+        use Orientation::*;
+
+        let Pose { piece, orientation, x, y } = Pose::of(placement, RuleSet::Guideline);
+        let orientation = [North, East, South, West][usize::from(orientation)];
+        let spin = crate::names::spin(placement.spin());
+        Self { location: Location { r#type: Letter(piece), orientation, x, y }, spin }
+    }
+
+    /// Gives `None` if a cell is outside the walls or under the floor.
+    pub fn placement(self) -> Option<Placement> {
+        let Location { r#type: Letter(piece), orientation, x, y } = self.location;
+        Pose { piece, orientation: orientation as u8, x, y }
+            .placement(RuleSet::Guideline, Spin::None)
+    }
+}

@@ -1,0 +1,111 @@
+//! `lanefall-tbp`
+
+use serde_json::{Value, json};
+
+use crate::support::{Ran, list};
+
+fn bot(agent: Option<&str>, lines: &[Value]) -> Ran {
+    // A string stands for a raw line.
+    let line = |line: &Value| line.as_str().map_or_else(|| line.to_string(), String::from) + "\n";
+    let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_lanefall-tbp"));
+    command.env_remove("LANEFALL_AGENT").envs(agent.map(|agent| ("LANEFALL_AGENT", agent)));
+    command.write_stdin(lines.iter().map(line).collect::<String>()).output().unwrap().into()
+}
+
+/// Rows are from the bottom up.
+fn start(rows: &[&str], queue: &str, hold: Option<char>) -> Value {
+    let row = |row: &str| row.chars().map(|cell| (cell == '#').then_some("G")).collect::<Vec<_>>();
+    let board: Vec<_> = (0..40).map(|y| row(rows.get(y).unwrap_or(&".........."))).collect();
+    let queue: Vec<_> = queue.chars().collect();
+    json!({"type": "start", "board": board, "queue": queue, "hold": hold, "combo": 0, "back_to_back": false, "mood": 1})
+}
+
+fn location(piece: &str, orientation: &str, x: i8, y: i8) -> Value {
+    json!({"type": piece, "orientation": orientation, "x": x, "y": y})
+}
+
+fn suggest() -> Value {
+    json!({"type": "suggest"})
+}
+
+#[test]
+fn it_follows_a_game_through_holds_clears_and_a_new_start() {
+    let play = |location| json!({"type": "play", "move": {"location": location, "spin": "none"}});
+    let ran = bot(
+        None,
+        &[
+            json!({"type": "rules", "randomizer": "seven_bag"}),
+            json!({"type": "from_the_future", "size": 1.5}),
+            start(&["#########."; 8], "OI", None),
+            // It holds the O, and is in the orientation that the bot itself never names.
+            play(location("I", "west", 9, 1)),
+            json!({"type": "new_piece", "piece": "I"}),
+            suggest(),
+            start(&["####.#####", "###...####", "####......"], "T", None),
+            suggest(),
+            json!({"type": "stop"}),
+            suggest(),
+            json!({"type": "quit"}),
+            suggest(),
+        ],
+    );
+    assert_eq!(ran.stderr, "");
+    let [info, ready, tetris, spin, none] = &ran.json_lines()[..] else { panic!() };
+    assert_eq!(
+        (&info["type"], &info["features"], ready),
+        (&json!("info"), &json!([]), &json!({"type": "ready"}))
+    );
+    assert_eq!(tetris["moves"][0]["location"], location("I", "east", 9, 2));
+    assert_eq!(list(&tetris["moves"]).len(), 17 + 9);
+    assert!(
+        list(&spin["moves"])
+            .contains(&json!({"location": location("T", "south", 4, 1), "spin": "full"}))
+    );
+    assert_eq!(none["moves"], json!([]));
+}
+
+#[test]
+fn it_takes_any_board_of_40_rows() {
+    let moves = |rows: &[&str]| {
+        let answer = bot(Some("champion"), &[start(rows, "OTSZLJIOTSZLJI", Some('O')), suggest()])
+            .json_lines();
+        list(&answer[1]["moves"]).len()
+    };
+    assert_eq!(
+        [moves(&["##########"; 3]), moves(&["#........."; 40]), moves(&["##########"; 40])],
+        [9, 8, 0]
+    );
+    // These all lock above the field, which some frontends allow.
+    assert_eq!(moves(&[".#########"; 20]), 9);
+}
+
+#[test]
+fn a_bad_line_is_reported_and_changes_nothing() {
+    let play = |location| json!({"type": "play", "move": {"location": location}});
+    let bad = [
+        json!("nonsense"),
+        json!({"kind": "suggest"}),
+        json!({"type": "new_piece", "piece": "Q"}),
+        json!({"type": "start", "queue": [], "board": [[null]]}),
+        json!("x".repeat(2 << 20)),
+        play(location("T", "north", 127, -128)),
+        play(location("T", "north", 4, 127)),
+        play(location("T", "north", 1, 0)),
+        play(location("L", "north", 4, 5)),
+    ];
+    let ran = bot(
+        None,
+        &[&[start(&["#........."], "TS", None), suggest()], &bad[..], &[suggest()]].concat(),
+    );
+    let numbers: Vec<_> =
+        ran.stderr.lines().map(|line| line.split([' ', ':']).nth(2).unwrap().to_owned()).collect();
+    assert_eq!(
+        numbers,
+        (3..3 + bad.len()).map(|n| n.to_string()).collect::<Vec<_>>(),
+        "{}",
+        ran.stderr
+    );
+    let answers = ran.json_lines();
+    assert_eq!(list(&answers[1]["moves"]).len(), list(&answers[2]["moves"]).len());
+    bot(Some("guidelin"), &[]).refused(&["did you mean `guideline`"]);
+}

@@ -121,6 +121,8 @@ export class Pico {
       if (core.waiting) {
         clock.tick(Math.min(clock.nanosToNextAlarm || nanos, end - clock.nanos));
       } else {
+        // rp2040js leaves the Thumb bit set when it enters a handler, which derails jump tables.
+        core.PC &= ~1;
         const address = core.PC;
         const cycles = core.executeInstruction();
         this.profile?.set(address, (this.profile.get(address) ?? 0) + cycles);

@@ -4,7 +4,7 @@ use core::cmp::Reverse;
 
 use crate::evaluator::{Branches, MAX_BRANCHES};
 use crate::lookahead::{self, Fork, Lookahead, Node, ONE};
-use crate::{Backend, Evaluator, Placement, Position, RuleSet, Search};
+use crate::{Backend, Evaluator, Placement, Position, RuleSet, Rules, Search};
 
 /// Chooses moves. The same agent makes the same choices on every processor and back end.
 ///
@@ -70,6 +70,16 @@ impl<'a> Agent<'a> {
         self.search
     }
 
+    /// Whether the agent can play by some rules. One that presses buttons needs those of the NES,
+    /// with tucks, and finds no placement under any others.
+    pub fn suits(&self, rules: Rules) -> bool {
+        self.evaluators().all(|evaluator| evaluator.suits(rules))
+    }
+
+    pub(crate) fn evaluators(&self) -> impl Iterator<Item = &Evaluator<'a>> {
+        self.faster.iter().flatten().chain([&self.evaluator])
+    }
+
     /// The best placement, or `None` if they all lose. Ties go to the first of
     /// [`Position::placements`].
     pub fn choose(&self, position: &Position) -> Option<Placement> {
@@ -78,7 +88,7 @@ impl<'a> Agent<'a> {
 
     pub(crate) fn choose_with(&self, position: &Position, fork: Fork<'_>) -> Option<Placement> {
         let Position { columns, rules, piece, .. } = position;
-        match self.search.depth() == 1 && rules.is_plain() {
+        match self.search.depth() == 1 && rules.is_plain() && self.evaluator.has_drop_kernels() {
             true => self.evaluator.choose(self.backend, columns, rules.height(), *piece),
             false => self.choose_by_search(position, fork),
         }

@@ -6,13 +6,14 @@ use core::fmt;
 use fearless_simd::Level;
 
 use crate::columns::Columns;
+use crate::dense::{Dense, Pilot};
 use crate::kernel::{self, Query, Sight, Values};
 use crate::lanes::{MAX_LANES, Portable, Scalar};
 #[cfg(feature = "simd")]
 use crate::lanes::{Narrow, Vector};
 use crate::linear::Linear;
 use crate::network::BLOCK;
-use crate::{Piece, Placement};
+use crate::{Move, Piece, Placement, Position};
 
 /// An instruction set to evaluate with. All of them give exactly the same results.
 ///
@@ -163,6 +164,45 @@ impl Backend {
             }
         }
         values
+    }
+
+    /// What a dense network makes of from 1 to [`MAX_LANES`] moves, and the boards that they leave.
+    #[inline(never)]
+    pub(crate) fn dense_values(
+        self,
+        moves: &[Move],
+        boards: &[Columns],
+        dense: &Dense<'_>,
+        height: u8,
+    ) -> [i32; MAX_LANES] {
+        let mut inputs = [[0; _]; _];
+        let batched = dispatch!(
+            self,
+            simd => {
+                kernel::dense_inputs::<Narrow<_>>(Vector(simd), boards, dense, height, 0, &mut inputs);
+                true
+            },
+            false
+        );
+        for (lane, board) in boards.iter().enumerate() {
+            if !batched || !board.fits_narrow(16) {
+                kernel::dense_inputs::<Scalar>(
+                    Portable,
+                    &[*board],
+                    dense,
+                    height,
+                    lane,
+                    &mut inputs,
+                );
+            }
+        }
+        dispatch!(self, simd => dense.values(Vector(simd), moves, &inputs), dense.values(Portable, moves, &inputs))
+    }
+
+    /// See [`Pilot::steer`].
+    #[inline(never)]
+    pub(crate) fn steer(self, pilot: &Pilot<'_>, position: &Position) -> Option<Placement> {
+        dispatch!(self, simd => pilot.steer(Vector(simd), position), pilot.steer(Portable, position))
     }
 
     /// What networks make of from 1 to [`MAX_LANES`] boards.

@@ -3,11 +3,12 @@
 use crate::columns::Columns;
 use crate::kernel::{Query, is_fatal};
 use crate::lanes::MAX_LANES;
+use crate::learned::Learned;
 use crate::linear::Linear;
-use crate::network::{self, Network};
+use crate::network;
 use crate::reach::Reach;
 use crate::shape::MAX_DROPS;
-use crate::{Backend, Move, Piece, Placement, Position};
+use crate::{Backend, Move, Piece, Placement, Position, RuleSet, Rules};
 
 /// A placement that does not lose at once, and its value.
 #[derive(Clone, Copy, Debug)]
@@ -22,15 +23,30 @@ pub(crate) type Branches = heapless::VecView<Branch>;
 /// The room that a search has for the branches of a position: enough for the drops of two pieces.
 pub(crate) const MAX_BRANCHES: usize = 2 * MAX_DROPS;
 
-/// Gives each placement a value: a weighted sum of features, or a network that judges the
-/// placements which such a sum ranks highest. It borrows its parameters, so they can stay in flash.
+/// Gives each placement a value: a weighted sum of features, a network or a regression. It borrows
+/// its parameters, so they can stay in flash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Evaluator<'a> {
+    /// All of a linear evaluator, or what shortlists for a value network.
     pub(crate) linear: Linear<'a>,
-    pub(crate) network: Option<Network<'a>>,
+    pub(crate) learned: Option<Learned<'a>>,
+    /// As an image holds them.
+    pub(crate) parameters: &'a [u8],
 }
 
 impl Evaluator<'_> {
+    /// Whether [`choose`](Self::choose) and [`replies`](Self::replies) can be used.
+    #[inline]
+    pub(crate) fn has_drop_kernels(&self) -> bool {
+        matches!(self.learned, None | Some(Learned::Network(_)))
+    }
+
+    /// Whether it can play by some rules.
+    pub(crate) fn suits(&self, rules: Rules) -> bool {
+        !matches!(self.learned, Some(Learned::Buttons(_)))
+            || rules.set() == RuleSet::Nes && rules.has_tucks()
+    }
+
     /// The first of the best classic drops of `piece`, unless they all lose.
     #[inline]
     pub(crate) fn choose(
@@ -40,7 +56,7 @@ impl Evaluator<'_> {
         height: u8,
         piece: Piece,
     ) -> Option<Placement> {
-        match self.network {
+        match self.learned {
             None => backend.choose(Query { columns, linear: self.linear }, height, piece),
             Some(_) => network::choose(backend, &[(columns, self)], height, piece)[0],
         }
@@ -53,7 +69,7 @@ impl Evaluator<'_> {
         boards: impl Iterator<Item = &'b Columns>,
         height: u8,
     ) -> [[i32; MAX_LANES]; 7] {
-        if self.network.is_none() {
+        if self.learned.is_none() {
             let queries = boards.map(|columns| Query { columns, linear: self.linear });
             return backend.replies(&queries.collect::<heapless::Vec<_, MAX_LANES>>(), height);
         }
@@ -61,16 +77,26 @@ impl Evaluator<'_> {
         Piece::ALL.map(|piece| network::best_values(backend, &seats, height, piece))
     }
 
-    /// Adds every placement of a position, under any rules, to `branches`.
+    /// Adds every placement of a position, under any rules, to `branches`. A network that presses
+    /// buttons knows only the one that it makes.
     #[inline(never)]
     pub(crate) fn judge(&self, backend: Backend, position: &Position, branches: &mut Branches) {
+        if let Some(Learned::Buttons(pilot)) = &self.learned {
+            let steered =
+                self.suits(position.rules).then(|| backend.steer(pilot, position)).flatten();
+            return steered.into_iter().for_each(|placement| add(branches, placement, 0));
+        }
+        // Under a search, the kernels for drops would take a small board's stack too deep.
+        let by_drops = position.rules.set() == RuleSet::Classic
+            && self.has_drop_kernels()
+            && !cfg!(feature = "compact");
         for piece in position.pieces() {
-            match position.rules.set() {
-                crate::RuleSet::Classic => self.judge_drops(backend, position, piece, branches),
-                _ => self.judge_reach(backend, position, piece, branches),
+            match by_drops {
+                true => self.judge_drops(backend, position, piece, branches),
+                false => self.judge_reach(backend, position, piece, branches),
             }
         }
-        if let Some(network) = &self.network {
+        if let Some(network) = self.network() {
             network::revalue(backend, network, position, branches);
         }
     }
@@ -107,7 +133,8 @@ impl Evaluator<'_> {
         piece: Piece,
         branches: &mut Branches,
     ) {
-        let mut reach = Reach::new(position, piece);
+        let mut reach = Reach::EMPTY;
+        reach.search(position, piece);
         let mut placements = reach.by_ref().filter(|&placement| position.survives(placement));
         loop {
             let mut moves = heapless::Vec::<Move, MAX_LANES>::new();
@@ -120,8 +147,12 @@ impl Evaluator<'_> {
             if moves.is_empty() {
                 return;
             }
-            let values =
-                backend.board_values(&boards[..moves.len()], self.linear, position.rules.height());
+            let (boards, height) = (&boards[..moves.len()], position.rules.height());
+            let values = match &self.learned {
+                Some(Learned::Dense(dense)) => backend.dense_values(&moves, boards, dense, height),
+                Some(Learned::Surface(surface)) => surface.values(&moves, boards),
+                _ => backend.board_values(boards, self.linear, height),
+            };
             for (&played, value) in moves.iter().zip(values) {
                 add(branches, played.placement, value + self.linear.reward(played));
             }
@@ -130,9 +161,11 @@ impl Evaluator<'_> {
 
     /// The part of a move's value that a line of play keeps when more moves follow.
     pub(crate) fn reward(&self, played: Move) -> i32 {
-        self.network
-            .as_ref()
-            .map_or_else(|| self.linear.reward(played), |network| network.header.reward(played))
+        match &self.learned {
+            Some(Learned::Network(network)) => network.header.reward(played),
+            Some(Learned::Surface(surface)) => surface.reward(played),
+            _ => self.linear.reward(played),
+        }
     }
 }
 
@@ -148,7 +181,10 @@ fn add(branches: &mut Branches, placement: Placement, value: i32) {
 fn make_room(branches: &mut Branches, branch: Branch) {
     let worst = (0..branches.len()).rev().min_by_key(|&place| branches[place].value).unwrap_or(0);
     if branch.value > branches[worst].value {
-        branches.remove(worst);
-        branches.extend([branch]);
+        // Not `remove`, whose `memmove` takes over 1 KB of a microcontroller's flash.
+        branches[worst..]
+            .iter_mut()
+            .rev()
+            .fold(branch, |carried, own| core::mem::replace(own, carried));
     }
 }

@@ -78,7 +78,7 @@ impl Game {
     /// Starts a game on an empty board.
     pub fn new(rules: Rules, id: GameId) -> Self {
         let mut randomizer = Randomizer::new(id);
-        let first = randomizer.deal(Odds::first(rules.set()));
+        let first = randomizer.deal(Odds::first(rules));
         let mut game =
             Self::with_randomizer(Position::on(Columns::default(), rules, first), randomizer);
         if rules.has_hold() && rules.preview() == 0 {

@@ -45,12 +45,14 @@ mod agent;
 mod backend;
 mod board;
 mod columns;
+mod dense;
 mod evaluator;
 mod feature;
 mod game;
 mod image;
 mod kernel;
 mod lanes;
+mod learned;
 mod linear;
 #[cfg(feature = "unstable")]
 pub mod link;
@@ -66,7 +68,7 @@ mod rules;
 mod scoring;
 mod search;
 mod shape;
-#[cfg(feature = "unstable")]
+mod surface;
 mod tick;
 #[cfg(feature = "unstable")]
 pub mod unstable;

@@ -69,7 +69,11 @@ impl Weights {
     /// The evaluator that plays by these weights.
     #[inline]
     pub fn evaluator(&self) -> Evaluator<'_> {
-        Evaluator { linear: Linear { terms: &self.terms }, network: None }
+        Evaluator {
+            linear: Linear { terms: &self.terms },
+            learned: None,
+            parameters: self.terms.as_flattened(),
+        }
     }
 
     /// What 1 in the evaluator's values is worth in the units of the original weights.
@@ -93,6 +97,9 @@ pub(crate) struct Linear<'a> {
 }
 
 impl<'a> Linear<'a> {
+    /// For an evaluator that has no weights.
+    pub(crate) const NONE: Self = Self { terms: &[] };
+
     /// Borrows the payload of an image.
     pub(crate) fn from_bytes(bytes: &'a [u8]) -> Result<Self, ImageError> {
         let (terms @ [.., [last, ..]], []) = bytes.as_chunks::<3>() else {
@@ -105,12 +112,6 @@ impl<'a> Linear<'a> {
             return Err(ImageError::UnknownFeature(*last));
         }
         Ok(Self { terms })
-    }
-
-    /// What [`from_bytes`](Self::from_bytes) reads.
-    #[cfg(feature = "unstable")]
-    pub(crate) fn as_bytes(self) -> &'a [u8] {
-        self.terms.as_flattened()
     }
 
     /// The features that the evaluator pays for, with their integer weights.

@@ -52,6 +52,7 @@ impl Lookahead<'_> {
             self.search.beam().map_or(MAX_BRANCHES, |beam| MAX_BRANCHES.min(beam.get().into())),
         );
         let is_batch = depth == 2
+            && self.evaluator.has_drop_kernels()
             && node.position.rules.is_plain()
             && !node.position.preview.holds_more_than(0);
         fork(branches, &|branches| match is_batch {
@@ -144,8 +145,10 @@ pub(crate) fn keep_best(branches: &mut Branches, count: usize) {
         let rank = best.partition_point(|&kept| branches[usize::from(kept)].value >= branch.value);
         if rank < count {
             best.truncate(count - 1);
-            let inserted = best.insert(rank, place);
-            debug_assert!(inserted.is_ok());
+            let last = best[rank..]
+                .iter_mut()
+                .fold(place, |carried, own| core::mem::replace(own, carried));
+            best.extend([last]);
         }
     }
     let mut places = 0..=u8::MAX;

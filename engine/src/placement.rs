@@ -53,11 +53,14 @@ impl Placement {
     /// The four cells as `[x, y]`, sorted. `[0, 0]` is the bottom left of the board.
     pub fn cells(self) -> [[u8; 2]; 4] {
         let shape = self.shape();
-        let mut cells = (0..shape.width).flat_map(|i| {
-            let rows = shape.bottom[usize::from(i)]..shape.top[usize::from(i)];
-            rows.map(move |j| [self.x + i, self.y + j as u8])
-        });
-        core::array::from_fn(|_| cells.next().unwrap_or_default())
+        let (mut cells, mut count) = ([[0; 2]; 4], 0);
+        for i in 0..shape.width {
+            for j in shape.bottom[usize::from(i)]..shape.top[usize::from(i)] {
+                cells[count % 4] = [self.x + i, self.y + j as u8];
+                count += 1;
+            }
+        }
+        cells
     }
 
     #[inline(always)]

@@ -43,7 +43,7 @@ impl Position {
     }
 
     pub(crate) fn on(columns: Columns, rules: Rules, piece: Piece) -> Self {
-        let (odds, standing) = (Odds::first(rules.set()).after(piece), Standing::new(rules));
+        let (odds, standing) = (Odds::first(rules).after(piece), Standing::new(rules));
         Self { columns, rules, piece, preview: Queue::default(), held: None, odds, standing }
     }
 

@@ -3,7 +3,7 @@
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro128PlusPlus};
 
-use crate::{Piece, RuleSet};
+use crate::{Piece, RuleSet, Rules};
 
 /// What a game is played for. No two streams share a game, whatever their seeds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,6 +47,8 @@ pub(crate) enum Odds {
     Bag(u8),
     /// The NES randomizer, and the piece that it dealt last.
     Nes(Option<Piece>),
+    /// The fixed cycle, and the piece that comes next.
+    Cycle(Piece),
 }
 
 const FULL_BAG: u8 = 0x7f;
@@ -54,6 +56,9 @@ const FULL_BAG: u8 = 0x7f;
 /// The pieces in the order of the NES's rolls.
 const NES_ORDER: [Piece; 7] =
     [Piece::T, Piece::J, Piece::Z, Piece::O, Piece::S, Piece::L, Piece::I];
+
+/// What follows each of `Piece::ALL` in the cycle of OctavioGalland/tetris-nn.
+const CYCLE: [Piece; 7] = [Piece::T, Piece::I, Piece::Z, Piece::J, Piece::S, Piece::L, Piece::O];
 
 /// What the NES deals for a second `roll`, from 0 to 7.
 fn nes_reroll(last: Piece, roll: u8) -> Piece {
@@ -63,8 +68,9 @@ fn nes_reroll(last: Piece, roll: u8) -> Piece {
 }
 
 impl Odds {
-    pub const fn first(set: RuleSet) -> Self {
-        match set {
+    pub const fn first(rules: Rules) -> Self {
+        match rules.set() {
+            _ if rules.has_cycle() => Self::Cycle(Piece::T),
             RuleSet::Classic => Self::Uniform,
             RuleSet::Marathon | RuleSet::Guideline => Self::Bag(FULL_BAG),
             RuleSet::Nes => Self::Nes(None),
@@ -80,6 +86,7 @@ impl Odds {
             Self::Bag(left) if left == bit => Self::Bag(FULL_BAG),
             Self::Bag(left) => Self::Bag(if left & bit == 0 { FULL_BAG } else { left } ^ bit),
             Self::Nes(_) => Self::Nes(Some(piece)),
+            Self::Cycle(_) => Self::Cycle(CYCLE[piece as usize]),
         }
     }
 
@@ -88,6 +95,7 @@ impl Odds {
         match self {
             Self::Uniform | Self::Nes(None) => [1; 7],
             Self::Bag(left) => core::array::from_fn(|piece| left >> piece & 1),
+            Self::Cycle(next) => Piece::ALL.map(|piece| (piece == next).into()),
             // Two of the eight first rolls lead to a second.
             Self::Nes(Some(last)) => {
                 let mut shares = [4; 7];
@@ -119,6 +127,7 @@ impl Randomizer {
     pub fn deal(&mut self, odds: Odds) -> Piece {
         match odds {
             Odds::Uniform | Odds::Nes(None) => Piece::ALL[self.below(7)],
+            Odds::Cycle(next) => next,
             Odds::Bag(left) => {
                 let nth = self.below(left.count_ones());
                 Piece::ALL[(0..7).filter(|piece| left >> piece & 1 == 1).nth(nth).unwrap_or(0)]

@@ -60,6 +60,7 @@ pub struct Rules {
     preview: u8,
     hold: bool,
     tucks: bool,
+    cycle: bool,
     level: u8,
     /// The fewest frames from one tap to the next, or 0 where there is no limit.
     pub(crate) tap_frames: u8,
@@ -93,8 +94,16 @@ impl Rules {
     /// A rule set with its usual settings. NES games start at level 18, with 12 taps a second.
     pub const fn new(set: RuleSet) -> Self {
         let tucks = set.has_buttons();
-        let bare =
-            Self { set, height: 20, preview: 0, hold: false, tucks, level: 0, tap_frames: 0 };
+        let bare = Self {
+            set,
+            height: 20,
+            preview: 0,
+            hold: false,
+            tucks,
+            cycle: false,
+            level: 0,
+            tap_frames: 0,
+        };
         match set {
             RuleSet::Classic | RuleSet::Marathon => bare,
             RuleSet::Nes => Self { preview: 1, level: 18, tap_frames: 5, ..bare },
@@ -131,6 +140,11 @@ impl Rules {
     /// Leaves out tucks and spins: every placement that a straight drop would not make.
     pub fn without_tucks(self) -> Result<Self, RulesError> {
         self.require(self.set.has_buttons()).map(|()| Self { tucks: false, ..self })
+    }
+
+    /// Makes an NES game deal T, Z, S, J, L, O and I, over and over, whatever its seed.
+    pub fn with_cycle(self) -> Result<Self, RulesError> {
+        self.require(self.set == RuleSet::Nes).map(|()| Self { cycle: true, ..self })
     }
 
     /// Sets the level that an NES game starts at.
@@ -181,6 +195,11 @@ impl Rules {
     /// Whether a piece can come to rest where a straight drop would not put it.
     pub const fn has_tucks(self) -> bool {
         self.tucks
+    }
+
+    /// Whether the pieces come in a [fixed cycle](Self::with_cycle).
+    pub const fn has_cycle(self) -> bool {
+        self.cycle
     }
 
     /// The level that a game starts at.

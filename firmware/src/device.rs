@@ -90,6 +90,7 @@ impl<P: Port, S: Store, V: Vitals> Device<P, S, V> {
     }
 
     /// What there is to show.
+    #[inline(never)]
     pub fn scene(&self) -> Scene<'_> {
         Scene {
             name: self.shelf.image().name(),
@@ -105,13 +106,14 @@ impl<P: Port, S: Store, V: Vitals> Device<P, S, V> {
             self.begin(self.number + 1);
             return Some(Event::Began);
         }
-        let agent = self.shelf.image().agent();
+        let agent = self.shelf.agent(None);
         let step = player::step(&mut self.game, &agent, &mut || self.link.listen());
         self.wait(if self.game.is_over() { LAST_LOOK } else { PACE });
         self.last_move = step.ok()?;
         Some(if self.game.is_over() { Event::Lost } else { Event::Moved })
     }
 
+    #[inline(never)]
     fn begin(&mut self, number: u64) {
         self.game = Game::new(self.shelf.image().rules(), GameId::new(0, number));
         (self.number, self.last_move) = (number, None);
@@ -183,7 +185,7 @@ impl<P: Port, S: Store, V: Vitals> Device<P, S, V> {
     fn start(&mut self, setup: &GameSetup) -> Result<(), Refusal> {
         self.hosted = None;
         let Settings { rules, search } = Settings::from_bytes(setup.settings)?;
-        V::MODEL.check(&self.shelf.image().agent().with_search(search), rules)?;
+        V::MODEL.check(&self.shelf.agent(Some(search)), rules)?;
         self.hosted = Some((setup.start(rules), search));
         Ok(())
     }
@@ -196,7 +198,7 @@ impl<P: Port, S: Store, V: Vitals> Device<P, S, V> {
             && !batch.moves.is_full()
             && batch.micros < BATCH_TIME
         {
-            let agent = self.shelf.image().agent().with_search(*search);
+            let agent = self.shelf.agent(Some(*search));
             let start = self.vitals.micros();
             match player::step(game, &agent, &mut || self.link.listen()) {
                 Ok(Some(played)) => {

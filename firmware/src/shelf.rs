@@ -1,7 +1,7 @@
 //! The agent in play: the stored one if it is good, or else the built-in one.
 
-use lanefall_engine::Image;
 use lanefall_engine::link::{Model, Refusal, Resident};
+use lanefall_engine::{Agent, Image, Search};
 
 use crate::store::{Store, playable};
 
@@ -34,6 +34,13 @@ impl<S: Store> Shelf<S> {
             );
         };
         image
+    }
+
+    /// Out of line, so that the rest of the image is off the stack while the agent thinks.
+    #[inline(never)]
+    pub fn agent(&self, search: Option<Search>) -> Agent<'_> {
+        let agent = self.image().agent();
+        agent.with_search(search.unwrap_or(agent.search()))
     }
 
     pub fn describe(&self) -> Resident {

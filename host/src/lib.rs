@@ -16,6 +16,7 @@
 //! release.
 
 mod agent_file;
+mod algebra;
 mod arena;
 mod atomic;
 mod bench;
@@ -24,6 +25,8 @@ mod cluster;
 mod device;
 mod error;
 mod names;
+mod random;
+mod regression;
 mod rules;
 mod stats;
 mod tbp;

@@ -53,6 +53,11 @@ pub(crate) struct RuleFlags {
     /// Taps a second under nes: 10, 12, 15, 20 or 30 [default: 12]
     #[arg(long, value_name = "N")]
     tap_hz: Option<u8>,
+
+    /// Under nes, deal T, Z, S, J, L, O and I over and over
+    #[arg(long)]
+    #[serde(default)]
+    cycle: bool,
 }
 
 impl RuleFlags {
@@ -68,6 +73,7 @@ impl RuleFlags {
             no_tucks: rules.has_tucks() != usual.has_tucks(),
             level: rules.tap_hz().map(|_| rules.level()),
             tap_hz: rules.tap_hz(),
+            cycle: rules.has_cycle(),
         }
     }
 
@@ -82,12 +88,13 @@ impl RuleFlags {
 
         let set = self.set(own.set())?;
         let mut rules = if set == own.set() { own } else { Rules::new(set) };
-        let changes: [(&str, Option<u8>, Setter); 5] = [
+        let changes: [(&str, Option<u8>, Setter); 6] = [
             ("height", self.height, Rules::with_height),
             ("preview", self.preview, Rules::with_preview),
             ("no-tucks", self.no_tucks.then_some(0), |rules, _| rules.without_tucks()),
             ("level", self.level, Rules::with_level),
             ("tap-hz", self.tap_hz, Rules::with_tap_hz),
+            ("cycle", self.cycle.then_some(0), |rules, _| rules.with_cycle()),
         ];
         for (flag, value, change) in changes {
             let changed = value.map_or(Ok(rules), |value| change(rules, value));
@@ -108,6 +115,7 @@ pub(crate) fn describe(rules: Rules) -> String {
         (rules.preview() > 0).then(|| format!("preview {}", rules.preview())),
         rules.has_hold().then(|| "hold".into()),
         RuleFlags::of(rules).no_tucks.then(|| "no tucks".into()),
+        rules.has_cycle().then(|| "fixed cycle".into()),
     ];
     [name].into_iter().chain(extras.into_iter().flatten()).collect::<Vec<_>>().join(", ")
 }

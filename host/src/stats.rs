@@ -152,7 +152,7 @@ fn gamma_quantile(shape: f64, p: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::train::Random;
+    use crate::random::Random;
 
     fn game(lines: u64, died: bool) -> Outcome {
         let mut outcome = Outcome::default();

@@ -24,8 +24,8 @@ pub use settings::Settings;
 #[cfg(feature = "unstable")]
 pub use write::write_image;
 
-use crate::linear::Linear;
-use crate::{Agent, Evaluator, Rules, network};
+use crate::learned::Kind;
+use crate::{Agent, Evaluator, Rules};
 
 const MAGIC: [u8; 4] = *b"LFAI";
 const CHECKSUM: Range<usize> = 4..8;
@@ -39,15 +39,18 @@ const HEADER: usize = 64;
 /// The newest format, and the one that is written.
 const NEWEST_FORMAT: u16 = 1;
 
-/// The kinds of evaluator.
-const LINEAR: u16 = 1;
-const NETWORK: u16 = 2;
-/// Three evaluators, for three NES speeds. Each has its kind and its length in four bytes each, and
+/// In place of a [`Kind`]: three evaluators, for three NES speeds. Each has its kind and its length in four bytes each, and
 /// then its parameters. The second and the third may be of kind 0, and empty.
 const BY_SPEED: u16 = 3;
 
 /// The CRC-32 of zlib and Ethernet.
-pub(crate) static CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+pub(crate) static CRC: crc::Crc<u32, CrcTable> =
+    crc::Crc::<u32, CrcTable>::new(&crc::CRC_32_ISO_HDLC);
+
+#[cfg(feature = "compact")]
+type CrcTable = crc::NoTable;
+#[cfg(not(feature = "compact"))]
+type CrcTable = crc::Table<1>;
 
 /// An agent as `lanefall export` writes it. It borrows its bytes, so they can stay in flash.
 ///
@@ -94,7 +97,7 @@ pub enum ImageError {
     UnknownSetting(u8),
     #[error("the network uses a set of inputs that this version lacks (number {0})")]
     UnknownInputs(u8),
-    #[error("the network's parameters are so large that its sums could overflow")]
+    #[error("the model's parameters are so large that its sums could overflow")]
     Overflow,
 }
 
@@ -109,7 +112,7 @@ impl<'a> Image<'a> {
         }
         let image = Self::read(bytes)?;
         for evaluator in image.faster.iter().flatten().chain([&image.evaluator]) {
-            evaluator.network.as_ref().map_or(Ok(()), |network| network.check_sums())?;
+            evaluator.check()?;
         }
         Ok(image)
     }
@@ -138,7 +141,7 @@ impl<'a> Image<'a> {
                 }
                 slowest.filter(|_| rest.is_empty()).ok_or(ImageError::Malformed)?
             }
-            kind => evaluator(kind, parameters)?,
+            kind => Kind::numbered(kind)?.read(parameters)?,
         };
         let settings = Settings::from_bytes(field(header, SETTINGS)?)?;
         let name = header[NAME].split(|&byte| byte == 0).next().unwrap_or_default();
@@ -182,15 +185,6 @@ impl<'a> Image<'a> {
     }
 }
 
-#[inline(never)]
-fn evaluator(kind: u16, parameters: &[u8]) -> Result<Evaluator<'_>, ImageError> {
-    match kind {
-        LINEAR => Ok(Evaluator { linear: Linear::from_bytes(parameters)?, network: None }),
-        NETWORK => network::read(parameters),
-        kind => Err(ImageError::UnknownEvaluator(kind)),
-    }
-}
-
 /// Takes one evaluator of a [`BY_SPEED`] from the front of `rest`.
 #[inline(never)]
 fn next_part<'a>(rest: &mut &'a [u8]) -> Result<Option<Evaluator<'a>>, ImageError> {
@@ -205,7 +199,7 @@ fn next_part<'a>(rest: &mut &'a [u8]) -> Result<Option<Evaluator<'a>>, ImageErro
         .ok_or(ImageError::Malformed)?;
     match u16::from_le_bytes([low, high]) {
         0 if parameters.is_empty() => Ok(None),
-        kind => evaluator(kind, parameters).map(Some),
+        kind => Kind::numbered(kind)?.read(parameters).map(Some),
     }
 }
 

@@ -12,7 +12,8 @@
 //!    7  1 to leave out tucks and spins
 //!    8  first level, under NES rules
 //!    9  taps a second, likewise
-//! 10-15  zero
+//!   10  1 for the fixed cycle of pieces
+//! 11-15  zero
 //! ```
 //!
 //! A new setting takes a spare byte, with 0 for how things were without it. Older firmware then
@@ -36,8 +37,20 @@ impl Settings {
     pub fn from_bytes(bytes: [u8; 16]) -> Result<Self, ImageError> {
         use ImageError::UnknownSetting;
 
-        let [set, height, depth, unknown, beam, preview, hold, no_tucks, level, hz, spare @ ..] =
-            bytes;
+        let [
+            set,
+            height,
+            depth,
+            unknown,
+            beam,
+            preview,
+            hold,
+            no_tucks,
+            level,
+            hz,
+            cycle,
+            spare @ ..,
+        ] = bytes;
         let set = *RuleSet::ALL.get(usize::from(set)).ok_or(UnknownSetting(0))?;
         let mut rules = Rules::new(set).with_height(height).map_err(|_| UnknownSetting(1))?;
         rules = rules.with_preview(preview).map_err(|_| UnknownSetting(5))?;
@@ -50,13 +63,16 @@ impl Settings {
             rules = rules.with_level(level).map_err(|_| UnknownSetting(8))?;
             rules = rules.with_tap_hz(hz).map_err(|_| UnknownSetting(9))?;
         }
+        if cycle != 0 {
+            rules = rules.with_cycle().ok().filter(|_| cycle == 1).ok_or(UnknownSetting(10))?;
+        }
         let search = Search::to_depth(depth).map_err(|_| UnknownSetting(2))?;
         let unknown = match unknown {
             0 => Unknown::Mean,
             1 => Unknown::Worst,
             _ => return Err(UnknownSetting(3)),
         };
-        if let Some((place, _)) = (10..).zip(spare).find(|&(_, byte)| byte != 0) {
+        if let Some((place, _)) = (11..).zip(spare).find(|&(_, byte)| byte != 0) {
             return Err(UnknownSetting(place));
         }
         Ok(Self { rules, search: search.with_unknown(unknown).with_beam(NonZeroU8::new(beam)) })
@@ -82,7 +98,7 @@ impl Settings {
         let no_tucks = rules.set().has_buttons() && !rules.has_tucks();
         bytes[5..8].copy_from_slice(&[rules.preview(), rules.has_hold().into(), no_tucks.into()]);
         if let Some(hz) = rules.tap_hz() {
-            bytes[8..10].copy_from_slice(&[rules.level(), hz]);
+            bytes[8..11].copy_from_slice(&[rules.level(), hz, rules.has_cycle().into()]);
         }
         bytes
     }

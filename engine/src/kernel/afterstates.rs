@@ -2,6 +2,7 @@
 
 use super::weights::LaneWeights;
 use crate::columns::Columns;
+use crate::dense::{Dense, Inputs};
 use crate::feature::{Column, Field, MARGIN, MoveFeatures, Scan, Visitor};
 use crate::lanes::{BoardLanes, Isa, Lanes, MAX_LANES, Sums};
 use crate::linear::Linear;
@@ -88,6 +89,32 @@ pub(crate) fn board_values<L: BoardLanes>(
             values
         },
     )
+}
+
+/// Puts the board features that a network takes into `inputs`, from the lane `first` on. Takes from 1
+/// to `L::LANES` boards.
+#[inline(always)]
+pub(crate) fn dense_inputs<L: BoardLanes>(
+    isa: L::Isa,
+    boards: &[Columns],
+    dense: &Dense<'_>,
+    height: u8,
+    first: usize,
+    inputs: &mut Inputs,
+) {
+    isa.enter(
+        #[inline(always)]
+        || {
+            let cells = L::transpose(isa, |lane| &boards[lane.min(boards.len() - 1)].0);
+            let boards = Afterstates::of_boards(field(&cells), height);
+            for (feature, input) in dense.features().zip(inputs) {
+                let values = boards.feature(feature);
+                for (lane, input) in input[first..][..L::LANES].iter_mut().enumerate() {
+                    *input = values.get(lane) as i16;
+                }
+            }
+        },
+    );
 }
 
 /// Puts walls around the columns and measures their heights.

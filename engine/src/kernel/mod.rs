@@ -10,7 +10,7 @@ mod sweep;
 pub(crate) mod vector;
 mod weights;
 
-pub(crate) use afterstates::{Afterstates, board_values};
+pub(crate) use afterstates::{Afterstates, board_values, dense_inputs};
 use batch::Batch;
 pub(crate) use network::Sight;
 

@@ -25,7 +25,13 @@ pub(crate) use vector::{Narrow, Vector, Wide};
 pub(crate) trait Isa: Copy {
     /// Runs `kernel`, which must be `#[inline(always)]`, compiled for this instruction set.
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R;
+
+    /// Adds to each of eight sums the dot product of `pair` with a pair of `weights`. It wraps.
+    fn add_pairs(self, sums: &mut [i32; 8], weights: &WeightPairs, pair: [i16; 2]);
 }
+
+/// Eight pairs of little-endian `i16`, at any alignment.
+pub(crate) type WeightPairs = [u8; 32];
 
 /// The most lanes that any [`Lanes`] has.
 pub(crate) const MAX_LANES: usize = if cfg!(feature = "simd") { 16 } else { 1 };

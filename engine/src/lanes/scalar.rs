@@ -2,7 +2,7 @@
 
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Not, Shl, Shr, Sub};
 
-use super::{BoardLanes, Isa, Lanes, Sums};
+use super::{BoardLanes, Isa, Lanes, Sums, WeightPairs};
 use crate::WIDTH;
 
 /// The instruction set that every processor has.
@@ -14,6 +14,18 @@ impl Isa for Portable {
     #[inline(never)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
         kernel()
+    }
+
+    #[inline]
+    fn add_pairs(self, sums: &mut [i32; 8], weights: &WeightPairs, pair: [i16; 2]) {
+        if pair == [0, 0] {
+            return;
+        }
+        for (sum, &[a, b, c, d]) in sums.iter_mut().zip(weights.as_chunks().0) {
+            let product = |weight, input| i32::from(i16::from_le_bytes(weight)) * i32::from(input);
+            *sum =
+                sum.wrapping_add(product([a, b], pair[0])).wrapping_add(product([c, d], pair[1]));
+        }
     }
 }
 

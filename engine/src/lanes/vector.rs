@@ -20,6 +20,19 @@ impl<S: Simd> Isa for Vector<S> {
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
         self.0.vectorize(kernel)
     }
+
+    #[inline(always)]
+    fn add_pairs(
+        self,
+        sums: &mut [i32; 8],
+        weights: &super::WeightPairs,
+        [first, second]: [i16; 2],
+    ) {
+        let weights = fearless_simd::u8x32::from_slice(self.0, weights).bitcast::<i16x16<S>>();
+        let pair = u32::from(first as u16) | u32::from(second as u16) << 16;
+        let pairs = u32x8::splat(self.0, pair).bitcast::<i16x16<S>>();
+        *sums = (i32x8::from_slice(self.0, sums) + weights.pairwise_dot_product(pairs)).into();
+    }
 }
 
 /// The methods that read the same at either width.

@@ -86,6 +86,8 @@ pub enum Refusal {
     OutOfTurn,
     #[error("the firmware does not understand the request")]
     Unreadable,
+    #[error("this agent presses buttons, and so plays only under the `nes` rules, with tucks")]
+    NeedsNes,
 }
 
 /// What a device is, and what it holds.

@@ -5,8 +5,9 @@ use core::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Refusal;
+use crate::learned::Kind;
 use crate::shape::MAX_DROPS;
-use crate::{Agent, Rules};
+use crate::{Agent, Evaluator, Rules};
 
 /// A board that the firmware runs on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,21 +67,26 @@ impl Model {
     ///
     /// A device attends to the link between the placements of the piece in hand. The work on one
     /// of them may take about two seconds, at 30,000 cycles for each piece tried on a board. A
-    /// network takes four times that, and so do rules other than plain classic ones.
+    /// value network takes four times that, and so do rules other than plain classic ones.
     pub fn check(self, agent: &Agent<'_>, rules: Rules) -> Result<(), Refusal> {
+        if !agent.suits(rules) {
+            return Err(Refusal::NeedsNes);
+        }
+        let slowness = |evaluator: &Evaluator<'_>| match evaluator.kind() {
+            Kind::Linear => 1,
+            Kind::Network => 4,
+            // Layers cost what they weigh, and trees much less.
+            Kind::Dense | Kind::Buttons => 4 + evaluator.parameters.len() as u32 / 256,
+            Kind::Surface => 4 + evaluator.parameters.len() as u32 / 2048,
+        };
+        let slowness = agent.evaluators().map(slowness).fold(1, u32::max)
+            * if rules.is_plain() { 1 } else { 4 };
         let search = agent.search();
-        let has_network = agent
-            .faster
-            .iter()
-            .flatten()
-            .chain([&agent.evaluator])
-            .any(|one| one.network.is_some());
-        let slowness = 2 * (u32::from(has_network) + u32::from(!rules.is_plain()));
         let depth = search.depth();
         if depth > self.max_depth() {
             return Err(Refusal::TooDeep { depth, most: self.max_depth() });
         }
-        let budget = (self.megahertz() * (2_000_000 / 30_000)) >> slowness;
+        let budget = (self.megahertz() * (2_000_000 / 30_000) / slowness).max(7);
         let work =
             |width: u8| (7 * u32::from(width)).saturating_pow(depth.saturating_sub(2).into());
         let most = (1..=MAX_DROPS as u8).rfind(|&width| work(width) <= budget / 7).unwrap_or(1);

@@ -28,7 +28,7 @@ pub(crate) use shortlist::{best_values, choose, revalue};
 use crate::columns::Columns;
 use crate::kernel::Sight;
 use crate::linear::Linear;
-use crate::{Evaluator, ImageError, Move, Spin};
+use crate::{ImageError, Move, Spin};
 use inputs::{Picks, table_sizes};
 
 /// The hidden units come in blocks of this many.
@@ -112,7 +112,7 @@ impl Header {
 
     /// Appends the parameters of a network to `out`: this header, the `rows` and the `filter`.
     #[cfg(feature = "unstable")]
-    pub fn write(&self, rows: &[i16], filter: Evaluator<'_>, out: &mut impl Extend<u8>) {
+    pub fn write(&self, rows: &[i16], filter: crate::Evaluator<'_>, out: &mut impl Extend<u8>) {
         out.extend([INPUT_SET, self.height].into_iter().chain(self.width.to_le_bytes()));
         let numbers = [self.margin, self.bias, self.row_cost]
             .into_iter()
@@ -120,7 +120,7 @@ impl Header {
             .chain([self.t_spin]);
         out.extend(numbers.flat_map(i32::to_le_bytes));
         out.extend(rows.iter().flat_map(|entry| entry.to_le_bytes()));
-        out.extend(filter.linear.as_bytes().iter().copied());
+        out.extend(filter.parameters.iter().copied());
     }
 }
 
@@ -131,18 +131,15 @@ type Entry = [u8; 2];
 pub(crate) struct Network<'a> {
     pub header: Header,
     rows: &'a [Entry],
-    /// All the parameters, the linear evaluator's included.
-    pub bytes: &'a [u8],
 }
 
-/// Borrows the parameters of a network. [`Network::check_sums`] must pass before it plays.
-pub(crate) fn read(bytes: &[u8]) -> Result<Evaluator<'_>, ImageError> {
+/// Borrows a network, and the weights that shortlist for it.
+pub(crate) fn read(bytes: &[u8]) -> Result<(Network<'_>, Linear<'_>), ImageError> {
     let (header, rest) = bytes.split_first_chunk().ok_or(ImageError::Malformed)?;
     let header = Header::from_bytes(header)?;
     let length = header.rows() * usize::from(header.width) * size_of::<Entry>();
     let (rows, linear) = rest.split_at_checked(length).ok_or(ImageError::Malformed)?;
-    let network = Network { header, rows: rows.as_chunks().0, bytes };
-    Ok(Evaluator { linear: Linear::from_bytes(linear)?, network: Some(network) })
+    Ok((Network { header, rows: rows.as_chunks().0 }, Linear::from_bytes(linear)?))
 }
 
 impl Network<'_> {

@@ -126,12 +126,12 @@ pub(crate) fn judge(
         if is_fatal(best) {
             continue;
         }
-        let least = best - evaluator.network.as_ref().map_or(0, |network| network.header.margin);
+        let least = best - evaluator.network().map_or(0, |network| network.header.margin);
         let listed = values
             .iter()
             .rev()
             .fold(0u64, |listed, &value| listed << 1 | u64::from(value >= least));
-        let network = evaluator.network.as_ref().filter(|_| exact || listed & (listed - 1) != 0);
+        let network = evaluator.network().filter(|_| exact || listed & (listed - 1) != 0);
         let reach = reach(columns, height);
         for index in crate::kernel::set_bits(listed) {
             let (placement, mut after) = (columns.drop(piece, index), *columns);

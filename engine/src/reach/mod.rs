@@ -25,20 +25,28 @@ pub(crate) struct Reach {
 }
 
 impl Reach {
+    pub const EMPTY: Self = Self { piece: Piece::I, rests: [[0; _]; _], next: 0 };
+
     pub fn new(position: &Position, piece: Piece) -> Self {
-        let mut reach = Self { piece, rests: [[0; _]; _], next: 0 };
+        let mut reach = Self::EMPTY;
+        reach.search(position, piece);
+        reach
+    }
+
+    /// [`new`](Self::new) in the place of an empty one, which spares the stack a copy.
+    pub fn search(&mut self, position: &Position, piece: Piece) {
+        self.piece = piece;
         let Position { columns, rules, .. } = position;
         match rules.set() {
-            RuleSet::Classic | RuleSet::Marathon => reach.rests.fill([!0, 0, 0]),
-            RuleSet::Nes => nes::Fall::new(position, piece).rests(&mut reach),
-            RuleSet::Guideline => srs::rests(columns, piece, &mut reach),
+            RuleSet::Classic | RuleSet::Marathon => self.rests.fill([!0, 0, 0]),
+            RuleSet::Nes => nes::rests(position, piece, self),
+            RuleSet::Guideline => srs::rests(columns, piece, self),
         }
         if !rules.has_tucks() {
-            for (index, rests) in reach.rests[..piece.drop_count()].iter_mut().enumerate() {
+            for (index, rests) in self.rests[..piece.drop_count()].iter_mut().enumerate() {
                 *rests = [rests[0] & FLOOR >> columns.drop(piece, index).y, 0, 0];
             }
         }
-        reach
     }
 
     fn add(&mut self, orientation: usize, x: usize, spin: Spin, heights: u32) {
@@ -84,8 +92,7 @@ pub(crate) fn room(columns: &Columns, piece: Piece) -> Places {
             }
         }
     }
-    for orientation in shapes.len()..4 {
-        room[orientation] = room[piece.rotation(orientation)];
-    }
+    let (distinct, repeats) = room.split_at_mut(shapes.len());
+    repeats.iter_mut().zip(distinct.iter().cycle()).for_each(|(repeat, own)| *repeat = *own);
     room
 }

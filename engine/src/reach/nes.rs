@@ -125,3 +125,8 @@ pub(crate) fn out_of_reach(position: &Position, columns: &Columns) -> [u8; 2] {
     let right = above(6, 1) | above(7, 2) | above(8, 3) | above(9, 3);
     [left, right].map(height)
 }
+
+#[inline(never)]
+pub(super) fn rests(position: &Position, piece: Piece, reach: &mut Reach) {
+    Fall::new(position, piece).rests(reach);
+}

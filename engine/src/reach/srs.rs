@@ -48,22 +48,21 @@ pub(crate) fn corners(columns: &Columns, orientation: usize, x: usize) -> [u32; 
     let [west, east] = [column(pivot.wrapping_sub(1)), column(pivot + 1)];
     let above = |cells: u32| cells << (bottom + 1);
     let below = |cells: u32| if bottom == 0 { cells >> 1 | FLOOR } else { cells };
-    let mut clockwise = [above(west), above(east), below(east), below(west)];
-    clockwise.rotate_left(orientation);
-    let [a, b, c, d] = clockwise;
+    let clockwise = [above(west), above(east), below(east), below(west)];
+    let [a, b, c, d] = [0, 1, 2, 3].map(|nth| clockwise[(orientation + nth) % 4]);
     [a & b & (c | d) | c & d & (a | b), a & b]
 }
 
-struct Flood {
-    room: Places,
-    reached: Places,
+struct Flood<'a> {
+    room: &'a Places,
+    reached: &'a mut Places,
     /// What was reached by a shift or a fall; by one of the first kicks; and by the last kick.
-    by: [Places; 3],
+    by: &'a mut [Places; 3],
     /// The orientations and columns that have news, a bit each.
     to_do: u64,
 }
 
-impl Flood {
+impl Flood<'_> {
     /// Gives those of the `heights` that have room.
     #[inline]
     fn enter(&mut self, how: usize, orientation: usize, x: usize, heights: u32) -> u32 {
@@ -110,10 +109,11 @@ fn raise(heights: u32, rows: i8) -> u32 {
 
 #[inline(never)]
 pub(super) fn rests(columns: &Columns, piece: Piece, reach: &mut Reach) {
-    let room = room(columns, piece);
-    let start = spawn(&room, piece).and_then(|pose| pose.placement(SET, Spin::None));
+    // Borrowed, because building them into a struct would take a microcontroller's stack twice.
+    let (room, reached, by) = (&room(columns, piece), &mut [[0; _]; _], &mut [[[0; _]; _]; _]);
+    let start = spawn(room, piece).and_then(|pose| pose.placement(SET, Spin::None));
     let Some(start) = start else { return };
-    let mut flood = Flood { room, reached: [[0; _]; _], by: [[[0; _]; _]; _], to_do: 0 };
+    let mut flood = Flood { room, reached, by, to_do: 0 };
     flood.enter(0, 0, start.x.into(), FLOOR >> start.y);
     while flood.to_do != 0 {
         let place = flood.to_do.trailing_zeros() as usize;

@@ -8,7 +8,7 @@ use crate::{Piece, Placement, RuleSet, Spin};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Falling {
-    set: RuleSet,
+    pub set: RuleSet,
     pub pose: Pose,
     /// What it would count as if it locked now.
     pub spin: Spin,

@@ -1,5 +1,6 @@
 //! Internals for Lanefall's own crates. **Anything here may change in any release.**
 
+pub mod learned;
 #[cfg(feature = "simd")]
 pub mod network;
 
@@ -42,7 +43,11 @@ pub const fn suit_batches(rules: Rules) -> bool {
 pub fn step_together<'a>(seats: &mut [impl core::borrow::BorrowMut<Seat<'a>>]) -> u64 {
     let Some(first) = seats.first().map(|seat| seat.borrow()) else { return 0 };
     let (backend, position) = (first.agent.backend, *first.game.position());
-    if seats.iter().any(|seat| seat.borrow().agent.evaluator.network.is_some()) {
+    if seats.iter().any(|seat| seat.borrow().agent.evaluator.learned.is_some()) {
+        if seats.iter().any(|seat| !seat.borrow().agent.evaluator.has_drop_kernels()) {
+            let seats = seats.iter_mut().map(|seat| seat.borrow_mut());
+            return seats.filter_map(|seat| seat.game.step(seat.agent)).count() as u64;
+        }
         let each = seats.iter().map(|seat| seat.borrow());
         let each: heapless::Vec<_, LANES> =
             each.map(|seat| (&seat.game.position().columns, &seat.agent.evaluator)).collect();
@@ -84,6 +89,11 @@ pub fn step_forked(game: &mut Game, agent: &Agent<'_>, fork: Fork<'_>) -> Option
         return None;
     }
     game.advance(agent.choose_with(game.position(), fork))
+}
+
+/// Plays one of the placements of a game's position; `None` loses the game.
+pub fn play(game: &mut Game, placement: Option<Placement>) -> Option<Move> {
+    game.advance(placement)
 }
 
 /// Puts a game in a position, to test or time the kernels on it.

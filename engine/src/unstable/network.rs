@@ -6,19 +6,7 @@ use crate::kernel::Sight;
 use crate::lanes::MAX_LANES;
 pub use crate::network::inputs::{INPUTS, table_sizes};
 pub use crate::network::{BLOCK, Header, OUTPUT_SHIFT};
-use crate::{Agent, Evaluator, ImageError, Piece, Position, RuleSet, Rules, network};
-
-/// Checks and borrows what [`Header::write`] wrote.
-pub fn open(bytes: &[u8]) -> Result<Evaluator<'_>, ImageError> {
-    let evaluator = network::read(bytes)?;
-    evaluator.network.map_or(Ok(()), |network| network.check_sums())?;
-    Ok(evaluator)
-}
-
-/// [`open`] without the check that reads every byte, for bytes that have passed it before.
-pub fn reopen(bytes: &[u8]) -> Result<Evaluator<'_>, ImageError> {
-    network::read(bytes)
-}
+use crate::{Agent, Piece, Position, RuleSet, Rules, network};
 
 /// A network's two best placements of a piece, each as its value and the board that it leaves.
 pub type BestTwo = [Option<(i32, Columns)>; 2];
@@ -31,7 +19,7 @@ pub fn best_two(
     rules: Rules,
     piece: Piece,
 ) -> [BestTwo; MAX_LANES] {
-    let height = agent.evaluator.network.map_or(rules.height(), |network| network.header.height);
+    let height = agent.evaluator.network().map_or(rules.height(), |network| network.header.height);
     let mut best: [BestTwo; _] = [[None; 2]; _];
     if rules.set() == RuleSet::Classic {
         let seats: heapless::Vec<_, MAX_LANES> =
@@ -67,7 +55,7 @@ fn offer([first, second]: &mut BestTwo, value: i32, after: impl FnOnce() -> Opti
 /// The rows that the inputs of the agent's network pick for each of 1 to 16 boards, which must be
 /// no higher than it. Gives `None` if the agent has no network.
 pub fn rows(agent: &Agent<'_>, boards: &[Columns]) -> Option<[[u16; INPUTS]; MAX_LANES]> {
-    let network = agent.evaluator.network.as_ref()?;
+    let network = agent.evaluator.network()?;
     let sights: heapless::Vec<_, MAX_LANES> =
         boards.iter().map(|&columns| Sight { columns, network }).collect();
     let picks = agent.backend.network_rows(&sights);

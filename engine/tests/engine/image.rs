@@ -83,6 +83,7 @@ fn what_this_release_cannot_play_is_refused_with_the_reason() {
         (22, 2, UnknownSetting(6)),
         (23, 1, UnknownSetting(7)),
         (24, 18, UnknownSetting(8)),
+        (26, 1, UnknownSetting(10)),
         (14, 3, Malformed),
         (31, 1, UnknownSetting(15)),
         (32, 0xff, Malformed),

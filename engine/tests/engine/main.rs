@@ -4,6 +4,7 @@ mod arbitrary;
 mod backends;
 mod golden;
 mod image;
+mod learned;
 mod link;
 mod lookahead;
 mod network;

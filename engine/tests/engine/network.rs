@@ -2,7 +2,8 @@
 
 use lanefall_engine::Feature::{self, *};
 use lanefall_engine::link::write_image;
-use lanefall_engine::unstable::network::{Header, open};
+use lanefall_engine::unstable::learned::{self, Kind};
+use lanefall_engine::unstable::network::Header;
 use lanefall_engine::unstable::{LANES, Seat, game_at, step_together};
 use lanefall_engine::{
     Agent, Backend, Image, ImageError, Piece, Placement, Rules, Search, Weights,
@@ -14,6 +15,10 @@ use rand_xoshiro::SplitMix64;
 
 use crate::arbitrary;
 use crate::oracle::{Grid, Played};
+
+fn open(bytes: &[u8]) -> Result<lanefall_engine::Evaluator<'_>, ImageError> {
+    learned::open(Kind::Network, bytes)
+}
 
 #[derive(Clone, Debug)]
 struct Naive {
@@ -206,7 +211,7 @@ fn parameters_that_could_overflow_are_refused_and_those_that_just_fit_are_not() 
         rows[16..32].fill(weight);
         let bytes = small().bytes(&rows);
         let mut image = Vec::new();
-        let unchecked = lanefall_engine::unstable::network::reopen(&bytes).unwrap();
+        let unchecked = learned::reopen(Kind::Network, &bytes).unwrap();
         write_image("", Rules::default(), &Agent::new(unchecked), &mut image);
         assert_eq!(Image::parse(&image).err(), open(&bytes).err());
         open(&bytes).err()

@@ -19,5 +19,7 @@ pub(crate) const BUILT_IN: &[(&str, &str)] = agents![
     "champion",
     "mini10",
     "nes",
-    "guideline"
+    "guideline",
+    "dqn",
+    "neuro"
 ];

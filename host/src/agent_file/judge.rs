@@ -1,40 +1,111 @@
-//! One evaluator of an agent file: `[weights]`, and perhaps a `[network]`.
+//! One evaluator of an agent file.
 
-use lanefall_engine::{Evaluator, Feature, Weights};
+use lanefall_engine::unstable::learned::{self, Kind};
+use lanefall_engine::{Evaluator, Feature, ImageError, Weights};
+use serde::Serialize;
 
-use super::network::{Network, NetworkTable};
+use super::{ButtonsTable, DenseTable, NetworkTable, SurfaceTable};
 use crate::error::{Error, Result};
 
 /// Owns what an [`Evaluator`] borrows.
 #[derive(Clone, Debug)]
 pub(crate) struct Judge {
-    /// In the order and the units of the file.
+    /// In the order and the units of the file. A model other than a value network has none.
     pub weights: Vec<(Feature, f64)>,
-    quantised: Weights,
-    pub(super) network: Option<Network>,
+    body: Body,
+}
+
+#[derive(Clone, Debug)]
+enum Body {
+    Linear(Weights),
+    Learned { model: Box<Model>, parameters: Vec<u8> },
+}
+
+/// What is more than a weighted sum. It is written as the table of its name.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Model {
+    Network(NetworkTable),
+    Dense(DenseTable),
+    Surface(SurfaceTable),
+    Buttons(ButtonsTable),
+}
+
+impl Model {
+    fn kind(&self) -> Kind {
+        match self {
+            Self::Network(_) => Kind::Network,
+            Self::Dense(_) => Kind::Dense,
+            Self::Surface(_) => Kind::Surface,
+            Self::Buttons(_) => Kind::Buttons,
+        }
+    }
 }
 
 impl Judge {
     pub fn new(weights: Vec<(Feature, f64)>) -> Result<Self> {
-        Ok(Self {
-            quantised: Weights::new(&weights).map_err(Error::input)?,
-            weights,
-            network: None,
-        })
+        Ok(Self { body: Body::Linear(Weights::new(&weights).map_err(Error::input)?), weights })
+    }
+
+    /// A model that needs no weights.
+    pub fn of(model: Model) -> Result<Self, String> {
+        Self::with_model(Vec::new(), model)
     }
 
     /// Lets a network judge the placements that the weights shortlist.
     pub fn with_network(self, table: NetworkTable) -> Result<Self, String> {
-        Ok(Self { network: Some(Network::new(table, &self.quantised)?), ..self })
+        Self::with_model(self.weights, Model::Network(table))
+    }
+
+    fn with_model(weights: Vec<(Feature, f64)>, model: Model) -> Result<Self, String> {
+        let parameters = match &model {
+            Model::Network(table) => {
+                table.parameters(&Weights::new(&weights).map_err(|error| error.to_string())?)
+            }
+            Model::Dense(table) => table.parameters(),
+            Model::Surface(table) => table.parameters(),
+            Model::Buttons(table) => table.parameters(),
+        }?;
+        learned::open(model.kind(), &parameters).map_err(|error| match (error, &model) {
+            (ImageError::Malformed, Model::Surface(_)) => SurfaceTable::malformed(),
+            _ => error.to_string(),
+        })?;
+        Ok(Self { weights, body: Body::Learned { model: Box::new(model), parameters } })
+    }
+
+    pub fn model(&self) -> Option<&Model> {
+        if let Body::Learned { model, .. } = &self.body { Some(model) } else { None }
+    }
+
+    /// The features that it looks at.
+    pub fn features(&self) -> Vec<Feature> {
+        match self.model() {
+            Some(Model::Dense(table)) => table.features().unwrap_or_default(),
+            Some(Model::Surface(_)) => vec![Feature::Lines, Feature::Holes],
+            _ => self.weights.iter().map(|weight| weight.0).collect(),
+        }
     }
 
     pub fn evaluator(&self) -> Evaluator<'_> {
-        self.network.as_ref().map_or(self.quantised.evaluator(), Network::evaluator)
+        match &self.body {
+            Body::Linear(weights) => weights.evaluator(),
+            Body::Learned { model, parameters } => {
+                learned::reopen(model.kind(), parameters).expect("the same bytes opened before")
+            }
+        }
     }
 
     /// What 1 in the evaluator's values is worth in the units of the file.
     pub fn unit(&self) -> f64 {
-        self.network.as_ref().map_or(self.quantised.unit(), |network| network.table.unit)
+        match &self.body {
+            Body::Linear(weights) => weights.unit(),
+            Body::Learned { model, .. } => match **model {
+                Model::Network(NetworkTable { unit, .. })
+                | Model::Dense(DenseTable { unit, .. }) => unit,
+                Model::Surface(_) => SurfaceTable::UNIT,
+                Model::Buttons(_) => 1.0,
+            },
+        }
     }
 
     /// Converts one of the evaluator's values to the units of the file.

@@ -1,19 +1,25 @@
 //! Agent files: TOML that a person can read and edit.
 
 mod builtin;
+mod dense;
 mod judge;
 mod network;
+pub(crate) mod packed;
 mod parse;
+mod surface;
 mod write;
 
 use std::path::Path;
 
+use lanefall_engine::link::Refusal;
 use lanefall_engine::unstable::speed;
 use lanefall_engine::{Agent, Backend, Feature, RuleSet, Rules, Search, Unknown};
 
 pub(crate) use builtin::BUILT_IN;
-pub(crate) use judge::Judge;
+pub(crate) use dense::{ButtonsTable, DenseTable, Layer};
+pub(crate) use judge::{Judge, Model};
 pub(crate) use network::{NetworkTable, check_width};
+pub(crate) use surface::{SurfaceTable, predictor_names};
 
 use crate::error::{Error, Result};
 use crate::{atomic, names, text};
@@ -94,8 +100,8 @@ impl AgentFile {
         atomic::write(path.as_ref(), self.to_string().as_bytes())
     }
 
-    /// The weights, in the order and the units of the file. Those of an agent with a network only
-    /// draw up its shortlist.
+    /// The weights, in the order and the units of the file. Those of an agent with a value network
+    /// only draw up its shortlist, and other models have none.
     pub fn weights(&self) -> &[(Feature, f64)] {
         &self.judge.weights
     }
@@ -109,6 +115,11 @@ impl AgentFile {
     /// The rule set that the agent is for, with its usual settings.
     pub fn rules(&self) -> Rules {
         Rules::new(self.rules)
+    }
+
+    /// Refuses rules that the agent cannot play by.
+    pub(crate) fn check_rules(&self, rules: Rules) -> Result<()> {
+        check_rules(&self.agent(), rules)
     }
 
     /// What judges the moves of a level.
@@ -135,4 +146,8 @@ impl AgentFile {
     pub(crate) fn agents(files: &[Self], backend: Backend) -> Vec<Agent<'_>> {
         files.iter().map(|file| file.agent().with_backend(backend)).collect()
     }
+}
+
+pub(crate) fn check_rules(agent: &Agent<'_>, rules: Rules) -> Result<()> {
+    agent.suits(rules).then_some(()).ok_or_else(|| Error::input(Refusal::NeedsNes))
 }

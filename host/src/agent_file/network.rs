@@ -1,9 +1,7 @@
 //! The `[network]` table of an agent file.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use lanefall_engine::unstable::network::{self, Header};
-use lanefall_engine::{Evaluator, ImageError, Weights};
+use lanefall_engine::{ImageError, Weights};
 use serde::{Deserialize, Serialize};
 
 /// A network in the form that it is written in.
@@ -23,32 +21,15 @@ pub(crate) struct NetworkTable {
     pub clears: [i32; 4],
     #[serde(default)]
     pub t_spin: i32,
-    #[serde(serialize_with = "to_base64", deserialize_with = "from_base64")]
+    #[serde(with = "super::packed")]
     pub rows: Vec<i16>,
 }
 
-/// A network that is ready to play.
-#[derive(Clone, Debug)]
-pub(super) struct Network {
-    pub table: NetworkTable,
+impl NetworkTable {
     /// As the engine reads it, with the weights that shortlist for it.
-    parameters: Vec<u8>,
-}
-
-impl Network {
-    pub fn new(table: NetworkTable, filter: &Weights) -> Result<Self, String> {
-        let NetworkTable {
-            inputs,
-            height,
-            width,
-            margin,
-            unit,
-            bias,
-            row_cost,
-            clears,
-            t_spin,
-            ref rows,
-        } = table;
+    pub(super) fn parameters(&self, filter: &Weights) -> Result<Vec<u8>, String> {
+        let &Self { inputs, height, width, margin, unit, bias, row_cost, clears, t_spin, ref rows } =
+            self;
         if inputs != 1 {
             return Err(format!("{}; upgrade Lanefall", ImageError::UnknownInputs(inputs)));
         }
@@ -70,12 +51,7 @@ impl Network {
         }
         let mut parameters = Vec::with_capacity(2 * expected + 128);
         header.write(rows, filter.evaluator(), &mut parameters);
-        network::open(&parameters).map_err(|error| error.to_string())?;
-        Ok(Self { table, parameters })
-    }
-
-    pub fn evaluator(&self) -> Evaluator<'_> {
-        network::reopen(&self.parameters).expect("`new` opened the same bytes")
+        Ok(parameters)
     }
 }
 
@@ -85,23 +61,5 @@ pub(crate) fn check_width(width: u16) -> Result<u16, String> {
         false => {
             Err(format!("must be a multiple of {}, up to {}", network::BLOCK, Header::MAX_WIDTH))
         }
-    }
-}
-
-/// Little-endian, in lines that an editor can show.
-fn to_base64<S: serde::Serializer>(rows: &[i16], to: S) -> Result<S::Ok, S::Error> {
-    let line = |entries: &[i16]| {
-        STANDARD.encode(entries.iter().flat_map(|entry| entry.to_le_bytes()).collect::<Vec<_>>())
-            + "\n"
-    };
-    to.serialize_str(&rows.chunks(36).map(line).collect::<String>())
-}
-
-fn from_base64<'a, D: serde::Deserializer<'a>>(from: D) -> Result<Vec<i16>, D::Error> {
-    let text: String = String::deserialize(from)?.split_whitespace().collect();
-    let damaged = |cause: String| serde::de::Error::custom(format!("`rows` is damaged: {cause}"));
-    match STANDARD.decode(text).map_err(|error| damaged(error.to_string()))?.as_chunks() {
-        (entries, []) => Ok(entries.iter().map(|&entry| i16::from_le_bytes(entry)).collect()),
-        _ => Err(damaged("it ends in half a number".into())),
     }
 }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
-use super::{AgentFile, FASTER, FORMAT, Judge, LOOKAHEADS};
+use super::{AgentFile, FASTER, FORMAT, Judge, LOOKAHEADS, Model};
 use crate::error::{Error, Result};
 use crate::{names, rules, text};
 
@@ -63,25 +63,16 @@ fn document(toml: &str) -> Result<AgentFile, Fault> {
     }
     let root = root?;
 
-    const KEYS: [&str; 10] = [
-        "format",
-        "name",
-        "notes",
-        "rules",
-        "search",
-        "weights",
-        "network",
-        "provenance",
-        FASTER[0],
-        FASTER[1],
-    ];
-    if let Some(stray) = root.iter().find(|entry| !KEYS.contains(&entry.name.as_str())) {
+    let keys =
+        [&["format", "name", "notes", "rules", "search", "provenance"][..], &JUDGE_KEYS, &FASTER]
+            .concat();
+    if let Some(stray) = root.iter().find(|entry| !keys.contains(&entry.name.as_str())) {
         return Err(stray.fault(match Feature::from_name(&stray.name) {
             Some(feature) => format!("`{feature}` belongs under a `[weights]` line"),
             None if SEARCH_KEYS.contains(&stray.name.as_str()) => {
                 format!("`{}` belongs under a `[search]` line", stray.name)
             }
-            None => names::unknown("key", stray.key.get_ref(), KEYS),
+            None => names::unknown("key", stray.key.get_ref(), keys),
         }));
     }
     let get = |name| root.iter().find(|entry| entry.name == name);
@@ -125,9 +116,25 @@ fn check_format(entry: &Entry<'_>) -> Result<(), Fault> {
     }
 }
 
-/// Reads the `weights` and the `network` among the entries of the document, or of a `parent` table.
+const JUDGE_KEYS: [&str; 5] = ["weights", "network", "dense", "surface", "buttons"];
+
+/// Reads the evaluator among the entries of the document, or of a `parent` table.
 fn judge(entries: &[Entry<'_>], parent: Option<&Entry<'_>>) -> Result<Judge, Fault> {
     let get = |name| entries.iter().find(|entry| entry.name == name);
+    let mut own = entries.iter().filter(|entry| JUDGE_KEYS.contains(&entry.name.as_str()));
+    if let Some(entry) = own.clone().find(|entry| JUDGE_KEYS[2..].contains(&entry.name.as_str())) {
+        if let Some(other) = own.find(|other| other.name != entry.name) {
+            return Err(
+                other.fault(format!("`{}` cannot stand beside `{}`", other.name, entry.name))
+            );
+        }
+        let model = match entry.name.as_str() {
+            "dense" => Model::Dense(entry.read()?),
+            "surface" => Model::Surface(entry.read()?),
+            _ => Model::Buttons(entry.read()?),
+        };
+        return Judge::of(model).map_err(|cause| entry.fault(format!("`{}`: {cause}", entry.name)));
+    }
     let missing = || match parent {
         None => Fault { at: None, cause: "the `[weights]` table is missing".into() },
         Some(parent) => parent.fault(format!("the `[{}.weights]` table is missing", parent.name)),
@@ -138,11 +145,10 @@ fn judge(entries: &[Entry<'_>], parent: Option<&Entry<'_>>) -> Result<Judge, Fau
 }
 
 fn faster_judge(table: &Entry<'_>) -> Result<Judge, Fault> {
-    const KEYS: [&str; 2] = ["weights", "network"];
     let entries = table.entries()?;
     let judge = judge(&entries, Some(table))?;
-    match entries.iter().find(|entry| !KEYS.contains(&entry.name.as_str())) {
-        Some(stray) => Err(stray.fault(names::unknown("key", stray.key.get_ref(), KEYS))),
+    match entries.iter().find(|entry| !JUDGE_KEYS.contains(&entry.name.as_str())) {
+        Some(stray) => Err(stray.fault(names::unknown("key", stray.key.get_ref(), JUDGE_KEYS))),
         None => Ok(judge),
     }
 }

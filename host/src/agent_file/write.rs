@@ -21,7 +21,9 @@ impl fmt::Display for AgentFile {
         put("weights", own.remove("weights"));
         put("provenance", (!self.provenance.is_empty()).then(|| self.provenance.clone().into()));
         // Late, so that a reader comes to the rest before its thousands of lines.
-        put("network", own.remove("network"));
+        for (key, model) in own {
+            put(&key, Some(model));
+        }
         for (key, judge) in FASTER.iter().zip(&self.faster) {
             put(key, judge.as_ref().map(|judge| tables(judge).into()));
         }
@@ -31,9 +33,11 @@ impl fmt::Display for AgentFile {
 
 fn tables(judge: &Judge) -> Table {
     let weights = judge.weights.iter().map(|&(key, weight)| (key.to_string(), weight.into()));
-    let mut tables = Table::from_iter([("weights".into(), Value::Table(weights.collect()))]);
-    let network = judge.network.as_ref().and_then(|network| Value::try_from(&network.table).ok());
-    tables.extend(network.map(|network| ("network".into(), network)));
+    let mut tables = Table::new();
+    if !judge.weights.is_empty() {
+        tables.insert("weights".into(), Value::Table(weights.collect()));
+    }
+    tables.extend(judge.model().and_then(|model| Table::try_from(model).ok()).unwrap_or_default());
     tables
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use lanefall_engine::Backend;
+use lanefall_engine::{Backend, RuleSet};
 use serde::Serialize;
 
 use super::flags::{GameFlags, MAX_GAMES, WorkFlags};
@@ -79,7 +79,7 @@ impl Bench {
                     let pieces = pieces_per_second(&agent, &games, threads, each)?;
                     results.push(Row {
                         agent: name.display().to_string(),
-                        features: file.weights().len(),
+                        features: file.judge_at(RuleSet::Classic, 0).features().len(),
                         simd: backend.name(),
                         threads: threads.get(),
                         pieces_per_second: pieces.round(),

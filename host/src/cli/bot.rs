@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+use lanefall_engine::{RuleSet, Rules};
 
 use super::output::{Output, note};
 use crate::error::{Error, Result};
@@ -27,6 +28,7 @@ pub fn run() -> ExitCode {
 }
 
 fn serve(file: &AgentFile, out: &mut Output) -> Result<()> {
+    file.check_rules(Rules::new(RuleSet::Guideline))?;
     let (mut bot, mut response) = Bot::new(file.agent());
     let mut input = BufReader::new(text::decode(io::stdin()));
     for number in 1u64.. {

@@ -4,9 +4,11 @@ mod agents;
 mod bench;
 pub(crate) mod bot;
 mod compare;
+mod dataset;
 mod device;
 mod eval;
 mod export;
+mod fit;
 mod flags;
 mod flash;
 mod format;
@@ -40,7 +42,9 @@ struct CommandLine {
 
 #[derive(Subcommand)]
 enum Command {
-    Train(train::Train),
+    Train(Box<train::Train>),
+    Fit(fit::Fit),
+    Dataset(dataset::Dataset),
     Eval(eval::Eval),
     Compare(compare::Compare),
     Play(play::Play),
@@ -57,6 +61,8 @@ impl Command {
     fn run(self, out: &mut Output) -> Result<()> {
         match self {
             Self::Train(command) => command.run(out),
+            Self::Fit(command) => command.run(out),
+            Self::Dataset(command) => command.run(out),
             Self::Eval(command) => command.run(out),
             Self::Compare(command) => command.run(out),
             Self::Play(command) => command.run(out),

@@ -66,6 +66,7 @@ impl Suggest {
         let file = self.game.play.open(&self.agent)?;
         let agent = file.agent().with_backend(self.work.backend());
         let rules = self.game.play.rules(file.rules())?;
+        file.check_rules(rules)?;
         let mut input = BufReader::new(text::decode(io::stdin()));
         for number in 1u64.. {
             let bad = |cause| Error::input(format!("standard input, line {number}: {cause}"));
@@ -89,8 +90,9 @@ impl Suggest {
 impl Answer {
     fn new(file: &AgentFile, agent: &Agent<'_>, position: &Position) -> Self {
         let judge = file.judge_at(position.rules().set(), position.level());
+        let features = judge.features();
         let suggestion = |(Ranked { placement, value, risk, .. }, depth)| {
-            let measured = |&(feature, _): &(_, f64)| {
+            let measured = |&feature: &_| {
                 let value = position.feature(placement, feature)?;
                 let value = if value.fract() == 0.0 { (value as i64).into() } else { value.into() };
                 Some((feature.to_string(), value))
@@ -110,7 +112,7 @@ impl Answer {
                 value: judge.in_file_units(value),
                 risk,
                 depth,
-                features: judge.weights.iter().filter_map(measured).collect(),
+                features: features.iter().filter_map(measured).collect(),
             })
         };
         let mut ranked: Vec<_> =

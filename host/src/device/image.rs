@@ -6,7 +6,7 @@ use std::path::Path;
 use lanefall_engine::link::{Settings, write_image};
 use lanefall_engine::{Agent, Image, ImageError, Rules};
 
-use crate::agent_file::BUILT_IN;
+use crate::agent_file::{BUILT_IN, check_rules};
 use crate::error::{Error, Result};
 use crate::{AgentFile, names};
 
@@ -17,6 +17,7 @@ const SIZE_LIMIT: u64 = 16 << 20;
 pub(crate) fn make(agent: &Path, adjust: impl Fn(Settings) -> Result<Settings>) -> Result<Vec<u8>> {
     let write = |name: &str, rules: Rules, agent: Agent<'_>| {
         let Settings { rules, search } = adjust(Settings { rules, search: agent.search() })?;
+        check_rules(&agent, rules)?;
         let mut bytes = Vec::new();
         write_image(name, rules, &agent.with_search(search), &mut bytes);
         Ok(bytes)

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::learner::{Learner, Scores};
 use super::optimiser::{AnyOptimiser, Point, Start, ranking};
-use super::vector::{centroid, normalised};
 use super::{Method, Random, Referee, Settings, Stopped, noise, referee};
 use crate::AgentFile;
+use crate::algebra::{centroid, normalised};
 
 /// How many of the latest recommendations are kept for the final choice.
 const HISTORY: usize = 16;

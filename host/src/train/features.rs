@@ -42,6 +42,9 @@ pub(super) const KOTHUR: &[Feature] = &[
     WellCells,
 ];
 
+/// The inputs of the published deep Q-network.
+pub(super) const DQN: &[Feature] = &[Lines, Holes, Bumpiness, TotalHeight];
+
 /// What the shape of the surface adds to [`DT`].
 const SURFACE: &[Feature] = &[
     FitsO,
@@ -67,11 +70,12 @@ pub(super) const SCORING: &[Feature] =
 /// Whether the sides can be reached at NES speed.
 pub(super) const SIDES: &[Feature] = &[LeftOutOfReach, RightOutOfReach];
 
-const SETS: [(&str, &[Feature]); 8] = [
+const SETS: [(&str, &[Feature]); 9] = [
     ("dellacherie", DELLACHERIE),
     ("bcts", BCTS),
     ("dt", DT),
     ("kothur", KOTHUR),
+    ("dqn", DQN),
     ("surface", SURFACE),
     ("scoring", SCORING),
     ("sides", SIDES),

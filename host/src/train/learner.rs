@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::dqn::Dqn;
 use super::evolution::Evolution;
 use super::lpi::Lpi;
+use super::neuro::Neuro;
 use super::value::ValueIteration;
 use super::{Random, Referee, Settings, Stopped};
 use crate::AgentFile;
@@ -40,12 +42,20 @@ pub(super) enum AnyLearner {
     Evolution(Evolution),
     Lpi(Lpi),
     Value(Box<ValueIteration>),
+    Dqn(Box<Dqn>),
+    Neuro(Neuro),
 }
 
 impl AnyLearner {
     pub fn new(settings: &Settings, random: &mut Random) -> Self {
         if let Some(network) = settings.network {
             return Self::Value(Box::new(ValueIteration::new(settings, network, random)));
+        }
+        if let Some(own) = &settings.dqn {
+            return Self::Dqn(Box::new(Dqn::new(settings, own.clone(), random)));
+        }
+        if let Some(own) = &settings.neuro {
+            return Self::Neuro(Neuro::new(settings, own.clone()));
         }
         Evolution::new(settings, random)
             .map_or_else(|| Self::Lpi(Lpi::new(settings, random)), Self::Evolution)
@@ -56,6 +66,8 @@ impl AnyLearner {
             Self::Evolution(learner) => learner,
             Self::Lpi(learner) => learner,
             Self::Value(learner) => learner.as_mut(),
+            Self::Dqn(learner) => learner.as_mut(),
+            Self::Neuro(learner) => learner,
         }
     }
 }

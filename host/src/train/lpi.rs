@@ -15,9 +15,9 @@ use serde::{Deserialize, Serialize};
 
 use super::learner::{Learner, Scores};
 use super::optimiser::Point;
-use super::vector::{Matrix, cholesky, dot, solve};
 use super::{Objective, Random, Referee, Settings, Stopped, referee};
 use crate::AgentFile;
+use crate::algebra::{Matrix, cholesky, dot, solve};
 use crate::arena::{Progress, Watcher};
 
 const LAMBDA: f64 = 0.6;
@@ -47,7 +47,7 @@ impl Lpi {
         let weights =
             settings.starting_point().unwrap_or_else(|| random.normals(settings.features.len()));
         // Small, so that they choose the first moves and say nothing of their value.
-        let value = super::vector::normalised(weights).into_iter().map(|w| w * 1e-6).chain([0.0]);
+        let value = crate::algebra::normalised(weights).into_iter().map(|w| w * 1e-6).chain([0.0]);
         Self { value: value.collect(), next_game: 0, best: Vec::new() }
     }
 
@@ -68,7 +68,7 @@ impl Lpi {
         let mut moves = Vec::new();
         while !game.is_over() {
             if watcher(Progress::default()).is_break() {
-                return Err(Stopped);
+                return Err(Stopped::Interrupted);
             }
             while moves.len() < STRETCH
                 && let Some(played) = game.step(agent)

@@ -1,14 +1,17 @@
 //! Training. A [`Run`] drives a [`Trainer`], which holds one learner: an ask-and-tell optimiser
 //! under `evolution`, or a method that learns from the moves themselves.
 
+mod adam;
+mod dqn;
 mod evolution;
 pub(crate) mod features;
 mod learner;
 mod lpi;
+mod method;
+mod neuro;
 mod noise;
 mod objective;
 mod optimiser;
-mod random;
 mod referee;
 mod run;
 mod run_dir;
@@ -17,14 +20,17 @@ mod stored;
 mod trainer;
 mod validation;
 mod value;
-mod vector;
 
+use crate::random::Random;
+pub(crate) use dqn::DqnSettings;
+pub(crate) use method::Method;
+pub(crate) use neuro::NeuroSettings;
 pub(crate) use objective::Objective;
-pub(crate) use random::Random;
 pub(crate) use referee::{Referee, Stopped};
 pub(crate) use run::{Ending, Run};
 pub(crate) use run_dir::RunDir;
+pub(crate) use settings::Origin;
 pub use settings::Settings;
-pub(crate) use settings::{Method, NetworkSettings, Origin};
 pub(crate) use trainer::Generation;
 pub use trainer::Trainer;
+pub(crate) use value::NetworkSettings;

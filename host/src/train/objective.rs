@@ -15,6 +15,11 @@ pub(crate) enum Objective {
 }
 
 impl Objective {
+    /// Under classic rules the score is the lines, so there is only one objective.
+    pub fn under(self, set: RuleSet) -> Self {
+        if set == RuleSet::Classic { Self::Lines } else { self }
+    }
+
     /// Under [`Lines`](Self::Lines), a candidate that never died counts as having died once, at the
     /// very end.
     pub(super) fn fitness(self, outcomes: &[Outcome]) -> f64 {

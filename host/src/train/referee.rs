@@ -5,9 +5,14 @@ use lanefall_engine::{Backend, Outcome};
 use crate::arena::Watcher;
 use crate::{AgentFile, Arena, Games};
 
-/// The games were stopped, so their results depend on timing and must not be used.
+/// Why a generation was not finished.
 #[derive(Debug)]
-pub(crate) struct Stopped;
+pub(crate) enum Stopped {
+    /// The games were stopped, so their results depend on timing and must not be used.
+    Interrupted,
+    /// A network's values grew without bound.
+    Diverged,
+}
 
 /// Where, and under whose eye, candidates play.
 pub(crate) struct Referee<'a> {
@@ -24,7 +29,7 @@ impl Referee<'_> {
         games: &Games,
     ) -> Result<Vec<Vec<Outcome>>, Stopped> {
         let results = self.arena.tournament(agents, self.backend, games, self.watcher);
-        if results.stopped { Err(Stopped) } else { Ok(results.outcomes) }
+        if results.stopped { Err(Stopped::Interrupted) } else { Ok(results.outcomes) }
     }
 }
 

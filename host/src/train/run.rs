@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 use super::run_dir::{Checkpoint, Conclusion};
-use super::{Generation, Referee, RunDir, Settings};
+use super::{Generation, Referee, RunDir, Settings, Stopped};
 use crate::AgentFile;
 use crate::error::Result;
 
@@ -12,7 +12,7 @@ use crate::error::Result;
 pub(crate) enum Ending {
     Finished(Conclusion),
     /// With the best guess so far, if a generation was finished.
-    Interrupted(Option<AgentFile>),
+    Stopped(Stopped, Option<AgentFile>),
 }
 
 pub(crate) struct Run {
@@ -57,25 +57,25 @@ impl Run {
             let timed = &mut Referee { arena: referee.arena, backend: referee.backend, watcher };
             let played = match self.state.trainer.step(timed) {
                 Ok(played) => played,
-                Err(_) if is_late() => break,
-                Err(_) => return Ok(self.interrupted()),
+                Err(Stopped::Interrupted) if is_late() => break,
+                Err(why) => return Ok(self.stopped(why)),
             };
             self.state.seconds = seconds();
             self.save(Some(&played))?;
             if report(&played).is_break() {
-                return Ok(self.interrupted());
+                return Ok(self.stopped(Stopped::Interrupted));
             }
         }
         let Ok((agent, measured)) = self.state.trainer.conclude(referee) else {
-            return Ok(self.interrupted());
+            return Ok(self.stopped(Stopped::Interrupted));
         };
         let conclusion = self.state.result.insert(Conclusion { agent, measured }).clone();
         self.save(None)?;
         Ok(Ending::Finished(conclusion))
     }
 
-    fn interrupted(mut self) -> Ending {
-        Ending::Interrupted(self.state.trainer.best_so_far())
+    fn stopped(mut self, why: Stopped) -> Ending {
+        Ending::Stopped(why, self.state.trainer.best_so_far())
     }
 
     fn save(&mut self, played: Option<&Generation>) -> Result<()> {

@@ -6,37 +6,9 @@ use lanefall_engine::{Caps, Feature, RuleSet, Rules, Search, Stream};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Objective, features, stored};
+use super::{DqnSettings, Method, NetworkSettings, NeuroSettings, Objective, stored};
 use crate::agent_file::Judge;
 use crate::{AgentFile, Games};
-
-/// A way to train.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Method {
-    /// A genetic algorithm
-    Ga,
-    /// The genetic algorithm of Kothur et al., with a fixed number of games and no validation
-    #[value(skip)]
-    #[serde(rename = "ga --preset kothur")]
-    KothurGa,
-    /// The noisy cross-entropy method
-    Cem,
-    /// The covariance matrix adaptation evolution strategy
-    Cmaes,
-    /// Particle swarm optimisation
-    Pso,
-    /// Lambda-policy iteration
-    Lpi,
-    /// A value network, by fitted value iteration
-    Value,
-}
-
-impl Method {
-    pub fn has_population(self) -> bool {
-        !matches!(self, Self::Lpi | Self::Value)
-    }
-}
 
 /// What to train, and how. Threads and the back end are not here, because they change nothing.
 ///
@@ -66,16 +38,10 @@ pub struct Settings {
     pub(crate) from: Option<Origin>,
     /// For the method `value` alone.
     pub(crate) network: Option<NetworkSettings>,
-}
-
-/// The size of a value network, and the effort that goes into it.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct NetworkSettings {
-    pub width: u16,
-    /// The boards that a generation learns from.
-    pub boards: u64,
-    /// In the units of the weights that draw up the shortlist.
-    pub margin: f64,
+    /// For `dqn` alone.
+    pub(crate) dqn: Option<DqnSettings>,
+    /// For `neuro` alone.
+    pub(crate) neuro: Option<NeuroSettings>,
 }
 
 /// The agent that a run starts from.
@@ -89,64 +55,11 @@ pub(crate) struct Origin {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self::of(Method::Ga, RuleSet::Classic, Objective::Lines)
+        Method::Ga.defaults(RuleSet::Classic, None)
     }
 }
 
 impl Settings {
-    /// A method's defaults.
-    pub(crate) fn of(method: Method, set: RuleSet, objective: Objective) -> Self {
-        let for_score = objective == Objective::Score;
-        let more_features = match set {
-            _ if !for_score => vec![],
-            RuleSet::Nes => [features::SCORING, features::SIDES].concat(),
-            RuleSet::Guideline => [features::SCORING, &[Feature::TSpinLines]].concat(),
-            _ => features::SCORING.into(),
-        };
-        let common = Self {
-            method,
-            features: [features::DT, &more_features].concat(),
-            generations: Some(40),
-            population: 100,
-            games: 32,
-            rules: Rules::new(set).with_height(10).unwrap_or(Rules::new(set)),
-            objective,
-            search: Search::GREEDY,
-            // An NES game that starts at level 18 comes to level 29 after 230 lines.
-            max_pieces: (!for_score).then_some(5000),
-            max_lines: for_score.then_some(230),
-            seed: 0,
-            time: None,
-            from: None,
-            network: None,
-        };
-        match method {
-            Method::Ga | Method::Cem | Method::Cmaes | Method::Pso => common,
-            Method::Lpi => Self { population: 1, games: 100, ..common },
-            Method::Value => {
-                // Weights for survival know too little of scoring to leave any placement out.
-                let margin = if for_score { 1e6 } else { 16.0 };
-                let network = Some(NetworkSettings { width: 64, boards: 500_000, margin });
-                Self {
-                    features: features::DT.into(),
-                    population: 1,
-                    generations: Some(20),
-                    network,
-                    ..common
-                }
-            }
-            Method::KothurGa => Self {
-                features: features::KOTHUR.into(),
-                generations: Some(25),
-                population: 10,
-                games: 10,
-                search: Search::to_depth(2).unwrap_or_default(),
-                max_pieces: None,
-                ..common
-            },
-        }
-    }
-
     pub(super) fn games(&self, stream: Stream, indices: Range<u64>) -> Games {
         let caps = Caps::NONE
             .with_pieces(self.max_pieces.unwrap_or(u64::MAX))
@@ -160,6 +73,9 @@ impl Settings {
             * match self.method {
                 Method::Lpi => 16,
                 Method::Value => 32,
+                Method::Dqn | Method::TitanDqn => 8,
+                Method::Neuro | Method::GallandNeuro if self.rules.has_cycle() => 1,
+                Method::Neuro | Method::GallandNeuro => 256,
                 _ => self.population as u64,
             }
     }
@@ -245,6 +161,7 @@ impl Settings {
         let mut flags = Self { generations: Some(generations), time: None, ..self.clone() }.flags();
         flags.retain(|flag, _| match flag.as_str() {
             "population" => self.method.has_population(),
+            "features" | "objective" | "depth" if self.neuro.is_some() => false,
             "objective" => self.rules.set() != RuleSet::Classic,
             "lookahead" | "beam" => self.search.depth() > 1,
             _ => true,
@@ -264,6 +181,7 @@ fn argument(value: &Value) -> Option<String> {
         Value::Null | Value::Bool(false) => None,
         Value::Bool(true) => Some("given".into()),
         Value::String(text) => Some(text.clone()),
+        Value::Array(list) => Some(list.iter().filter_map(argument).collect::<Vec<_>>().join(",")),
         other => Some(other.to_string()),
     }
 }

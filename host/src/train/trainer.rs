@@ -71,7 +71,7 @@ impl Trainer {
         finalists.extend(
             self.settings
                 .starting_point()
-                .filter(|_| self.settings.network.is_none())
+                .filter(|_| self.settings.method.is_linear())
                 .map(|start| self.settings.linear_agent(&start)),
         );
         let Verdict { winner, measured, pieces } =

@@ -7,8 +7,10 @@ mod bot;
 mod cluster;
 #[cfg(unix)]
 mod device;
+mod fit;
 mod games;
 mod images;
+mod learners;
 mod networks;
 mod rules;
 mod run_dirs;

@@ -39,7 +39,7 @@ fn a_bad_network_is_refused_with_the_cause() {
         (SAMPLE.replace("margin = 16.0", "margin = nan"), &["`margin`"]),
         (SAMPLE.replace("row_cost", "row_cots"), &["row_cots"]),
         (with_rows(&[&lines[..5], &lines[6..]]), &["`rows` holds"]),
-        (with_rows(&[&lines[..5], &["!"], &lines[5..]]), &["`rows` is damaged"]),
+        (with_rows(&[&lines[..5], &["!"], &lines[5..]]), &["Base64 is damaged"]),
         (with_rows(&[&lines[..5], &[&huge], &lines[6..]]), &["overflow"]),
     ] {
         sandbox.write("bad.toml", contents);

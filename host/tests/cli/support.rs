@@ -7,7 +7,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 /// Every way to train, at a size where a generation takes milliseconds.
-pub const METHODS: [&str; 8] = [
+pub const METHODS: [&str; 12] = [
     "ga --height 6 --population 12 --games 6",
     "ga --preset kothur --height 5 --games 3 --max-pieces 40",
     "cem --height 6 --population 12 --games 6",
@@ -16,6 +16,10 @@ pub const METHODS: [&str; 8] = [
     "lpi --height 6 --games 12",
     "value --height 5 --width 16 --boards 4000 --games 2",
     "cem --rules nes --level 19 --hold --population 6 --games 2 --max-lines 4",
+    "dqn --rules classic --height 6 --hold --layers 8 --episodes 30 --updates 1 --batch 32 --replay 300 --games 2",
+    "dqn --preset titan --layers 5,3 --episodes 12 --batch 32 --replay 300 --games 2 --max-pieces 50",
+    "neuro --layers 4 --population 8 --elite 1 --parents 2 --games 1 --level 29",
+    "neuro --preset galland --layers 2",
 ];
 
 pub struct Sandbox(TempDir);

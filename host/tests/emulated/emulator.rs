@@ -90,6 +90,21 @@ impl<'a> Emulator<'a> {
             self.plays_as(agent, moves);
         }
     }
+
+    /// The same for a DQN, a lasso, a tree, boosted trees and, last, a network that presses buttons.
+    pub fn plays_every_kind_of_model_as_the_host(&self, store: impl Fn(&str)) {
+        self.sandbox.run("dataset nes --depth 1 --surfaces 1000 --out d.csv").text();
+        for (name, flags) in
+            [("lasso", "--alpha 0.0001"), ("tree", "--min-leaf 3"), ("boost", "--trees 10")]
+        {
+            self.sandbox.run(&format!("fit {name} {flags} --data d.csv --out {name}.toml")).text();
+        }
+        for agent in ["dqn", "lasso.toml", "tree.toml", "boost.toml", "neuro"] {
+            store(agent);
+            self.plays_as(agent, 150);
+            self.plays_as_with(agent, "--rules nes --depth 2 --beam 2", 5);
+        }
+    }
 }
 
 impl Drop for Emulator<'_> {

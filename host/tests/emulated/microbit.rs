@@ -25,6 +25,12 @@ fn it_plays_the_hosts_games_within_its_memory() {
     board.plays_as_with("dt20", "--rules marathon --hold", 500);
     board.plays_as_with("dt20", "--rules guideline --depth 2", 50);
 
+    board.plays_as_with("dt20", "--depth 2 --hold", 10);
+    board.plays_every_kind_of_model_as_the_host(|agent| {
+        drop(board.run(&format!("flash {agent}")).text())
+    });
+    board.run("device play --rules classic").refused(&["presses buttons"]);
+
     // That included the deepest search that it takes.
     board.run("device play --depth 3 --beam 1").refused(&["the most is 2"]);
     let info = board.info();

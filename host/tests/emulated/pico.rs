@@ -20,6 +20,17 @@ fn it_plays_the_hosts_games_from_uf2_files() {
 }
 
 #[test]
+fn it_plays_every_kind_of_model() {
+    let sandbox = Sandbox::new();
+    sandbox.run("flash rvce --uf2 agent.uf2").text();
+    let board = Emulator::start(&sandbox, "pico --uf2 agent.uf2");
+    board.plays_every_kind_of_model_as_the_host(|agent| {
+        sandbox.run(&format!("flash {agent} --uf2 agent.uf2")).text();
+        board.reset();
+    });
+}
+
+#[test]
 fn it_plays_the_champions_games() {
     let sandbox = Sandbox::new();
     sandbox.run("flash champion --uf2 agent.uf2").text();

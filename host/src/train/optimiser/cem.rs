@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Optimiser, Point, Random, Start, ranking};
-use crate::train::vector::{centroid, normalised};
+use crate::algebra::{centroid, normalised};
 
 /// The share of a generation that the distribution is fitted to.
 const ELITE: f64 = 0.15;

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Optimiser, Point, Random, Start, ranking};
-use crate::train::vector::{Matrix, cholesky, dot, length};
+use crate::algebra::{Matrix, cholesky, dot, length};
 
 /// The least and the greatest typical step of one weight. Below the least, luck would hide every
 /// difference between candidates.

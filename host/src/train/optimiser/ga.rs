@@ -8,7 +8,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Optimiser, Point, Random, Start, ranking};
-use crate::train::vector::{centroid, normalised};
+use crate::algebra::{centroid, normalised};
 
 /// The share of a generation that breeds.
 const PARENTS: f64 = 0.25;

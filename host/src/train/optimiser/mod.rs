@@ -8,8 +8,8 @@ mod pso;
 
 use serde::{Deserialize, Serialize};
 
-use super::vector::normalised;
 use super::{Method, Random};
+use crate::algebra::normalised;
 
 /// A point in the search space. Only its direction matters.
 pub(super) type Point = Vec<f64>;
@@ -72,7 +72,7 @@ impl AnyOptimiser {
             Method::Cem => Self::Cem(cem::Cem::new(start, random)),
             Method::Cmaes => Self::Cmaes(cmaes::Cmaes::new(start, random)),
             Method::Pso => Self::Pso(pso::Pso::new(start, random)),
-            Method::Lpi | Method::Value => return None,
+            _ => return None,
         })
     }
 
@@ -97,7 +97,7 @@ pub(super) fn ranking(fitness: &[f64]) -> Vec<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::train::vector::dot;
+    use crate::algebra::dot;
 
     /// The best direction is known, the valley is narrow, and luck is as large as in real games.
     #[test]

@@ -7,7 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Optimiser, Point, Random, Start, ranking};
-use crate::train::vector::{centroid, normalised};
+use crate::algebra::{centroid, normalised};
 
 /// Clerc and Kennedy's constriction constants.
 const INERTIA: f64 = 0.7298;

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::learner::{Learner, Scores};
-use super::{NetworkSettings, Random, Referee, Settings, Stopped, referee};
+use super::{Random, Referee, Settings, Stopped, referee};
 use crate::AgentFile;
 use crate::agent_file::Judge;
 use crate::arena::Progress;
@@ -34,6 +34,16 @@ const STEPS: usize = 16;
 const BATCH: usize = 512;
 /// It falls from here to nothing, as the square of the share of the run that is left.
 const LEARNING_RATE: f64 = 0.002;
+
+/// The size of a value network, and the effort that goes into it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct NetworkSettings {
+    pub width: u16,
+    /// The boards that a generation learns from.
+    pub boards: u64,
+    /// In the units of the weights that draw up the shortlist.
+    pub margin: f64,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct ValueIteration {
@@ -111,7 +121,7 @@ impl Learner for ValueIteration {
         random: &mut Random,
     ) -> Result<Scores, Stopped> {
         let learned = referee.arena.install(|| self.learn(settings, referee, random));
-        let boards = learned.continue_value().ok_or(Stopped)?;
+        let boards = learned.continue_value().ok_or(Stopped::Interrupted)?;
         // These games only show how it is going.
         let first = u64::from(self.generation) * settings.games;
         let games = settings.games(Stream::Training, first..first + settings.games);

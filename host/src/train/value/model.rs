@@ -8,14 +8,12 @@ use lanefall_engine::unstable::network::{BLOCK, table_sizes};
 use serde::{Deserialize, Serialize};
 
 use super::explorer::Sample;
-use crate::train::Random;
+use crate::random::Random;
+use crate::train::adam::{self, Adam};
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[repr(align(64))]
 pub(super) struct Block(pub [f32; BLOCK]);
-
-/// Adam's decay of the mean gradient, and of the mean square.
-const DECAY: (f32, f32) = (0.9, 0.999);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Model {
@@ -29,8 +27,7 @@ pub(super) struct Model {
     pub bias: f32,
     momentum: Vec<Block>,
     squares: Vec<Block>,
-    /// What the means still owe to their start at zero.
-    start: (f32, f32),
+    start: Adam,
     #[serde(skip)]
     gradient: Vec<Block>,
 }
@@ -68,7 +65,7 @@ impl Model {
             bias,
             momentum,
             squares,
-            start: (1.0, 1.0),
+            start: Adam::NEW,
             gradient: Vec::new(),
         }
     }
@@ -139,8 +136,7 @@ impl Model {
 
     #[inline(always)]
     fn descend(&mut self, rate: f32) {
-        self.start = (flushed(self.start.0 * DECAY.0), flushed(self.start.1 * DECAY.1));
-        let rate = rate * (1.0 - self.start.1).sqrt() / (1.0 - self.start.0);
+        let rate = self.start.step(rate);
         let state = self.momentum.iter_mut().zip(&mut self.squares);
         for ((weights, gradient), (momentum, squares)) in
             self.weights.iter_mut().zip(&mut self.gradient).zip(state)
@@ -148,9 +144,7 @@ impl Model {
             let Block(gradient) = std::mem::take(gradient);
             let (mut w, mut m, mut s) = (weights.0, momentum.0, squares.0);
             for i in 0..BLOCK {
-                m[i] = flushed(DECAY.0 * m[i] + (1.0 - DECAY.0) * gradient[i]);
-                s[i] = DECAY.1 * s[i] + (1.0 - DECAY.1) * (gradient[i] * gradient[i] + 1e-6);
-                w[i] -= rate * m[i] / s[i].sqrt();
+                adam::descend(&mut w[i], [&mut m[i], &mut s[i]], gradient[i], rate, 1e-6);
             }
             (weights.0, momentum.0, squares.0) = (w, m, s);
         }
@@ -172,12 +166,6 @@ fn add(sum: &mut [f32; BLOCK], other: &[f32; BLOCK]) {
         total[i] += other[i];
     }
     *sum = total;
-}
-
-/// Zero for a number on its way to being subnormal, which is slow.
-#[inline(always)]
-fn flushed(number: f32) -> f32 {
-    if number.abs() < 1e-20 { 0.0 } else { number }
 }
 
 #[cfg(test)]

@@ -1,19 +1,19 @@
-//! The little linear algebra that training needs. Sums run in a fixed order and never fuse a
+//! The little linear algebra that training and fitting need. Sums run in a fixed order and never fuse a
 //! multiplication, which a library's blocked kernels do not promise, so results are the same on
 //! every processor.
 
-pub(super) type Matrix = Vec<Vec<f64>>;
+pub(crate) type Matrix = Vec<Vec<f64>>;
 
-pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
-pub(super) fn length(vector: &[f64]) -> f64 {
+pub(crate) fn length(vector: &[f64]) -> f64 {
     dot(vector, vector).sqrt()
 }
 
 /// The vector of length 1 in the same direction, if it has one.
-pub(super) fn normalised(mut vector: Vec<f64>) -> Vec<f64> {
+pub(crate) fn normalised(mut vector: Vec<f64>) -> Vec<f64> {
     // By the largest first, so that no square overflows or vanishes.
     let largest = vector.iter().fold(0.0, |largest, x| x.abs().max(largest));
     if largest > 0.0 {
@@ -25,14 +25,14 @@ pub(super) fn normalised(mut vector: Vec<f64>) -> Vec<f64> {
 }
 
 /// The mean of one or more vectors.
-pub(super) fn centroid(vectors: &[impl AsRef<[f64]>]) -> Vec<f64> {
+pub(crate) fn centroid(vectors: &[impl AsRef<[f64]>]) -> Vec<f64> {
     let sum = |i| vectors.iter().map(|vector| vector.as_ref()[i]).sum::<f64>();
     (0..vectors[0].as_ref().len()).map(|i| sum(i) / vectors.len() as f64).collect()
 }
 
 /// The lower triangle L, a row at a time, of L Lᵀ = `matrix` + `ridge` I. The matrix must be
 /// positive semi-definite, and the ridge above zero.
-pub(super) fn cholesky(matrix: &Matrix, ridge: f64) -> Matrix {
+pub(crate) fn cholesky(matrix: &Matrix, ridge: f64) -> Matrix {
     let mut lower: Matrix = Vec::new();
     for (i, entries) in matrix.iter().enumerate() {
         let mut row = Vec::with_capacity(i + 1);
@@ -46,7 +46,7 @@ pub(super) fn cholesky(matrix: &Matrix, ridge: f64) -> Matrix {
 }
 
 /// Solves L Lᵀ x = `right`.
-pub(super) fn solve(lower: &Matrix, right: &[f64]) -> Vec<f64> {
+pub(crate) fn solve(lower: &Matrix, right: &[f64]) -> Vec<f64> {
     let mut x = Vec::with_capacity(right.len());
     for (i, row) in lower.iter().enumerate() {
         x.push((right[i] - dot(&x, row)) / row[i]);

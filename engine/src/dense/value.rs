@@ -1,0 +1,72 @@
+//! The network of deep Q-learning: features of a placement go in, and its value comes out.
+//!
+//! ```text
+//! bytes
+//!     1  the number of inputs
+//!        the number of each input's feature, in a byte
+//!        the layers, with one output
+//! ```
+
+use super::Layers;
+use crate::feature::MoveFeatures;
+use crate::lanes::{Isa, MAX_LANES};
+use crate::{Feature, ImageError, Move};
+
+/// The last layer shifts by at least this, which leaves room for the lookahead to add values up.
+pub const LEAST_SHIFT: u8 = 4;
+
+/// Each input of each board of a batch.
+pub(crate) type Inputs = [[i16; MAX_LANES]; Feature::COUNT];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Dense<'a> {
+    features: &'a [u8],
+    layers: Layers<'a>,
+}
+
+impl<'a> Dense<'a> {
+    pub fn read(bytes: &'a [u8]) -> Result<Self, ImageError> {
+        let (&count, rest) = bytes.split_first().ok_or(ImageError::Malformed)?;
+        let (features, rest) = rest.split_at_checked(count.into()).ok_or(ImageError::Malformed)?;
+        if let Some(&unknown) = features.iter().find(|&&one| usize::from(one) >= Feature::COUNT) {
+            return Err(ImageError::UnknownFeature(unknown));
+        }
+        let (layers, last) = Layers::read(features.len(), 1, rest)?;
+        match (1..=Feature::COUNT).contains(&features.len()) && last.shift >= LEAST_SHIFT {
+            true => Ok(Self { features, layers }),
+            false => Err(ImageError::Malformed),
+        }
+    }
+
+    pub fn is_safe(&self) -> bool {
+        self.layers.is_safe(i16::MAX)
+    }
+
+    #[inline(always)]
+    pub fn features(&self) -> impl Iterator<Item = Feature> {
+        self.features.iter().map(|&number| Feature::ALL[usize::from(number)])
+    }
+
+    /// The values of from 1 to [`MAX_LANES`] moves, given the `inputs` of the boards that they leave.
+    #[inline(always)]
+    pub fn values(&self, isa: impl Isa, moves: &[Move], inputs: &Inputs) -> [i32; MAX_LANES] {
+        isa.enter(
+            #[inline(always)]
+            || {
+                let mut values = [0; _];
+                let mut scratch = [[0; _]; 2];
+                for (lane, (value, &played)) in values.iter_mut().zip(moves).enumerate() {
+                    let own = MoveFeatures::of(played);
+                    for ((unit, feature), input) in
+                        scratch[0].iter_mut().zip(self.features()).zip(inputs)
+                    {
+                        *unit = own.get(feature).map_or(input[lane], |steps| steps.0 as i16);
+                    }
+                    scratch[0][self.features.len()] = 0;
+                    *value = self.layers.outputs(isa, &mut scratch)[0];
+                }
+                values
+            },
+        )
+    }
+}

@@ -1,0 +1,57 @@
+//! Flight after flight.
+
+use super::{Buttons, Flight};
+use crate::{Game, Move};
+
+/// A [`Game`] whose pieces are steered.
+///
+/// Under NES rules a tick is a frame, taps that come too soon are ignored, and down makes the piece
+/// fall at once. Under guideline rules there is no gravity, and only a hard drop locks a piece.
+#[derive(Clone, Debug)]
+pub struct TickGame {
+    game: Game,
+    flight: Flight,
+    has_held: bool,
+}
+
+impl TickGame {
+    /// Gives `None` under rules without [buttons](crate::RuleSet::has_buttons).
+    pub fn new(game: Game) -> Option<Self> {
+        let position = game.position();
+        let flight =
+            position.rules.set().has_buttons().then(|| Flight::new(position, position.piece))?;
+        Some(Self { game, flight, has_held: false })
+    }
+
+    /// The game, without the falling piece.
+    pub const fn game(&self) -> &Game {
+        &self.game
+    }
+
+    /// Where the falling piece is, if it had room to appear.
+    pub fn falling(&self) -> Option<crate::Placement> {
+        self.flight.place()
+    }
+
+    /// Lets one tick pass. Gives the move, if the piece locked and did not lose.
+    ///
+    /// A hold takes a tick of its own, and the other piece starts from the top. Otherwise the piece
+    /// shifts, then turns, then falls.
+    pub fn tick(&mut self, buttons: Buttons) -> Option<Move> {
+        if self.game.is_over() {
+            return None;
+        }
+        let position = self.game.position();
+        if let Some(other) =
+            position.alternative().filter(|_| buttons.has(Buttons::HOLD) && !self.has_held)
+        {
+            (self.flight, self.has_held) = (Flight::new(position, other), true);
+            return None;
+        }
+        let placement = self.flight.tick(position, buttons).break_value()?;
+        let played = self.game.advance(placement);
+        let position = self.game.position();
+        (self.flight, self.has_held) = (Flight::new(position, position.piece), false);
+        played
+    }
+}

@@ -1,0 +1,124 @@
+//! `lanefall train`
+
+mod method_flags;
+mod settings;
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use clap::Args;
+use indicatif::HumanCount;
+
+use super::flags::WorkFlags;
+use super::format::{counted, number, score, strength};
+use super::interrupt;
+use super::output::{Output, note, progress_bar};
+use crate::atomic;
+use crate::error::{Error, Result};
+use crate::train::{Ending, Generation, Objective, Referee, Run, RunDir, Stopped};
+use settings::TrainFlags;
+
+/// Train an agent
+#[derive(Args)]
+#[command(after_help = "Examples:\n  lanefall train --out agent.toml\n  \
+    lanefall train cmaes --features dt,surface --time 8h --run-dir night --resume --out agent.toml")]
+pub(super) struct Train {
+    /// The agent file to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+
+    /// Keep the settings, a log and a checkpoint in this directory
+    #[arg(long, value_name = "DIR")]
+    run_dir: Option<PathBuf>,
+
+    /// Go on from the checkpoint in --run-dir, if there is one
+    #[arg(long, requires = "run_dir")]
+    resume: bool,
+
+    #[command(flatten)]
+    flags: TrainFlags,
+
+    #[command(flatten)]
+    work: WorkFlags,
+}
+
+impl Train {
+    pub fn run(self, out: &mut Output) -> Result<()> {
+        // Whatever can be refused without the run directory is refused before that is made.
+        let is_resumed = self.resume && self.run_dir.as_ref().is_some_and(|path| path.exists());
+        if !is_resumed {
+            self.flags.settings(None)?;
+        }
+        if self.out.parent() != self.run_dir.as_deref() {
+            atomic::check_writable(&self.out)?;
+        }
+        let directory = self.run_dir.as_deref().map(RunDir::open).transpose()?;
+        atomic::check_writable(&self.out)?;
+        let resumed = match &directory {
+            Some(directory) if self.resume => directory.settings()?,
+            Some(directory) => directory.require_unused().map(|()| None)?,
+            None => None,
+        };
+        let settings = self.flags.settings(resumed)?;
+        let objective = settings.objective;
+        let bar = progress_bar(settings.generations.map(u64::from), "generations");
+        let run = Run::new(settings, directory)?;
+        bar.set_position(run.generation().into());
+
+        let (arena, backend) = (&mut self.work.arena()?, self.work.backend());
+        interrupt::catch()?;
+        // If the reader goes away, training stops, but its work is still saved.
+        let mut printed = out.text(row(["generation", "best", "mean", "games", "pieces"]));
+        let report = |generation: &Generation| {
+            printed = bar.suspend(|| print(out, generation));
+            bar.inc(1);
+            if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        let ending =
+            run.finish(&mut Referee { arena, backend, watcher: &|_| interrupt::check() }, report)?;
+        drop(bar);
+
+        let path = self.out.display();
+        match ending {
+            Ending::Finished(done) => {
+                done.agent.save(&self.out)?;
+                let games = counted(done.measured.games, "fresh game");
+                let (what, figure) = match objective {
+                    Objective::Lines => ("Lines per death", strength(&done.measured)),
+                    Objective::Score => ("Mean score", score(&done.measured)),
+                };
+                note(format_args!("Wrote {path}. {what} in {games}: {figure}"));
+                printed
+            }
+            Ending::Stopped(why, agent) => {
+                let why = match why {
+                    Stopped::Interrupted => "interrupted",
+                    Stopped::Diverged => {
+                        "training diverged, which a lower --learning-rate may cure"
+                    }
+                };
+                let Some(agent) = agent else {
+                    return Err(Error::failed(format!(
+                        "{why}; no generation was finished, so nothing was written"
+                    )));
+                };
+                agent.save(&self.out)?;
+                printed?;
+                Err(Error::failed(format!("{why}; wrote the best agent so far to {path}")))
+            }
+        }
+    }
+}
+
+fn print(out: &mut Output, done: &Generation) -> Result<()> {
+    let counts = [done.generation.into(), done.games, done.pieces].map(HumanCount);
+    let [generation, games, pieces] = counts.map(|count| count.to_string());
+    out.print(done, || {
+        row([&generation, &number(done.best), &number(done.mean), &games, &pieces])
+    })?;
+    out.flush()
+}
+
+fn row([generation, best, mean, games, pieces]: [&str; 5]) -> String {
+    format!("{generation:>10} {best:>11} {mean:>11} {games:>6} {pieces:>15}")
+}

@@ -1,0 +1,175 @@
+//! Files of labelled surfaces, however a spreadsheet has saved them.
+//!
+//! The header is the first row that names any of `col0` to `col9` and `eval` in two of its cells,
+//! with a comma, a semicolon or a tab between them. Rows above it, and other columns, are ignored.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use csv::{ReaderBuilder, StringRecord};
+use lanefall_engine::WIDTH;
+
+use super::Row;
+use crate::error::{Error, Result};
+use crate::{names, text};
+
+/// The rows of a board.
+pub(super) const MAX_HEIGHT: u8 = 20;
+
+const SIZE_LIMIT: u64 = 256 << 20;
+/// How far down the header may be, and how long a line of it.
+const HEADER_LINES: usize = 100;
+const HEADER_LIMIT: usize = 1 << 16;
+
+const COLUMNS: [&str; WIDTH + 1] =
+    ["col0", "col1", "col2", "col3", "col4", "col5", "col6", "col7", "col8", "col9", "eval"];
+
+pub(crate) fn read(path: &Path) -> Result<Vec<Row>> {
+    parse(&text::read(path, SIZE_LIMIT)?)
+        .map_err(|cause| Error::input(format!("{}{cause}", path.display())))
+}
+
+/// The plainest file that holds these rows.
+pub(crate) fn write(rows: &[Row]) -> String {
+    let mut text = COLUMNS.join(",") + "\n";
+    for Row { heights, label } in rows {
+        let _ = writeln!(text, "{},{label:.2}", heights.map(|height| height.to_string()).join(","));
+    }
+    text
+}
+
+/// An error goes on from the name of the file.
+pub(crate) fn parse(text: &str) -> Result<Vec<Row>, String> {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let layout = Layout::find(&text)?;
+    let (mut reader, mut record) = (reader(layout.body, layout.delimiter), StringRecord::new());
+    let mut rows = Vec::new();
+    while reader.read_record(&mut record).map_err(|error| format!(": {error}"))? {
+        if record.iter().all(|cell| cell.trim().is_empty()) {
+            continue;
+        }
+        rows.push(layout.row(&record).map_err(|cause| {
+            // The reader's own line is that of any blank ones before the row.
+            let start = record.position().map_or(0, |position| position.byte() as usize);
+            let before = layout
+                .body
+                .bytes()
+                .enumerate()
+                .take_while(|&(at, byte)| at < start || byte == b'\n');
+            format!(
+                ", line {}{cause}",
+                layout.line + 1 + before.filter(|&(_, byte)| byte == b'\n').count()
+            )
+        })?);
+    }
+    if rows.is_empty() { Err(": there are no rows under the header".into()) } else { Ok(rows) }
+}
+
+fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
+    ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(delimiter)
+        .from_reader(text.as_bytes())
+}
+
+struct Layout<'a> {
+    /// Of the header, from 1.
+    line: usize,
+    delimiter: u8,
+    /// The cells of the header, and the place of each of the [`COLUMNS`] among them.
+    width: usize,
+    places: Vec<usize>,
+    /// What follows the header.
+    body: &'a str,
+}
+
+impl<'a> Layout<'a> {
+    fn find(mut body: &'a str) -> Result<Self, String> {
+        for line in 1..=HEADER_LINES {
+            let header;
+            (header, body) = body.split_once('\n').unwrap_or((body, ""));
+            for delimiter in *b",;\t" {
+                let cells = reader(&header[..header.floor_char_boundary(HEADER_LIMIT)], delimiter)
+                    .into_records()
+                    .flatten()
+                    .next();
+                let cells: Vec<_> = cells
+                    .iter()
+                    .flatten()
+                    .map(|cell| {
+                        names::fold(cell.trim_matches(['\u{feff}', ' ', '"'])).replace('_', "")
+                    })
+                    .collect();
+                if cells.iter().filter(|cell| COLUMNS.contains(&cell.as_str())).count() < 2 {
+                    continue;
+                }
+                let place = |name| match (
+                    cells.iter().position(|cell| cell == name),
+                    cells.iter().rposition(|cell| cell == name),
+                ) {
+                    (Some(first), Some(last)) if first == last => Ok(first),
+                    (None, _) => Err(format!(", line {line}: the column `{name}` is missing")),
+                    _ => Err(format!(", line {line}: the column `{name}` is there twice")),
+                };
+                let places = COLUMNS.into_iter().map(place).collect::<Result<_, _>>()?;
+                return Ok(Self { line, delimiter, width: cells.len(), places, body });
+            }
+        }
+        Err(format!(
+            ": none of the first {HEADER_LINES} lines is a header with the columns `col0` to `col9` and `eval`"
+        ))
+    }
+
+    fn row(&self, record: &StringRecord) -> Result<Row, String> {
+        if record.iter().skip(self.width).any(|cell| !cell.trim().is_empty()) {
+            return Err(format!(
+                ": there are {} cells, but the header has {}; a decimal comma needs quotes",
+                record.len(),
+                self.width
+            ));
+        }
+        let number = |column: usize| {
+            let cell = record.get(self.places[column]).unwrap_or_default().trim();
+            self.number(cell).map_err(|cause| format!(", column `{}`: {cause}", COLUMNS[column]))
+        };
+        let mut heights = [0; WIDTH];
+        for (x, height) in heights.iter_mut().enumerate() {
+            let found = number(x)?;
+            if found.fract() != 0.0 || !(0.0..=MAX_HEIGHT.into()).contains(&found) {
+                return Err(format!(
+                    ", column `{}`: the height is {found}, but must be a whole number from 0 to {MAX_HEIGHT}",
+                    COLUMNS[x]
+                ));
+            }
+            *height = found as u8;
+        }
+        Ok(Row { heights, label: number(WIDTH)? })
+    }
+
+    fn number(&self, cell: &str) -> Result<f64, String> {
+        let shown = || text::excerpt(cell);
+        if cell.is_empty() {
+            return Err("the number is missing".into());
+        }
+        let plain =
+            || cell.trim_matches('"').replace(['\u{2212}', '\u{2013}'], "-").replace(',', ".");
+        let number = cell
+            .parse()
+            .or_else(|_| plain().parse::<f64>())
+            .ok()
+            .filter(|number| number.abs() < 1e100);
+        // Those who separate cells with semicolons write decimal commas. For others it could be either.
+        let could_be_thousands = self.delimiter != b';'
+            && cell.split_once(',').is_some_and(|(whole, rest)| {
+                rest.len() == 3 && !whole.trim_start_matches('-').starts_with('0')
+            });
+        match number {
+            None => Err(format!("`{}` is not a number", shown())),
+            Some(_) if could_be_thousands => {
+                Err(format!("the comma in `{}` could mark thousands or decimals", shown()))
+            }
+            Some(number) => Ok(number),
+        }
+    }
+}

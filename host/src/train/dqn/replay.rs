@@ -1,0 +1,51 @@
+//! The replay buffer: the latest moves, to learn from in any order.
+
+use serde::{Deserialize, Serialize};
+
+use crate::agent_file::packed;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Replay {
+    /// The inputs of each afterstate, and those of the one that follows it.
+    #[serde(with = "packed")]
+    inputs: Vec<i16>,
+    /// The reward for going from one to the other, and whether the game went on.
+    outcomes: Vec<(f32, bool)>,
+    /// All that were ever remembered.
+    pub count: u64,
+}
+
+/// A step from one afterstate to the next.
+#[derive(Clone, Copy)]
+pub(super) struct Transition<'a> {
+    pub state: &'a [i16],
+    pub reward: f32,
+    /// `None` if the game was lost.
+    pub next: Option<&'a [i16]>,
+}
+
+impl Replay {
+    pub fn len(&self) -> usize {
+        self.outcomes.len()
+    }
+
+    /// Forgets the oldest, once it holds `capacity`.
+    pub fn remember(&mut self, Transition { state, reward, next }: Transition<'_>, capacity: u64) {
+        let (place, width) = ((self.count % capacity) as usize, 2 * state.len());
+        if place == self.len() {
+            self.outcomes.push(Default::default());
+            self.inputs.resize(self.len() * width, 0);
+        }
+        let (first, second) = self.inputs[place * width..][..width].split_at_mut(state.len());
+        first.copy_from_slice(state);
+        second.copy_from_slice(next.unwrap_or(state));
+        self.outcomes[place] = (reward, next.is_some());
+        self.count += 1;
+    }
+
+    pub fn get(&self, place: usize) -> Transition<'_> {
+        let (width, (reward, goes_on)) = (self.inputs.len() / self.len(), self.outcomes[place]);
+        let (state, next) = self.inputs[place * width..][..width].split_at(width / 2);
+        Transition { state, reward, next: goes_on.then_some(next) }
+    }
+}

@@ -146,6 +146,10 @@ impl<'a> Surface<'a> {
         })
     }
 
+    pub fn hole_cost(&self) -> i32 {
+        self.number(1)
+    }
+
     /// What a move adds to the value of the board that it leaves.
     pub fn reward(&self, played: Move) -> i32 {
         if played.lines == 0 { 0 } else { self.number(1 + usize::from(played.lines.min(4))) }
@@ -161,7 +165,7 @@ impl<'a> Surface<'a> {
                 heights[lane] = height(column);
                 holes += i32::from(heights[lane]) - column.count_ones() as i32;
             }
-            values[lane] = self.reward(played) - holes * self.number(1);
+            values[lane] = self.reward(played) - holes * self.hole_cost();
         }
         self.add_values(&heights, &mut values);
         values

@@ -24,10 +24,14 @@ mod cli;
 mod cluster;
 mod device;
 mod error;
+mod format;
+mod fumen;
 mod names;
+mod position;
 mod random;
 mod regression;
 mod rules;
+mod show;
 mod stats;
 mod tbp;
 mod text;
@@ -45,5 +49,7 @@ pub use stats::Summary;
 #[cfg(feature = "unstable")]
 pub mod unstable {
     pub use crate::bench::PLACEMENTS_PER_PIECE;
+    pub use crate::position::Reader as PositionReader;
+    pub use crate::regression::csv_file::parse as parse_surfaces;
     pub use crate::train::{Settings, Trainer};
 }

@@ -7,7 +7,7 @@
 //!        the layers, with one output
 //! ```
 
-use super::Layers;
+use super::{Layers, Units};
 use crate::feature::MoveFeatures;
 use crate::lanes::{Isa, MAX_LANES};
 use crate::{Feature, ImageError, Move};
@@ -47,6 +47,21 @@ impl<'a> Dense<'a> {
         self.features.iter().map(|&number| Feature::ALL[usize::from(number)])
     }
 
+    #[inline(always)]
+    pub fn value(
+        &self,
+        isa: impl Isa,
+        inputs: impl Iterator<Item = i16>,
+        scratch: &mut [Units; 2],
+    ) -> i32 {
+        for (unit, input) in scratch[0].iter_mut().zip(inputs) {
+            *unit = input;
+        }
+        // An odd input has this for its pair.
+        scratch[0][self.features.len()] = 0;
+        self.layers.outputs(isa, scratch)[0]
+    }
+
     /// The values of from 1 to [`MAX_LANES`] moves, given the `inputs` of the boards that they leave.
     #[inline(always)]
     pub fn values(&self, isa: impl Isa, moves: &[Move], inputs: &Inputs) -> [i32; MAX_LANES] {
@@ -57,13 +72,11 @@ impl<'a> Dense<'a> {
                 let mut scratch = [[0; _]; 2];
                 for (lane, (value, &played)) in values.iter_mut().zip(moves).enumerate() {
                     let own = MoveFeatures::of(played);
-                    for ((unit, feature), input) in
-                        scratch[0].iter_mut().zip(self.features()).zip(inputs)
-                    {
-                        *unit = own.get(feature).map_or(input[lane], |steps| steps.0 as i16);
-                    }
-                    scratch[0][self.features.len()] = 0;
-                    *value = self.layers.outputs(isa, &mut scratch)[0];
+                    let inputs = self.features().zip(inputs);
+                    let inputs = inputs.map(|(feature, input)| {
+                        own.get(feature).map_or(input[lane], |steps| steps.0 as i16)
+                    });
+                    *value = self.value(isa, inputs, &mut scratch);
                 }
                 values
             },

@@ -1,8 +1,11 @@
 //! Internals for Lanefall's own crates. **Anything here may change in any release.**
 
+mod explain;
 pub mod learned;
 #[cfg(feature = "simd")]
 pub mod network;
+
+pub use explain::{Contribution, contributions};
 
 pub use crate::agent::speed;
 use crate::columns::Columns;

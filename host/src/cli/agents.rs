@@ -4,10 +4,10 @@ use clap::Args;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::format::table;
 use super::output::Output;
 use crate::agent_file::BUILT_IN;
 use crate::error::{Error, Result};
+use crate::format::table;
 use crate::{AgentFile, names};
 
 /// List the built-in agents and where each came from, or print one as an agent file

@@ -9,11 +9,15 @@ use lanefall_engine::{Backend, RuleSet};
 use serde::Serialize;
 
 use super::flags::{GameFlags, MAX_GAMES, WorkFlags};
-use super::format::{number, table};
 use super::output::{Output, progress_bar};
+use super::plots::PlotFlags;
 use crate::arena::cores;
 use crate::bench::{PLACEMENTS_PER_PIECE, pieces_per_second};
 use crate::error::{Error, Result};
+use crate::format::{number, table};
+use crate::show::chart::{Chart, Series};
+use crate::show::sheet::inert;
+use crate::text::printable;
 
 /// Measure evaluations a second, by feature set, back end and thread count
 #[derive(Args)]
@@ -26,6 +30,9 @@ pub(super) struct Bench {
     /// How long the whole table takes
     #[arg(long, value_name = "TIME", default_value = "10s", value_parser = super::flags::duration)]
     time: Duration,
+
+    #[command(flatten)]
+    plots: PlotFlags,
 
     #[command(flatten)]
     game: GameFlags,
@@ -41,7 +48,7 @@ struct Report {
     results: Vec<Row>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct Row {
     agent: String,
     features: usize,
@@ -70,6 +77,7 @@ impl Bench {
             ));
         }
 
+        self.plots.check()?;
         let bar = progress_bar(count as u64, "runs");
         let mut results = Vec::new();
         for (name, file) in self.agents.iter().zip(&files) {
@@ -91,6 +99,8 @@ impl Bench {
         }
         drop(bar);
         let report = Report { simd: backends[0].name(), results };
+        let rows = report.results.iter().map(|row| Row { agent: inert(&row.agent), ..row.clone() });
+        self.plots.write(|| report.chart(thread_counts.len()), rows)?;
         out.print(&report, || report.text())
     }
 }
@@ -102,13 +112,27 @@ fn thread_counts(most: NonZeroUsize) -> Vec<NonZeroUsize> {
 }
 
 impl Report {
+    /// A line for each agent and back end, through this many counts of threads.
+    fn chart(&self, thread_counts: usize) -> Chart {
+        let series = |rows: &[Row]| {
+            let points = rows.iter().map(|row| (row.threads as f64, row.placements_per_second));
+            Series::line(format!("{} {}", rows[0].agent, rows[0].simd), points)
+        };
+        let series = self.results.chunks(thread_counts).map(series).collect();
+        Chart {
+            title: "Speed against threads".into(),
+            axes: ["threads", "placements a second"],
+            series,
+        }
+    }
+
     fn text(&self) -> String {
         let heading = ["agent", "back end", "features", "threads", "pieces/s", "placements/s"];
         let mut rows = vec![heading.map(String::from)];
         rows.extend(self.results.iter().map(|row| {
             let millions = |rate: f64| number(rate / 1e6) + "M";
             [
-                row.agent.clone(),
+                printable(&row.agent),
                 row.simd.into(),
                 row.features.to_string(),
                 row.threads.to_string(),

@@ -7,10 +7,10 @@ use lanefall_engine::RuleSet;
 use serde::Serialize;
 
 use super::eval::{Trial, status};
-use super::format::{counted, estimate, number, strength, table};
 use super::output::Output;
 use crate::Summary;
 use crate::error::Result;
+use crate::format::{counted, estimate, number, strength, table};
 use crate::stats::Difference;
 
 /// Play several agents on the same games, and compare each with the first

@@ -7,11 +7,11 @@ use lanefall_engine::{RuleSet, Search};
 use serde_json::json;
 
 use super::flags::{GameFlags, WorkFlags, within};
-use super::format::counted;
 use super::interrupt;
 use super::output::{Output, progress_bar};
 use crate::atomic;
 use crate::error::{Error, Result};
+use crate::format::counted;
 use crate::regression::{csv_file, dataset};
 
 /// An NES game is still at its first speed after this many lines, if it starts at level 18 or more.

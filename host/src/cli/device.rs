@@ -7,13 +7,13 @@ use serde::Serialize;
 
 use super::export::Label;
 use super::flags::GameFlags;
-use super::format::{counted, number, table};
 use super::output::{Output, note};
 use super::play::{MoveLine, print_ending};
 use crate::agent_file::lookahead_name;
 use crate::bench::PLACEMENTS_PER_PIECE;
 use crate::device::Device;
 use crate::error::{Error, Result};
+use crate::format::{counted, number, table};
 use crate::rules::describe;
 use crate::text::printable;
 
@@ -22,12 +22,15 @@ use crate::text::printable;
 #[command(after_help = "Example:\n  lanefall device play --port /dev/ttyACM0 --max-pieces 20")]
 pub(super) enum DeviceCommand {
     /// Show the board, its agent and the game that it is playing
+    #[command(after_help = "Example:\n  lanefall device info --port /dev/ttyACM0")]
     Info(PortFlag),
     /// Play game 0 of a seed on the board at full speed, and print every move
+    #[command(after_help = "Example:\n  lanefall device play --port /dev/ttyACM0 --max-pieces 20")]
     Play(GameOnBoard),
     /// Measure evaluations a second by the board's own timer
     ///
     /// The game stops after 1,000 pieces unless it is given a cap, or after 10 if it looks ahead.
+    #[command(after_help = "Example:\n  lanefall device bench --port /dev/ttyACM0")]
     Bench(GameOnBoard),
 }
 
@@ -149,12 +152,7 @@ impl GameOnBoard {
             note(format_args!("note: the board plays its built-in agent, because {problem}"));
         }
         let settings = self.game.play.settings(device.settings()?)?;
-        let setup = GameSetup {
-            settings: settings.to_bytes(),
-            seed: self.game.seed.unwrap_or_default(),
-            max_pieces: self.game.max_pieces.unwrap_or(u64::MAX),
-            max_lines: self.game.max_lines.unwrap_or(u64::MAX),
-        };
+        let setup = self.game.setup(settings);
         Ok((device, settings, setup))
     }
 

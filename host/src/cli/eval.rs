@@ -10,12 +10,15 @@ use lanefall_engine::{Outcome, RuleSet};
 use serde::{Serialize, Serializer};
 
 use super::flags::{GameFlags, MAX_GAMES, WorkFlags, duration, within};
-use super::format::{counted, number, score, strength, table};
 use super::interrupt;
 use super::output::{Output, progress_bar};
+use super::plots::PlotFlags;
 use crate::arena::Results;
 use crate::error::{Error, Result};
+use crate::format::{counted, number, score, strength, table};
 use crate::rules::describe;
+use crate::show::chart::Chart;
+use crate::text::printable;
 use crate::{AgentFile, Games, Summary};
 
 /// Measure an agent over many games
@@ -26,6 +29,9 @@ use crate::{AgentFile, Games, Summary};
 pub(super) struct Eval {
     /// A built-in agent or an agent file
     agent: PathBuf,
+
+    #[command(flatten)]
+    plots: PlotFlags,
 
     #[command(flatten)]
     trial: Trial,
@@ -94,33 +100,48 @@ struct Report<'a> {
     results: &'a [Outcome],
 }
 
+#[derive(Serialize)]
+struct GameRow {
+    lines: u64,
+    pieces: u64,
+    score: u64,
+    died: bool,
+}
+
+fn rows(outcomes: &[Outcome]) -> impl Iterator<Item = GameRow> {
+    outcomes.iter().map(|&Outcome { lines, pieces, score, died, .. }| GameRow {
+        lines,
+        pieces,
+        score,
+        died,
+    })
+}
+
 fn each_game<S: Serializer>(outcomes: &[Outcome], serializer: S) -> Result<S::Ok, S::Error> {
-    #[derive(Serialize)]
-    struct Game {
-        lines: u64,
-        pieces: u64,
-        score: u64,
-        died: bool,
-    }
-    let game = |&Outcome { lines, pieces, score, died, .. }| Game { lines, pieces, score, died };
-    serializer.collect_seq(outcomes.iter().map(game))
+    serializer.collect_seq(rows(outcomes))
 }
 
 impl Eval {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let files = [self.trial.game.play.open(&self.agent)?];
         let (games, depth) = (self.trial.games(&files)?, files[0].search.depth());
+        self.plots.check()?;
         let start = Instant::now();
         let results = self.trial.play(&files, &games)?;
         let seconds = start.elapsed().as_secs_f64();
 
-        let summary = Summary::of(&results.outcomes[0]);
+        let (name, outcomes) = (printable(&self.agent.to_string_lossy()), &results.outcomes[0]);
+        self.plots.write(
+            || Chart::of_games(format!("{name}, {}", describe(games.rules)), outcomes),
+            rows(outcomes),
+        )?;
+        let summary = Summary::of(outcomes);
         let simd = self.trial.work.backend().name();
         let interrupted = results.stopped;
-        out.print(&Report { summary, simd, interrupted, results: &results.outcomes[0] }, || {
+        out.print(&Report { summary, simd, interrupted, results: outcomes }, || {
             let Summary { deaths, capped, pieces, .. } = summary;
             let mut rows = vec![
-                ("agent", format!("{}, at depth {depth}", self.agent.display())),
+                ("agent", format!("{name}, at depth {depth}")),
                 ("rules", describe(games.rules)),
                 ("games", format!("{} of seed {}", HumanCount(summary.games), games.seed)),
                 ("ended", format!("{} lost, {} capped", HumanCount(deaths), HumanCount(capped))),

@@ -7,9 +7,9 @@ use lanefall_engine::Image;
 use serde::Serialize;
 
 use super::flags::PlayFlags;
-use super::format::counted;
 use super::output::Output;
 use crate::error::{Error, Result};
+use crate::format::counted;
 use crate::{atomic, device, text};
 
 /// Write an agent's binary image, for `include_bytes!` in your own firmware

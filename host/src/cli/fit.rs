@@ -9,10 +9,10 @@ use lanefall_engine::unstable::learned::MAX_TREES;
 use serde::Serialize;
 
 use super::flags::{WorkFlags, between, within};
-use super::format::{number, table};
 use super::output::Output;
 use crate::agent_file::{Judge, Model, SurfaceTable};
 use crate::error::{Error, Result};
+use crate::format::{number, table};
 use crate::regression::{self, Choices, Errors, MAX_LEAVES, Method, Row, Samples, csv_file};
 use crate::{AgentFile, atomic};
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use clap::Args;
-use lanefall_engine::link::Settings;
+use lanefall_engine::link::{GameSetup, Settings};
 use lanefall_engine::{Backend, Caps, Rules, Search, Unknown};
 
 use crate::agent_file::LOOKAHEADS;
@@ -119,6 +119,16 @@ pub(super) struct GameFlags {
 }
 
 impl GameFlags {
+    /// Game 0 of the seed, as a board is told of it.
+    pub fn setup(&self, settings: Settings) -> GameSetup {
+        GameSetup {
+            settings: settings.to_bytes(),
+            seed: self.seed.unwrap_or_default(),
+            max_pieces: self.max_pieces.unwrap_or(u64::MAX),
+            max_lines: self.max_lines.unwrap_or(u64::MAX),
+        }
+    }
+
     /// The first `count` test games of the seed, for some agents.
     pub fn games(&self, files: &[AgentFile], count: u64) -> Result<Games> {
         let own = files.first().map_or(Rules::default(), AgentFile::rules);

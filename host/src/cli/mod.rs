@@ -4,6 +4,7 @@ mod agents;
 mod bench;
 pub(crate) mod bot;
 mod compare;
+mod completions;
 mod dataset;
 mod device;
 mod eval;
@@ -11,13 +12,14 @@ mod export;
 mod fit;
 mod flags;
 mod flash;
-mod format;
 mod interrupt;
 mod output;
 mod play;
-mod position;
+mod plots;
+mod report;
 mod suggest;
 mod train;
+mod watch;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -30,7 +32,9 @@ use output::Output;
 /// Trains Tetris agents, measures them and lets them play.
 #[derive(Parser)]
 #[command(name = "lanefall", version, max_term_width = 100)]
-#[command(after_help = "AGENT is the name of a built-in agent or the path of an agent file.")]
+#[command(
+    after_help = "AGENT is the name of a built-in agent or the path of an agent file.\n\nExample:\n  lanefall watch champion"
+)]
 struct CommandLine {
     #[command(subcommand)]
     command: Command,
@@ -48,13 +52,16 @@ enum Command {
     Eval(eval::Eval),
     Compare(compare::Compare),
     Play(play::Play),
+    Watch(watch::Watch),
     Suggest(suggest::Suggest),
+    Report(report::Report),
     Bench(bench::Bench),
     Agents(agents::Agents),
     Flash(flash::Flash),
     Export(export::Export),
     #[command(subcommand)]
     Device(device::DeviceCommand),
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -66,6 +73,9 @@ impl Command {
             Self::Eval(command) => command.run(out),
             Self::Compare(command) => command.run(out),
             Self::Play(command) => command.run(out),
+            Self::Watch(command) => command.run(out),
+            Self::Report(command) => command.run(out),
+            Self::Completions(command) => command.run(out),
             Self::Suggest(command) => command.run(out),
             Self::Bench(command) => command.run(out),
             Self::Agents(command) => command.run(out),

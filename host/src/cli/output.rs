@@ -19,6 +19,10 @@ impl Output {
         Self { json, stdout: BufWriter::new(io::stdout()) }
     }
 
+    pub fn is_json(&self) -> bool {
+        self.json
+    }
+
     /// Prints a record: as a line of JSON if that was asked for, or else as `text` makes it.
     pub fn print<T: Display>(
         &mut self,

@@ -9,17 +9,32 @@ use lanefall_engine::link::{Ending, MoveRecord};
 use serde::Serialize;
 
 use super::flags::{GameFlags, WorkFlags};
-use super::format::counted;
 use super::output::Output;
 use crate::arena::step_on_all_threads;
 use crate::error::{Error, Result};
+use crate::format::counted;
+use crate::show::{Scene, gif};
+use crate::{atomic, fumen};
+
+/// The most moves in a GIF or a fumen.
+const MOST_KEPT: u64 = 5000;
 
 /// Play game 0 of a seed, and print every move
 #[derive(Args)]
-#[command(after_help = "Example:\n  lanefall play dt20 --seed 7 --max-pieces 20")]
+#[command(
+    after_help = "Examples:\n  lanefall play dt20 --seed 7 --max-pieces 20\n  lanefall play guideline --gif game.gif --fumen link.txt"
+)]
 pub(super) struct Play {
     /// A built-in agent or an agent file
     agent: PathBuf,
+
+    /// Also write the game as an animation; without a cap, it stops after 200 pieces
+    #[arg(long, value_name = "FILE")]
+    gif: Option<PathBuf>,
+
+    /// Also write the game as a fumen link, likewise
+    #[arg(long, value_name = "FILE")]
+    fumen: Option<PathBuf>,
 
     #[command(flatten)]
     game: GameFlags,
@@ -29,21 +44,53 @@ pub(super) struct Play {
 }
 
 impl Play {
-    pub fn run(self, out: &mut Output) -> Result<()> {
+    /// Caps a game that is to be kept, and tells whether this one is.
+    fn prepare_to_keep(&mut self) -> Result<bool> {
+        if self.gif.is_none() && self.fumen.is_none() {
+            return Ok(false);
+        }
+        self.gif.iter().chain(&self.fumen).try_for_each(|path| atomic::check_writable(path))?;
+        let usual = if self.game.max_lines.is_some() { MOST_KEPT } else { 200 };
+        match *self.game.max_pieces.get_or_insert(usual) {
+            ..=MOST_KEPT => Ok(true),
+            _ => Err(Error::input(format!(
+                "with --gif or --fumen, the limit of --max-pieces is {MOST_KEPT}"
+            ))),
+        }
+    }
+
+    pub fn run(mut self, out: &mut Output) -> Result<()> {
+        let is_kept = self.prepare_to_keep()?;
         let file = self.game.play.open(&self.agent)?;
         let agent = file.agent().with_backend(self.work.backend());
         let mut game = self.game.games(std::slice::from_ref(&file), 1)?.start(0);
+        let (mut scenes, mut printed) = (vec![Scene::new(&game)], Ok(()));
         self.work.arena()?.install(|| {
-            while let Some(played) = step_on_all_threads(&mut game, &agent) {
-                MoveLine::from(MoveRecord::new(played, game.outcome().score)).print(out)?;
+            // The files are written even if the reader of the moves has gone.
+            while (printed.is_ok() || is_kept)
+                && let Some(played) = step_on_all_threads(&mut game, &agent)
+            {
+                if is_kept {
+                    Scene::record(&mut scenes, &game, Some(played));
+                }
+                if printed.is_ok() {
+                    printed =
+                        MoveLine::from(MoveRecord::new(played, game.outcome().score)).print(out);
+                }
                 // Deep searches are slow enough to watch.
-                if agent.search().depth() > 2 {
-                    out.flush()?;
+                if printed.is_ok() && agent.search().depth() > 2 {
+                    printed = out.flush();
                 }
             }
-            Ok::<_, Error>(())
-        })?;
-        print_ending(&Ending::of(&game), out)
+        });
+        if let Some(path) = &self.gif {
+            atomic::write(path, &gif::encode(&scenes).map_err(Error::failed)?)?;
+        }
+        if let Some(path) = &self.fumen {
+            let link = fumen::link(scenes.iter().filter_map(|scene| scene.placed));
+            atomic::write(path, (link + "\n").as_bytes())?;
+        }
+        printed.and_then(|()| print_ending(&Ending::of(&game), out))
     }
 }
 

@@ -5,28 +5,32 @@ use std::path::PathBuf;
 
 use clap::Args;
 use lanefall_engine::unstable::inputs;
-use lanefall_engine::{Agent, Position, Ranked, Search};
+use lanefall_engine::{Agent, Piece, Position, Ranked, Search};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::flags::{GameFlags, WorkFlags};
-use super::format::table;
 use super::output::Output;
 use super::play::cells;
-use super::position;
 use crate::error::{Error, Result};
-use crate::{AgentFile, names, text};
+use crate::format::table;
+use crate::{AgentFile, names, position, text};
 
 /// Rank the placements of each position on standard input
 ///
-/// A position is one line of JSON: `rows` (top first, of `.` and `#`), `piece`, and optionally
-/// `height`, `level`, `tap_hz`, `preview` (letters) and `hold`. Placements that lose are left out.
+/// A position is a JSON object: `rows` (top first, of `.` and `#`), `piece`, and optionally `height`,
+/// `level`, `tap_hz`, `preview` (letters) and `hold`. It may also be a fumen, or rows of `.` and `#`
+/// followed by the letter of the piece. Placements that lose are left out.
 #[derive(Args)]
 #[command(after_help = "Example:\n  \
     echo '{\"rows\": [\"####..####\"], \"piece\": \"O\"}' | lanefall suggest dt20")]
 pub(super) struct Suggest {
     /// A built-in agent or an agent file
     agent: PathBuf,
+
+    /// The piece of any position that names none
+    #[arg(long, value_name = "LETTER", value_parser = |letter: &str| position::one_piece("--piece", letter))]
+    piece: Option<Piece>,
 
     #[command(flatten)]
     game: GameFlags,
@@ -67,17 +71,11 @@ impl Suggest {
         let agent = file.agent().with_backend(self.work.backend());
         let rules = self.game.play.rules(file.rules())?;
         file.check_rules(rules)?;
-        let mut input = BufReader::new(text::decode(io::stdin()));
-        for number in 1u64.. {
-            let bad = |cause| Error::input(format!("standard input, line {number}: {cause}"));
-            let Some(line) = text::read_line(&mut input).map_err(|e| bad(e.to_string()))? else {
-                break;
-            };
-            let line = line.map_err(bad)?;
-            if line.trim().is_empty() {
-                continue;
-            }
-            let position = position::parse(&line, rules).map_err(bad)?;
+        for position in
+            position::Reader::new(BufReader::new(text::decode(io::stdin())), rules, self.piece)
+        {
+            let position =
+                position.map_err(|cause| Error::input(format!("standard input, {cause}")))?;
             let answer = Answer::new(&file, &agent, &position);
             out.print(&answer, || answer.text(&position))?;
             // The caller may be waiting for this answer before it asks again.

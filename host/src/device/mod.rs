@@ -5,6 +5,8 @@ mod elf;
 pub(crate) mod image;
 pub(crate) mod uf2;
 
+use std::ops::ControlFlow;
+
 use lanefall_engine::link::{CHUNK, Ending, GameSetup, Info, Moves, Reply, Request, Settings};
 
 use crate::error::{Error, Result};
@@ -34,20 +36,32 @@ impl Device {
 
     /// Stores an image and reads it back. `progress` is told of the bytes that go either way.
     pub fn store(&mut self, image: &[u8], progress: impl Fn(usize)) -> Result<()> {
-        let parts = (0..).step_by(CHUNK).zip(image.chunks(CHUNK));
         self.order(&Request::Begin { length: image.len().try_into().unwrap_or(u32::MAX) })?;
-        for (offset, part) in parts.clone() {
+        for (offset, part) in (0..).step_by(CHUNK).zip(image.chunks(CHUNK)) {
             self.order(&Request::Write { offset, bytes: part.iter().copied().collect() })?;
             progress(part.len());
         }
         self.order(&Request::Commit)?;
-        for (offset, part) in parts {
-            match self.connection.ask(&Request::Read { offset })? {
-                Reply::Bytes(bytes) if bytes == part => progress(part.len()),
-                _ => return Err(Error::failed("what the board read back is not what was sent")),
+        match self.read_image(image.len(), progress)? == image {
+            true => Ok(()),
+            false => Err(Error::failed("what the board read back is not what was sent")),
+        }
+    }
+
+    /// The image in play, as far as `length`. `progress` is told of the bytes that come.
+    pub fn read_image(&mut self, length: usize, progress: impl Fn(usize)) -> Result<Vec<u8>> {
+        let mut image = Vec::new();
+        while image.len() < length {
+            match self.connection.ask(&Request::Read { offset: image.len() as u32 })? {
+                Reply::Bytes(bytes) if bytes.is_empty() => break,
+                Reply::Bytes(bytes) => {
+                    progress(bytes.len());
+                    image.extend(bytes);
+                }
+                _ => return Err(self.connection.confused()),
             }
         }
-        Ok(())
+        Ok(image)
     }
 
     /// Has the board play a game at full speed, and hands on its moves as they come.
@@ -56,16 +70,29 @@ impl Device {
         setup: GameSetup,
         mut take: impl FnMut(Moves) -> Result<()>,
     ) -> Result<Ending> {
+        self.start(setup)?;
+        loop {
+            match self.advance()? {
+                ControlFlow::Continue(moves) => take(moves)?,
+                ControlFlow::Break(ending) => return Ok(ending),
+            }
+        }
+    }
+
+    /// Has the board set up a game, which it plays as it is asked to [`advance`](Self::advance).
+    pub fn start(&mut self, setup: GameSetup) -> Result<()> {
         self.order(&Request::Start(setup))?;
         if Settings::from_bytes(setup.settings).is_ok_and(|settings| settings.search.depth() > 2) {
             self.connection.expect_long_thoughts();
         }
-        loop {
-            match self.connection.ask(&Request::Advance)? {
-                Reply::Moves(moves) => take(moves)?,
-                Reply::Over(ending) => return Ok(ending),
-                _ => return Err(self.connection.confused()),
-            }
+        Ok(())
+    }
+
+    pub fn advance(&mut self) -> Result<ControlFlow<Ending, Moves>> {
+        match self.connection.ask(&Request::Advance)? {
+            Reply::Moves(moves) => Ok(ControlFlow::Continue(moves)),
+            Reply::Over(ending) => Ok(ControlFlow::Break(ending)),
+            _ => Err(self.connection.confused()),
         }
     }
 

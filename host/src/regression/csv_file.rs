@@ -38,8 +38,8 @@ pub(crate) fn write(rows: &[Row]) -> String {
     text
 }
 
-/// An error goes on from the name of the file.
-pub(crate) fn parse(text: &str) -> Result<Vec<Row>, String> {
+/// Reads the text of a file of surfaces. An error goes on from the name of the file.
+pub fn parse(text: &str) -> Result<Vec<Row>, String> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let layout = Layout::find(&text)?;
     let (mut reader, mut record) = (reader(layout.body, layout.delimiter), StringRecord::new());

@@ -11,7 +11,7 @@ pub(crate) const FOLDS: usize = 5;
 
 /// A row of a data file.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Row {
+pub struct Row {
     pub heights: [u8; WIDTH],
     pub label: f64,
 }

@@ -28,7 +28,7 @@ pub(crate) use neuro::NeuroSettings;
 pub(crate) use objective::Objective;
 pub(crate) use referee::{Referee, Stopped};
 pub(crate) use run::{Ending, Run};
-pub(crate) use run_dir::RunDir;
+pub(crate) use run_dir::{History, RunDir};
 pub(crate) use settings::Origin;
 pub use settings::Settings;
 pub(crate) use trainer::Generation;

@@ -60,6 +60,11 @@ impl Run {
                 Err(Stopped::Interrupted) if is_late() => break,
                 Err(why) => return Ok(self.stopped(why)),
             };
+            // Every generation at first, and ever fewer of a long run.
+            let stride = (played.generation / 64 + 1).next_power_of_two();
+            if self.directory.is_some() && played.generation.is_multiple_of(stride) {
+                self.state.milestones.extend(self.state.trainer.milestone(timed));
+            }
             self.state.seconds = seconds();
             self.save(Some(&played))?;
             if report(&played).is_break() {

@@ -4,13 +4,14 @@
 //! and the checkpoint says how long it then was, so a resumed run cuts off what it will play again.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::trainer::Milestone;
 use super::{Generation, Settings, Trainer};
 use crate::error::{Error, Result};
 use crate::{AgentFile, Summary, atomic};
@@ -29,6 +30,8 @@ pub(super) struct Checkpoint {
     /// The time that the run has taken.
     pub seconds: f64,
     log_bytes: u64,
+    #[serde(default)]
+    pub milestones: Vec<Milestone>,
     /// Once the run is finished.
     pub result: Option<Conclusion>,
 }
@@ -42,7 +45,13 @@ pub(crate) struct Conclusion {
 
 impl Checkpoint {
     pub fn new(settings: Settings) -> Self {
-        Self { trainer: Trainer::new(settings), seconds: 0.0, log_bytes: 0, result: None }
+        Self {
+            trainer: Trainer::new(settings),
+            seconds: 0.0,
+            log_bytes: 0,
+            milestones: Vec::new(),
+            result: None,
+        }
     }
 }
 
@@ -99,9 +108,9 @@ impl RunDir {
 
     /// The settings of the run here, if there is one.
     pub fn settings(&self) -> Result<Option<Settings>> {
-        match self.read::<Checkpoint>(CHECKPOINT)? {
+        match read::<Checkpoint>(&self.path, CHECKPOINT)? {
             Some(checkpoint) => Ok(Some(checkpoint.trainer.settings)),
-            None => self.read(SETTINGS),
+            None => read(&self.path, SETTINGS),
         }
     }
 
@@ -117,7 +126,7 @@ impl RunDir {
         if !self.path.join(SETTINGS).exists() {
             self.write(SETTINGS, &settings)?;
         }
-        Ok(self.read(CHECKPOINT)?.unwrap_or_else(|| Checkpoint::new(settings)))
+        Ok(read(&self.path, CHECKPOINT)?.unwrap_or_else(|| Checkpoint::new(settings)))
     }
 
     /// Logs a generation, if one was just played, and replaces the checkpoint.
@@ -147,35 +156,83 @@ impl RunDir {
         let text = serde_json::to_string(&envelope).map_err(Error::failed)? + "\n";
         atomic::write(&self.path.join(name), text.as_bytes()).map_err(Error::failed)
     }
+}
 
-    fn read<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
-        #[derive(Deserialize)]
-        struct Version {
-            format: u64,
-        }
+/// What a run directory tells of its run. Reading it changes nothing, so the run may be under way.
+pub(crate) struct History {
+    pub settings: Settings,
+    /// The one that makes the agent again.
+    pub command: String,
+    pub log: Vec<Generation>,
+    pub milestones: Vec<Milestone>,
+    /// The result or, until there is one, the best guess.
+    pub agent: AgentFile,
+    pub is_finished: bool,
+}
 
-        let path = self.path.join(name);
-        let shown = path.display();
-        let bytes = match fs::read(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            read => read.map_err(|error| Error::input(format!("cannot read {shown}: {error}")))?,
+impl History {
+    pub fn read(directory: &Path) -> Result<Self> {
+        let empty = || {
+            Error::input(format!(
+                "{} holds no checkpoint of a run; `train --run-dir` makes one",
+                directory.display()
+            ))
         };
-        let damaged =
-            |cause: &dyn std::fmt::Display| Error::input(format!("{shown} is damaged: {cause}"));
-        let Version { format } = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
-        if format > FORMAT {
-            return Err(Error::input(format!(
-                "{shown} has format {format}, which is newer than the {FORMAT} that this version reads; upgrade Lanefall"
-            )));
-        }
-        let envelope: Envelope<'_> =
-            serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
-        if crc32(envelope.contents) != envelope.crc32 {
-            return Err(damaged(&"its checksum is wrong"));
-        }
-        // Whole, so it names a method or a feature that came after this version.
-        let unknown =
-            |error| Error::input(format!("{shown} is from a newer version of Lanefall: {error}"));
-        serde_json::from_str(envelope.contents.get()).map(Some).map_err(unknown)
+        let Checkpoint { mut trainer, log_bytes, milestones, result, .. } =
+            read(directory, CHECKPOINT)?.ok_or_else(empty)?;
+        let is_finished = result.is_some();
+        let agent = result
+            .map(|result| result.agent)
+            .or_else(|| trainer.best_so_far())
+            .ok_or_else(empty)?;
+
+        let path = directory.join(LOG);
+        let unreadable = |cause: &dyn std::fmt::Display| {
+            Error::input(format!("cannot read {}: {cause}", path.display()))
+        };
+        let lines = io::BufReader::new(File::open(&path).map_err(|error| unreadable(&error))?)
+            .take(log_bytes);
+        let log = serde_json::Deserializer::from_reader(lines)
+            .into_iter()
+            .collect::<Result<_, _>>()
+            .map_err(|error| unreadable(&error))?;
+        Ok(Self {
+            command: trainer.settings.command(trainer.generation),
+            settings: trainer.settings,
+            log,
+            milestones,
+            agent,
+            is_finished,
+        })
     }
+}
+
+fn read<T: DeserializeOwned>(directory: &Path, name: &str) -> Result<Option<T>> {
+    #[derive(Deserialize)]
+    struct Version {
+        format: u64,
+    }
+
+    let path = directory.join(name);
+    let shown = path.display();
+    let bytes = match fs::read(&path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        read => read.map_err(|error| Error::input(format!("cannot read {shown}: {error}")))?,
+    };
+    let damaged =
+        |cause: &dyn std::fmt::Display| Error::input(format!("{shown} is damaged: {cause}"));
+    let Version { format } = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
+    if format > FORMAT {
+        return Err(Error::input(format!(
+            "{shown} has format {format}, which is newer than the {FORMAT} that this version reads; upgrade Lanefall"
+        )));
+    }
+    let envelope: Envelope<'_> = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
+    if crc32(envelope.contents) != envelope.crc32 {
+        return Err(damaged(&"its checksum is wrong"));
+    }
+    // Whole, so it names a method or a feature that came after this version.
+    let unknown =
+        |error| Error::input(format!("{shown} is from a newer version of Lanefall: {error}"));
+    serde_json::from_str(envelope.contents.get()).map(Some).map_err(unknown)
 }

@@ -60,7 +60,7 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub(super) fn games(&self, stream: Stream, indices: Range<u64>) -> Games {
+    pub(crate) fn games(&self, stream: Stream, indices: Range<u64>) -> Games {
         let caps = Caps::NONE
             .with_pieces(self.max_pieces.unwrap_or(u64::MAX))
             .with_lines(self.max_lines.unwrap_or(u64::MAX));

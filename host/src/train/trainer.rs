@@ -1,14 +1,16 @@
 //! The state of a training run, a generation at a time.
 
+use lanefall_engine::Stream;
 use serde::{Deserialize, Serialize};
 
 use super::learner::{AnyLearner, Scores};
 use super::validation::{self, Verdict};
 use super::{Objective, Random, Referee, Settings, Stopped};
+use crate::algebra::normalised;
 use crate::{AgentFile, Summary};
 
 /// What a generation did.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Generation {
     /// Counts from 0, which is the starting population.
     pub generation: u32,
@@ -19,6 +21,16 @@ pub(crate) struct Generation {
     pub pieces: u64,
     /// The games that each candidate played.
     pub games: u64,
+}
+
+/// The best guess after a generation, kept for reports. It has no part in the result.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Milestone {
+    pub generation: u32,
+    /// Its fitness on games that are the same for every milestone, and that select nothing.
+    pub validation: f64,
+    /// Scaled to length 1. A network has none.
+    pub weights: Vec<f64>,
 }
 
 /// A training run. This is all that its result depends on, and all that a checkpoint must hold.
@@ -59,6 +71,23 @@ impl Trainer {
         let before = self.pieces;
         let watcher = &|_| std::ops::ControlFlow::Continue(());
         self.step(&mut Referee { arena, backend, watcher }).map_or(0, |done| done.pieces - before)
+    }
+
+    /// Measures the best guess. Only after a step.
+    pub(super) fn milestone(&mut self, referee: &mut Referee<'_>) -> Result<Milestone, Stopped> {
+        const FIRST_GAME: u64 = 1 << 61;
+        let (settings, generation) = (&self.settings, self.generation - 1);
+        let guess = &self.learner.get().finalists(settings)[..1];
+        let outcomes = referee.play(
+            guess,
+            &settings.games(Stream::Validation, FIRST_GAME..FIRST_GAME + settings.games),
+        )?;
+        let weights = settings.method.is_linear().then(|| normalised(settings.point_of(&guess[0])));
+        Ok(Milestone {
+            generation,
+            validation: settings.objective.fitness(&outcomes[0]),
+            weights: weights.unwrap_or_default(),
+        })
     }
 
     /// Chooses the final agent on validation games, and measures it.

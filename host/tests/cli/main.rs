@@ -11,6 +11,8 @@ mod fit;
 mod games;
 mod images;
 mod learners;
+#[cfg(unix)]
+mod manual;
 mod networks;
 mod rules;
 mod run_dirs;
@@ -19,3 +21,4 @@ mod signals;
 mod suggest;
 mod support;
 mod train;
+mod views;

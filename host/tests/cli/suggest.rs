@@ -31,11 +31,39 @@ fn losing_placements_are_left_out() {
 }
 
 #[test]
+fn a_position_means_the_same_however_it_is_typed() {
+    let answer = |flags: &str, typed: &str| {
+        Sandbox::new().feed(&format!("suggest dt20 {flags} --json"), typed).text()
+    };
+    let position = json!({"rows": ["#.........", "####..####"], "piece": "O"});
+    let expected = answer("", &position.to_string());
+    for typed in [
+        &format!("{position:#}"),
+        &format!("[\n{position:#}\n]"),
+        &position.to_string().to_uppercase(),
+        "#.........\n####..####\nO",
+        "\u{feff}\r\n  x_________ \r\n  IIII__jjjl\r\nPiece: o\r\n",
+        "1,0,0,0,0,0,0,0,0,0\n1 1 1 1 0 0 1 1 1 1\npiece = O",
+        "|          |\n|#         |\n|####  ####|\n+----------+\nO",
+        "v115@RhA8IeD8BeD8JeAgH O",
+        "https://fumen.zui.jp/?m115%40RhA8IeD8?BeD8JeTJJ",
+    ] {
+        assert_eq!(answer("", typed), expected, "{typed}");
+    }
+    assert_eq!(answer("--piece o", &"#.........\n####..####\n\n".repeat(2)), expected.repeat(2));
+}
+
+#[test]
 fn each_line_gets_an_answer_until_one_is_malformed() {
     let good = r#"{"rows": [], "piece": "T"}"#;
     for (bad, parts) in [
         ("nonsense", &["JSON"][..]),
         ("[1]", &["JSON object"]),
+        ("####..###", &["9 cells"]),
+        ("####..####\n", &["`piece` is missing", "--piece"]),
+        ("v115@RhA8IeD", &["cut short"]),
+        ("v115@//AgH", &["damaged"]),
+        (r#"{"rows": [], "piece": "T", "Piece": "I"}"#, &["`piece`", "twice"]),
         (r#"{"piece": "T"}"#, &["`rows` is missing"]),
         (r#"{"rows": []}"#, &["`piece` is missing"]),
         (r#"{"rows": 7, "piece": "T"}"#, &["`rows`", "list"]),

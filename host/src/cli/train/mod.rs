@@ -10,11 +10,11 @@ use clap::Args;
 use indicatif::HumanCount;
 
 use super::flags::WorkFlags;
-use super::format::{counted, number, score, strength};
 use super::interrupt;
 use super::output::{Output, note, progress_bar};
 use crate::atomic;
 use crate::error::{Error, Result};
+use crate::format::{counted, number, score, strength};
 use crate::train::{Ending, Generation, Objective, Referee, Run, RunDir, Stopped};
 use settings::TrainFlags;
 

@@ -1,21 +1,35 @@
-//! Reads the positions of `suggest`.
+//! A position as a JSON object, which its other forms are turned into.
 
 use lanefall_engine::{Board, Piece, Position, RuleSet, Rules, RulesError};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::text;
+use crate::{names, text};
 
-/// A line's own settings win over `rules`, except those that the rule set does not have.
-pub(super) fn parse(line: &str, mut rules: Rules) -> Result<Position, String> {
-    let object: Map<_, _> = serde_json::from_str(line.trim_end()).map_err(|error| {
-        let cause = text::excerpt(error.to_string().split(" at line").next().unwrap_or_default());
-        format!("a position is one JSON object on one line: {cause} at column {}", error.column())
-    })?;
+const KEYS: [&str; 7] = ["rows", "piece", "height", "level", "tap_hz", "preview", "hold"];
+
+/// The object's own settings win over `rules`, except those that the rule set does not have. Its
+/// own piece wins over `usual_piece`.
+pub(super) fn read(
+    value: Value,
+    mut rules: Rules,
+    usual_piece: Option<Piece>,
+) -> Result<Position, String> {
+    let Value::Object(typed) = value else { return Err("a position is a JSON object".into()) };
+    let mut object = Map::new();
+    for (key, value) in typed {
+        let key = names::fold(&key);
+        if object.insert(key.clone(), value).is_some() && KEYS.contains(&key.as_str()) {
+            return Err(format!("`{key}` is given twice"));
+        }
+    }
     let rows: Vec<String> = field(&object, "rows")?.ok_or("`rows` is missing")?;
     let board = Board::from_picture(&rows).map_err(|error| format!("`rows`: {error}"))?;
-    let letter: String = field(&object, "piece")?.ok_or("`piece` is missing")?;
-    let piece = one_piece("piece", &letter)?;
+    let own =
+        field::<String>(&object, "piece")?.map(|letter| one_piece("piece", &letter)).transpose()?;
+    let piece = own
+        .or(usual_piece)
+        .ok_or("`piece` is missing; give its letter after the board, or --piece")?;
 
     for (key, change) in
         [("height", Rules::with_height as fn(_, _) -> _), ("tap_hz", Rules::with_tap_hz)]
@@ -43,7 +57,7 @@ pub(super) fn parse(line: &str, mut rules: Rules) -> Result<Position, String> {
     Ok(position)
 }
 
-fn one_piece(key: &str, letter: &str) -> Result<Piece, String> {
+pub(crate) fn one_piece(key: &str, letter: &str) -> Result<Piece, String> {
     letter.trim().parse().ok().and_then(Piece::from_letter).ok_or_else(|| {
         format!(
             "`{key}` has `{}`, but a piece is one of I, O, T, S, Z, J, L",

@@ -5,7 +5,7 @@ use indicatif::HumanCount;
 use crate::Summary;
 
 /// A number with thousands separators, and with decimals only while they matter.
-pub(super) fn number(value: f64) -> String {
+pub(crate) fn number(value: f64) -> String {
     let sign = if value < 0.0 { "-" } else { "" };
     match value.abs() {
         size if size.fract() != 0.0 && size < 10.0 => format!("{value:.2}"),
@@ -15,12 +15,12 @@ pub(super) fn number(value: f64) -> String {
 }
 
 /// A count and its noun: `1 game`, `2,000 games`.
-pub(super) fn counted(count: u64, noun: &str) -> String {
+pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
 }
 
 /// An interval that may have no upper end.
-pub(super) fn interval((low, high): (f64, Option<f64>)) -> String {
+pub(crate) fn interval((low, high): (f64, Option<f64>)) -> String {
     match high {
         Some(high) => format!("{} to {}", number(low), number(high)),
         None => format!("at least {}", number(low)),
@@ -28,24 +28,24 @@ pub(super) fn interval((low, high): (f64, Option<f64>)) -> String {
 }
 
 /// Lines per death, with its interval.
-pub(super) fn strength(summary: &Summary) -> String {
+pub(crate) fn strength(summary: &Summary) -> String {
     let estimate = summary.lines_per_death.map_or_else(|| "no deaths".into(), number);
     format!("{estimate} (95%: {})", interval(summary.ci95))
 }
 
 /// The mean score, with its interval.
-pub(super) fn score(summary: &Summary) -> String {
+pub(crate) fn score(summary: &Summary) -> String {
     estimate(Some(summary.mean_score), summary.score_ci95.map(|(low, high)| (low, Some(high))))
 }
 
 /// A figure and its interval, where either may be unknown.
-pub(super) fn estimate(figure: Option<f64>, ci95: Option<(f64, Option<f64>)>) -> String {
+pub(crate) fn estimate(figure: Option<f64>, ci95: Option<(f64, Option<f64>)>) -> String {
     let ci95 = ci95.map(|ci95| format!(" (95%: {})", interval(ci95)));
     figure.map_or_else(|| "unknown".into(), number) + &ci95.unwrap_or_default()
 }
 
 /// Lines up rows of cells: the first `left` columns to the left, and the rest to the right.
-pub(super) fn table<const N: usize>(left: usize, rows: &[[String; N]]) -> String {
+pub(crate) fn table<const N: usize>(left: usize, rows: &[[String; N]]) -> String {
     let width = |i: usize| rows.iter().map(|row| row[i].chars().count()).max().unwrap_or(0);
     let line = |row: &[String; N]| {
         let cell = |i| match i < left {

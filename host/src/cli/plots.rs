@@ -1,0 +1,40 @@
+//! The flags that write a command's results to files as well.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde::Serialize;
+
+use crate::atomic;
+use crate::error::Result;
+use crate::show::chart::Chart;
+use crate::show::sheet;
+
+#[derive(Args)]
+pub(super) struct PlotFlags {
+    /// Also write a plot of the results
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+
+    /// Also write their rows
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+}
+
+impl PlotFlags {
+    /// For before the work.
+    pub fn check(&self) -> Result<()> {
+        self.svg.iter().chain(&self.csv).try_for_each(|path| atomic::check_writable(path))
+    }
+
+    pub fn write(
+        &self,
+        chart: impl FnOnce() -> Chart,
+        rows: impl IntoIterator<Item: Serialize>,
+    ) -> Result<()> {
+        if let Some(path) = &self.svg {
+            atomic::write(path, chart().svg()?.as_bytes())?;
+        }
+        self.csv.as_ref().map_or(Ok(()), |path| atomic::write(path, &sheet::csv(rows)?))
+    }
+}

@@ -1,0 +1,93 @@
+//! `lanefall report`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use lanefall_engine::Stream;
+use serde_json::json;
+
+use super::flags::{WorkFlags, within};
+use super::interrupt;
+use super::output::{Output, progress_bar};
+use crate::error::{Error, Result};
+use crate::show::Scene;
+use crate::show::report::{self, Tested};
+use crate::train::History;
+use crate::{Games, Summary, atomic};
+
+/// The most moves of the replay.
+const REPLAY: usize = 500;
+
+/// Write one page about some training runs, with plots and a replay
+#[derive(Args)]
+#[command(after_help = "Example:\n  lanefall report ga-run cem-run --out report.html")]
+pub(super) struct Report {
+    /// The directories of `train --run-dir`; their runs need not be finished
+    #[arg(value_name = "RUN-DIR", required = true, num_args = 1..=20)]
+    runs: Vec<PathBuf>,
+
+    /// The HTML file to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+
+    /// Test games for each run's agent
+    #[arg(long, value_name = "N", default_value = "100", value_parser = within(1, 100_000))]
+    games: u64,
+
+    /// Picks their pieces
+    #[arg(long, value_name = "N", default_value = "0", value_parser = within(0, u64::MAX))]
+    seed: u64,
+
+    #[command(flatten)]
+    work: WorkFlags,
+}
+
+impl Report {
+    fn games(&self, history: &History) -> Games {
+        Games { seed: self.seed, ..history.settings.games(Stream::Test, 0..self.games) }
+    }
+
+    pub fn run(self, out: &mut Output) -> Result<()> {
+        let histories =
+            self.runs.iter().map(|path| History::read(path)).collect::<Result<Vec<_>>>()?;
+        atomic::check_writable(&self.out)?;
+        interrupt::catch()?;
+        let (mut arena, mut runs) = (self.work.arena()?, Vec::new());
+        let bar = progress_bar(self.games * histories.len() as u64, "games");
+        for (path, history) in self.runs.iter().zip(histories) {
+            let (agents, before) =
+                (std::slice::from_ref(&history.agent), self.games * runs.len() as u64);
+            let mut results =
+                arena.tournament(agents, self.work.backend(), &self.games(&history), &|progress| {
+                    bar.set_position(before + progress.finished);
+                    interrupt::check()
+                });
+            if results.stopped {
+                return Err(Error::failed("interrupted; nothing was written"));
+            }
+            runs.push(Tested {
+                name: path.display().to_string(),
+                history,
+                outcomes: results.outcomes.remove(0),
+            });
+        }
+        drop(bar);
+
+        let mean_score = |run: &Tested| Summary::of(&run.outcomes).mean_score;
+        let best =
+            runs.iter().fold(
+                &runs[0],
+                |best, run| if mean_score(run) > mean_score(best) { run } else { best },
+            );
+        let (agent, mut game) = (best.history.agent.agent(), self.games(&best.history).start(0));
+        let mut scenes = vec![Scene::new(&game)];
+        while !game.is_over() && scenes.len() <= REPLAY {
+            let played = game.step(&agent);
+            Scene::record(&mut scenes, &game, played);
+        }
+        atomic::write(&self.out, report::page(&runs, (&best.name, &scenes))?.as_bytes())?;
+        out.print(&json!({ "runs": runs.len(), "best": best.name }), || {
+            format!("Wrote {}.", self.out.display())
+        })
+    }
+}

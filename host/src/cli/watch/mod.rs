@@ -1,0 +1,81 @@
+//! `lanefall watch`
+
+mod player;
+mod screen;
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::sync::mpsc;
+
+use clap::Args;
+use lanefall_engine::Image;
+
+use super::flags::GameFlags;
+use super::output::{Output, progress_bar};
+use crate::device::{self, Device};
+use crate::error::{Error, Result};
+use crate::rules::describe;
+use crate::text::printable;
+use player::Player;
+use screen::Screen;
+
+/// Watch an agent play, in the terminal
+///
+/// Keys: p pauses, s steps, + and - change the speed, space restarts with the next seed, q quits.
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  lanefall watch guideline\n  lanefall watch --port /dev/ttyACM0"
+)]
+pub(super) struct Watch {
+    /// A built-in agent, an agent file or an image
+    #[arg(required_unless_present = "port")]
+    agent: Option<PathBuf>,
+
+    /// Let the board on this serial port make the moves, with the agent that it holds
+    #[arg(long, value_name = "PORT")]
+    port: Option<String>,
+
+    #[command(flatten)]
+    game: GameFlags,
+}
+
+impl Watch {
+    pub fn run(self, out: &mut Output) -> Result<()> {
+        let adjust = |own| self.game.play.settings(own);
+        let named =
+            self.agent.as_ref().map(|agent| device::image::make(agent, adjust)).transpose()?;
+        if out.is_json() || !io::stdout().is_terminal() {
+            return Err(Error::input(
+                "`watch` draws on a terminal; `play` prints the moves instead",
+            ));
+        }
+        let mut device = self.port.as_deref().map(Device::open).transpose()?;
+        let held = device.as_mut().map(|device| {
+            let length = device.info.agent.length;
+            let bar = progress_bar(u64::from(length), "bytes");
+            device.read_image(length as usize, |bytes| bar.inc(bytes as u64))
+        });
+        let image = held.transpose()?.or(named.clone()).unwrap_or_default();
+        let parsed = Image::parse(&image).map_err(Error::failed)?;
+        let name = printable(parsed.name());
+        if named.is_some_and(|named| {
+            Image::parse(&named).is_ok_and(|named| named.name() != parsed.name())
+        }) {
+            return Err(Error::input(format!(
+                "the board holds `{name}`; flash the agent first, or leave it out"
+            )));
+        }
+        let settings = adjust(parsed.settings())?;
+        let place = device.as_ref().map(|device| format!(" on the {}", device.info.model.name()));
+        let title = format!("{name}{} · {}", place.unwrap_or_default(), describe(settings.rules));
+
+        let player = Player { image, settings, setup: self.game.setup(settings), device };
+        let ((orders, to_obey), (to_show, stills)) = (mpsc::channel(), mpsc::channel());
+        // Never joined: it may be deep in a search when the user quits.
+        std::thread::spawn(move || {
+            player.serve(&to_obey, &to_show).map_err(|error| to_show.send(Err(error)).is_ok())
+        });
+        let first = stills.recv().map_err(Error::failed)??;
+        Screen::open()?.show(&title, first, &orders, &stills)
+    }
+}

@@ -1,0 +1,104 @@
+//! Plays the game that is being watched. It has a thread to itself, so that neither a deep search nor
+//! a silent board holds up the keys.
+
+use std::collections::VecDeque;
+use std::sync::mpsc::{Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use lanefall_engine::link::{GameSetup, MoveRecord, Settings};
+use lanefall_engine::unstable::{self, Contribution, contributions};
+use lanefall_engine::{Agent, Game, Image, Move};
+
+use crate::device::Device;
+use crate::error::{Error, Result};
+use crate::show::Scene;
+
+/// After this long, moves that are still owed are let go, so that the picture keeps moving.
+const LONGEST_TURN: Duration = Duration::from_millis(100);
+
+pub(super) enum Order {
+    Play { moves: u32 },
+    Restart,
+}
+
+/// The answer to an order.
+pub(super) struct Still {
+    pub scene: Scene,
+    pub contributions: Vec<Contribution>,
+    pub seed: u64,
+}
+
+pub(super) struct Player {
+    pub image: Vec<u8>,
+    pub settings: Settings,
+    pub setup: GameSetup,
+    /// If it is a board that chooses the moves.
+    pub device: Option<Device>,
+}
+
+impl Player {
+    /// Sends the start of the game, and then answers each order until there are no more.
+    pub fn serve(mut self, orders: &Receiver<Order>, stills: &Sender<Result<Still>>) -> Result<()> {
+        let agent = Image::parse(&self.image)
+            .map_err(Error::failed)?
+            .agent()
+            .with_search(self.settings.search);
+        loop {
+            self.device.as_mut().map_or(Ok(()), |device| device.start(self.setup))?;
+            let mut game = self.setup.start(self.settings.rules);
+            let (mut scene, mut reported, mut last) = (Scene::new(&game), VecDeque::new(), None);
+            loop {
+                let why = last
+                    .iter()
+                    .flat_map(|(position, placement)| contributions(&agent, position, *placement));
+                let still = Still {
+                    scene: scene.clone(),
+                    contributions: why.collect(),
+                    seed: self.setup.seed,
+                };
+                let moves = match stills.send(Ok(still)).ok().and_then(|()| orders.recv().ok()) {
+                    None => return Ok(()),
+                    Some(Order::Restart) => break,
+                    Some(Order::Play { moves }) => moves,
+                };
+                let start = Instant::now();
+                for _ in (0..moves).take_while(|&nth| nth == 0 || start.elapsed() < LONGEST_TURN) {
+                    if game.is_over() {
+                        break;
+                    }
+                    let position = *game.position();
+                    let played = step(&mut game, &agent, self.device.as_mut(), &mut reported)?;
+                    scene.follow(&game, played);
+                    last = played.map(|played| (position, played.placement())).or(last);
+                }
+            }
+            self.setup.seed = self.setup.seed.wrapping_add(1);
+        }
+    }
+}
+
+/// A board reports only its moves. The same game here knows the rest: the preview, hold and level.
+fn step(
+    game: &mut Game,
+    agent: &Agent<'_>,
+    device: Option<&mut Device>,
+    reported: &mut VecDeque<MoveRecord>,
+) -> Result<Option<Move>> {
+    let Some(device) = device else { return Ok(game.step(agent)) };
+    if reported.is_empty() {
+        reported
+            .extend(device.advance()?.continue_value().into_iter().flat_map(|batch| batch.moves));
+    }
+    let Some(record) = reported.pop_front() else { return Ok(unstable::play(game, None)) };
+    // The same cells can be reached with a spin or without, and then the score tells which.
+    let replay = |placement| {
+        let mut next = game.clone();
+        let played = unstable::play(&mut next, Some(placement))?;
+        (MoveRecord::new(played, next.outcome().score) == record).then_some((next, played))
+    };
+    let found = game.position().placements().find_map(replay);
+    let (next, played) =
+        found.ok_or_else(|| Error::failed("the board made a move that the rules do not allow"))?;
+    *game = next;
+    Ok(Some(played))
+}

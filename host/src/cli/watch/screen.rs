@@ -1,0 +1,120 @@
+//! The terminal, the keys and the pace.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, Sender, TryRecvError};
+use std::time::{Duration, Instant};
+
+use ratatui::DefaultTerminal;
+use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
+
+use super::player::{Order, Still};
+use crate::error::{Error, Result};
+use crate::show::terminal::View;
+
+/// Moves a second.
+const SPEEDS: [u32; 9] = [1, 2, 5, 10, 20, 50, 200, 1000, 10_000];
+const FIRST_SPEED: usize = 2;
+
+/// How long to wait for a key before looking for a new picture.
+const GLANCE: Duration = Duration::from_millis(10);
+
+/// Has the terminal until it is dropped. `ratatui` also gives it back in a panic.
+pub(super) struct Screen {
+    terminal: DefaultTerminal,
+    /// Set by a signal to end.
+    must_end: Arc<AtomicBool>,
+}
+
+fn failed(error: io::Error) -> Error {
+    Error::failed(format!("cannot use the terminal: {error}"))
+}
+
+impl Screen {
+    pub fn open() -> Result<Self> {
+        let must_end = Arc::new(AtomicBool::new(false));
+        for &signal in signal_hook::consts::TERM_SIGNALS {
+            signal_hook::flag::register(signal, must_end.clone()).map_err(failed)?;
+        }
+        Ok(Self { terminal: ratatui::try_init().map_err(failed)?, must_end })
+    }
+
+    /// Shows what the player sends, from its first `still` on, until the user has had enough.
+    pub fn show(
+        &mut self,
+        title: &str,
+        mut still: Still,
+        orders: &Sender<Order>,
+        stills: &Receiver<Result<Still>>,
+    ) -> Result<()> {
+        let has_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let (mut speed, mut is_paused, mut is_stale) = (FIRST_SPEED, false, true);
+        let (mut unanswered, mut last_order) = (0, Instant::now());
+        while !self.must_end.load(Ordering::Relaxed) {
+            match stills.try_recv() {
+                Ok(new) => {
+                    (still, unanswered, is_stale) = (new?, u32::saturating_sub(unanswered, 1), true);
+                }
+                Err(TryRecvError::Empty) => {}
+                Err(TryRecvError::Disconnected) => {
+                    return Err(Error::failed("the game has stopped"));
+                }
+            }
+            if std::mem::take(&mut is_stale) {
+                let Still { scene, contributions, seed } = &still;
+                let view = View {
+                    title,
+                    scene,
+                    contributions,
+                    seed: *seed,
+                    speed: (!is_paused).then_some(SPEEDS[speed]),
+                    has_colour,
+                };
+                self.terminal.draw(|frame| view.draw(frame)).map_err(failed)?;
+            }
+
+            let moves = (last_order.elapsed().as_secs_f64() * f64::from(SPEEDS[speed])) as u32;
+            let is_running = !is_paused && !still.scene.is_over;
+            let mut order =
+                (is_running && unanswered == 0 && moves > 0).then_some(Order::Play { moves });
+            if event::poll(GLANCE).map_err(failed)? {
+                is_stale = true;
+                let key = event::read()
+                    .map(|event| if let Event::Key(key) = event { Some(key) } else { None });
+                let Some(key) =
+                    key.map_err(failed)?.filter(|key| key.kind != KeyEventKind::Release)
+                else {
+                    continue;
+                };
+                match key.code {
+                    KeyCode::Char('c') if key.modifiers == KeyModifiers::CONTROL => break,
+                    KeyCode::Char('q') | KeyCode::Esc => break,
+                    KeyCode::Char('p') => (is_paused, order) = (!is_paused, None),
+                    KeyCode::Char('s') | KeyCode::Right => {
+                        (is_paused, order) = (true, Some(Order::Play { moves: 1 }));
+                    }
+                    KeyCode::Char('+' | '=') | KeyCode::Up => {
+                        speed = (speed + 1).min(SPEEDS.len() - 1);
+                    }
+                    KeyCode::Char('-') | KeyCode::Down => speed = speed.saturating_sub(1),
+                    KeyCode::Char(' ') => order = Some(Order::Restart),
+                    _ => {}
+                }
+            }
+            if order.is_some() || !is_running {
+                last_order = Instant::now();
+            }
+            // If the player has gone, its reason is on the way.
+            unanswered += order.map_or(0, |order| u32::from(orders.send(order).is_ok()));
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        // If the terminal has gone, there is nothing to restore and nobody to tell.
+        let _ = (ratatui::try_restore(), self.terminal.show_cursor());
+    }
+}

@@ -1,0 +1,49 @@
+//! A board as someone types it.
+
+use lanefall_engine::WIDTH;
+
+use crate::text;
+
+const EMPTY: &str = "._0·□";
+const FILLED: &str = "#X*@1█■GIOTSZJL";
+
+/// A line of a picture.
+pub(super) enum Line {
+    /// In `.` and `#`.
+    Row(String),
+    /// A floor or a lid, such as `+----------+`.
+    Border,
+    /// The letter of the piece, which ends the picture.
+    Piece(String),
+}
+
+pub(super) fn line(typed: &str) -> Result<Line, String> {
+    let typed = typed.trim();
+    let capitals = typed.to_uppercase();
+    let letter =
+        capitals.strip_prefix("PIECE").map(|rest| rest.trim_start_matches([':', '=', ' ', '\t']));
+    if letter.is_some() || capitals.len() == 1 && capitals.starts_with(char::is_alphabetic) {
+        return Ok(Line::Piece(letter.unwrap_or(&capitals).into()));
+    }
+    if typed.chars().all(|c| "+-=".contains(c)) {
+        return Ok(Line::Border);
+    }
+    // Between walls, a space can be a cell. Otherwise it only sets cells apart.
+    let inside = capitals.strip_prefix('|').and_then(|rest| rest.strip_suffix('|'));
+    let cells = match inside.filter(|inside| inside.chars().count() == WIDTH) {
+        Some(inside) => inside.replace(char::is_whitespace, "."),
+        None => capitals.replace(|c: char| c.is_whitespace() || "|,;".contains(c), ""),
+    };
+    let cell = |c| EMPTY.contains(c).then_some('.').or(FILLED.contains(c).then_some('#'));
+    match cells.chars().map(cell).collect::<Option<String>>() {
+        Some(row) if row.len() == WIDTH => Ok(Line::Row(row)),
+        Some(row) => Err(format!(
+            "this row of a picture has {} cells, but a board is {WIDTH} wide",
+            row.len()
+        )),
+        None => Err(format!(
+            "`{}` is not a JSON object, a fumen, or a row of `.` and `#`",
+            text::excerpt(typed)
+        )),
+    }
+}

@@ -1,0 +1,153 @@
+//! Plots, as SVG.
+
+use std::ops::Range;
+
+use lanefall_engine::Outcome;
+use plotters::prelude::*;
+
+use crate::error::{Error, Result};
+use crate::text;
+
+/// Tableau's ten.
+const COLOURS: [u32; 10] = [
+    0x4e79a7, 0xf28e2b, 0x59a14f, 0xe15759, 0xb07aa1, 0x76b7b2, 0xedc948, 0xff9da7, 0x9c755f,
+    0xbab0ac,
+];
+const INK: RGBColor = RGBColor(52, 58, 72);
+const GRID: RGBColor = RGBColor(228, 231, 237);
+
+/// A series with more is thinned evenly.
+const MOST_POINTS: usize = 2000;
+
+/// The pixels of a line of the legend, and of one of its letters.
+const LINE: i32 = 17;
+const LETTER: usize = 7;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Mark {
+    Line,
+    Dots,
+}
+
+pub(crate) struct Series {
+    pub name: String,
+    pub mark: Mark,
+    pub points: Vec<(f64, f64)>,
+}
+
+impl Series {
+    pub fn line(name: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self { name: name.into(), mark: Mark::Line, points: points.into_iter().collect() }
+    }
+}
+
+pub(crate) struct Chart {
+    pub title: String,
+    /// What the two axes count. The first counts whole things.
+    pub axes: [&'static str; 2],
+    pub series: Vec<Series>,
+}
+
+impl Chart {
+    /// The score of each game, and their mean.
+    pub fn of_games(title: String, outcomes: &[Outcome]) -> Self {
+        let mean = outcomes.iter().map(|game| game.score as f64).sum::<f64>()
+            / outcomes.len().max(1) as f64;
+        let stride = outcomes.len().div_ceil(MOST_POINTS).max(1);
+        let name = if stride == 1 { "a game".into() } else { format!("1 game in {stride}") };
+        let games =
+            (0..outcomes.len()).step_by(stride).map(|nth| (nth as f64, outcomes[nth].score as f64));
+        let series = vec![
+            Series { mark: Mark::Dots, ..Series::line(name, games) },
+            Series::line(
+                format!("mean {}", short(mean)),
+                [(0.0, mean), (outcomes.len().max(2) as f64 - 1.0, mean)],
+            ),
+        ];
+        Self { title, axes: ["game", "score"], series }
+    }
+
+    pub fn svg(&self) -> Result<String> {
+        let mut svg = String::new();
+        self.draw(&mut svg)
+            .map_err(|error| Error::failed(format!("cannot draw a plot: {error}")))?;
+        Ok(svg)
+    }
+
+    fn draw(&self, svg: &mut String) -> Result<(), Box<dyn std::error::Error>> {
+        let names: Vec<_> = self.series.iter().map(|series| text::excerpt(&series.name)).collect();
+        let legend =
+            34 + LETTER * names.iter().map(|name| name.chars().count()).max().unwrap_or(0).max(14);
+        let height = (60 + LINE * names.len() as i32).max(300);
+        let root =
+            SVGBackend::with_string(svg, (440 + legend as u32, height as u32)).into_drawing_area();
+        root.fill(&WHITE)?;
+        let font = |size| ("sans-serif", size).into_font().color(&INK);
+        root.draw_text(&text::excerpt(&self.title), &font(19), (12, 10))?;
+        let (plot, side) = root.margin(40, 6, 4, 0).split_horizontally(428);
+
+        let points = || self.series.iter().flat_map(|series| &series.points);
+        let (across, mut up) = (
+            range(points().map(|point| point.0)),
+            range(points().map(|point| point.1).chain([0.0])),
+        );
+        up.end += (up.end - up.start) / 20.0;
+        let mut chart = ChartBuilder::on(&plot)
+            .x_label_area_size(40)
+            .y_label_area_size(58)
+            .build_cartesian_2d(across, up)?;
+        let mut mesh = chart.configure_mesh();
+        mesh.x_desc(self.axes[0])
+            .y_desc(self.axes[1])
+            .label_style(font(14))
+            .x_labels(8)
+            .y_labels(7);
+        mesh.max_light_lines(0).bold_line_style(GRID).axis_style(INK.mix(0.4));
+        mesh.x_label_formatter(&|&x| if x.fract() == 0.0 { short(x) } else { String::new() })
+            .y_label_formatter(&|&y| short(y))
+            .draw()?;
+
+        for (nth, (series, name)) in self.series.iter().zip(&names).enumerate() {
+            // Beyond ten, the colours come again, fainter.
+            let [_, red, green, blue] = COLOURS[nth % 10].to_be_bytes();
+            let colour = RGBColor(red, green, blue).mix(1.0 / (1 + nth / 10) as f64);
+            let points = series
+                .points
+                .iter()
+                .copied()
+                .step_by(series.points.len().div_ceil(MOST_POINTS).max(1));
+            if series.mark == Mark::Dots || series.points.len() < 10 {
+                chart.draw_series(
+                    points.clone().map(|point| Circle::new(point, 3, colour.mix(0.7).filled())),
+                )?;
+            }
+            if series.mark == Mark::Line {
+                chart.draw_series(LineSeries::new(points, colour.stroke_width(2)))?;
+            }
+            let top = LINE * nth as i32;
+            side.draw(&Rectangle::new([(14, top + 1), (24, top + 11)], colour.filled()))?;
+            side.draw_text(name, &font(15), (30, top + 2))?;
+        }
+        Ok(root.present()?)
+    }
+}
+
+/// From the least to the greatest, and never empty.
+fn range(values: impl Iterator<Item = f64>) -> Range<f64> {
+    let (low, high) =
+        values.fold((f64::MAX, f64::MIN), |(low, high), value| (value.min(low), value.max(high)));
+    match high - low {
+        width if width > 1e-9 => low..high,
+        0.0.. => low..low + 1.0,
+        _ => 0.0..1.0,
+    }
+}
+
+/// A number in about three digits, such as `4.25k`.
+fn short(number: f64) -> String {
+    let scales = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
+    let (scale, suffix) =
+        scales.into_iter().find(|scale| number.abs() >= scale.0).unwrap_or((1.0, ""));
+    let precision = if (number / scale).abs() < 10.0 { 100.0 } else { 10.0 };
+    format!("{}{suffix}", (number / scale * precision).round() / precision + 0.0)
+}

@@ -1,0 +1,10 @@
+//! Games and figures, for people to look at.
+
+pub(crate) mod chart;
+pub(crate) mod gif;
+pub(crate) mod report;
+mod scene;
+pub(crate) mod sheet;
+pub(crate) mod terminal;
+
+pub(crate) use scene::Scene;

@@ -1,0 +1,131 @@
+//! Training runs as one page, which needs nothing else.
+
+use std::fmt::Write;
+
+use indicatif::HumanCount;
+use lanefall_engine::{Outcome, WIDTH};
+use serde_json::json;
+
+use super::Scene;
+use super::chart::{Chart, Series};
+use super::scene::COLOURS;
+use crate::error::Result;
+use crate::format::{counted, score, strength};
+use crate::rules::describe;
+use crate::train::{Generation, History};
+use crate::{Summary, text};
+
+/// A run, and how its agent did in the test games.
+pub(crate) struct Tested {
+    pub name: String,
+    pub history: History,
+    pub outcomes: Vec<Outcome>,
+}
+
+/// The `replay` is of the run with that name.
+pub(crate) fn page(runs: &[Tested], replay: (&str, &[Scene])) -> Result<String> {
+    let names: Vec<_> = runs.iter().map(|run| text::excerpt(&run.name)).collect();
+    let weights = figures(runs.iter().filter_map(weights))?;
+    let games = runs.iter().map(|run| Chart::of_games(run.name.clone(), &run.outcomes));
+    Ok(format!(
+        include_str!("page.html"),
+        title = escaped(&names.join(", ")),
+        style = include_str!("style.css"),
+        rows = runs.iter().map(row).collect::<String>(),
+        best = escaped(replay.0),
+        curves = figures(curves(runs))?,
+        weights = if weights.is_empty() {
+            "<p>These agents are networks, not weighted sums.</p>"
+        } else {
+            &weights
+        },
+        games = figures(games)?,
+        replay =
+            json!({ "colours": COLOURS, "scenes": replay.1.iter().map(scene).collect::<Vec<_>>() }),
+        script = include_str!("replay.js"),
+        version = env!("CARGO_PKG_VERSION"),
+    ))
+}
+
+fn escaped(text: &str) -> String {
+    text::printable(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+}
+
+fn row(Tested { name, history, outcomes }: &Tested) -> String {
+    let summary = Summary::of(outcomes);
+    let state = if history.is_finished { "" } else { ", unfinished" };
+    let cells = [
+        describe(history.settings.rules),
+        format!("{}{state}", HumanCount(history.log.len() as u64)),
+        format!("{}, {} capped", counted(summary.games, "game"), HumanCount(summary.capped)),
+        score(&summary),
+        strength(&summary),
+    ];
+    let mut row = format!("<tbody><tr><th>{}</th>", escaped(name));
+    for cell in cells {
+        let _ = write!(row, "<td>{}</td>", escaped(&cell));
+    }
+    row + &format!(
+        "</tr><tr><td colspan=\"6\"><code>{}</code></td></tr></tbody>\n",
+        escaped(&history.command)
+    )
+}
+
+fn figures(charts: impl IntoIterator<Item = Chart>) -> Result<String> {
+    let figure = |chart: Chart| {
+        Ok(format!(
+            "<figure role=\"img\" aria-label=\"{}\">{}</figure>\n",
+            escaped(&chart.title),
+            chart.svg()?
+        ))
+    };
+    charts.into_iter().map(figure).collect()
+}
+
+fn curves(runs: &[Tested]) -> [Chart; 3] {
+    let chart = |title: &str, of: &dyn Fn(&History) -> Vec<(f64, f64)>| Chart {
+        title: title.into(),
+        axes: ["generation", "fitness"],
+        series: runs.iter().map(|run| Series::line(&run.name, of(&run.history))).collect(),
+    };
+    let logged = |history: &History, of: fn(&Generation) -> f64| {
+        history.log.iter().map(|line| (line.generation.into(), of(line))).collect()
+    };
+    [
+        chart("Best", &|history| logged(history, |line| line.best)),
+        chart("Mean", &|history| logged(history, |line| line.mean)),
+        chart("Validation", &|history| {
+            history.milestones.iter().map(|one| (one.generation.into(), one.validation)).collect()
+        }),
+    ]
+}
+
+fn weights(Tested { name, history, .. }: &Tested) -> Option<Chart> {
+    let series = |(nth, feature): (usize, _)| {
+        let points = history
+            .milestones
+            .iter()
+            .filter_map(|one| Some((one.generation.into(), *one.weights.get(nth)?)));
+        Series::line(format!("{feature}"), points)
+    };
+    let series = history.settings.features.iter().enumerate().map(series).collect();
+    history.settings.method.is_linear().then(|| Chart {
+        title: name.clone(),
+        axes: ["generation", "weight"],
+        series,
+    })
+}
+
+/// What `replay.js` draws. A cell is the number of its piece, or a dot.
+fn scene(scene: &Scene) -> serde_json::Value {
+    let row = |y| {
+        (0..WIDTH).map(move |x| scene.cell(x, y).map_or('.', |piece| (b'0' + piece as u8).into()))
+    };
+    let cells: String = (0..scene.height.into()).rev().flat_map(row).collect();
+    let Outcome { score, lines, pieces, died, .. } = scene.outcome;
+    json!({ "cells": cells, "score": score, "lines": lines, "pieces": pieces, "died": died })
+}

@@ -1,0 +1,94 @@
+//! A moment of a game, in colour. The engine knows only which cells are filled.
+
+use lanefall_engine::{Game, Move, Outcome, Piece, Placement, WIDTH};
+
+/// Red, green and blue.
+pub(super) type Colour = [u8; 3];
+
+pub(super) const BACKGROUND: Colour = [22, 24, 32];
+
+/// The usual colour of each of `Piece::ALL`.
+pub(super) const COLOURS: [Colour; 7] = [
+    [66, 199, 224],
+    [240, 200, 60],
+    [176, 102, 222],
+    [98, 200, 96],
+    [232, 86, 92],
+    [84, 124, 232],
+    [240, 146, 56],
+];
+
+#[derive(Clone, Debug)]
+pub(crate) struct Scene {
+    /// From the bottom up. The rows that the last move filled are still here.
+    rows: Vec<[Option<Piece>; WIDTH]>,
+    pub placed: Option<Placement>,
+    pub height: u8,
+    /// The piece in hand, and then the preview.
+    pub coming: Vec<Piece>,
+    pub held: Option<Piece>,
+    pub outcome: Outcome,
+    pub is_over: bool,
+}
+
+impl Scene {
+    /// Of a game that has not begun.
+    pub fn new(game: &Game) -> Self {
+        let position = game.position();
+        Self {
+            rows: Vec::new(),
+            placed: None,
+            height: position.rules().height(),
+            coming: [position.piece()].into_iter().chain(position.preview()).collect(),
+            held: position.held(),
+            outcome: game.outcome(),
+            is_over: game.is_over(),
+        }
+    }
+
+    /// Catches up with a game that has just made a move, or has found none.
+    pub fn follow(&mut self, game: &Game, played: Option<Move>) {
+        let (mut rows, placed) = (std::mem::take(&mut self.rows), played.map(Move::placement));
+        rows.retain(|row| row.contains(&None));
+        for (piece, [x, y]) in placed
+            .into_iter()
+            .flat_map(|one| one.cells().map(|cell| (one.piece(), cell.map(usize::from))))
+        {
+            rows.resize(rows.len().max(y + 1), [None; WIDTH]);
+            rows[y][x] = Some(piece);
+        }
+        *self = Self { rows, placed, ..Self::new(game) };
+    }
+
+    /// Adds to some scenes the one that [follows](Self::follow) the last.
+    pub fn record(scenes: &mut Vec<Self>, game: &Game, played: Option<Move>) {
+        let mut next = scenes.last().cloned().unwrap_or_else(|| Self::new(game));
+        next.follow(game, played);
+        scenes.push(next);
+    }
+
+    pub fn cell(&self, x: usize, y: usize) -> Option<Piece> {
+        self.rows.get(y).and_then(|row| row[x])
+    }
+
+    /// Whether a cell is of the piece that was just placed.
+    pub fn is_new(&self, x: usize, y: usize) -> bool {
+        self.placed.is_some_and(|placement| placement.cells().contains(&[x as u8, y as u8]))
+    }
+
+    /// Whether a row is about to be cleared.
+    pub fn is_full(&self, y: usize) -> bool {
+        self.rows.get(y).is_some_and(|row| !row.contains(&None))
+    }
+}
+
+/// The cells of a piece that lies flat, as `[x, y]` within 4 by 2.
+pub(super) fn lying(piece: Piece) -> impl Iterator<Item = [usize; 2]> {
+    let cells = [0x0f, 0x66, 0x27, 0x63, 0x36, 0x17, 0x47][piece as usize];
+    (0..8).filter(move |bit| cells >> bit & 1 == 1).map(|bit| [bit % 4, bit / 4])
+}
+
+/// Two thirds of the way from a colour to another.
+pub(super) fn toward(own: Colour, other: Colour) -> Colour {
+    std::array::from_fn(|i| ((u16::from(own[i]) + 2 * u16::from(other[i])) / 3) as u8)
+}

@@ -6,7 +6,7 @@ use core::fmt;
 use fearless_simd::Level;
 
 use crate::columns::Columns;
-use crate::dense::{Dense, Pilot};
+use crate::dense::{ButtonNetwork, Dense};
 use crate::kernel::{self, Query, Sight, Values};
 use crate::lanes::{MAX_LANES, Portable, Scalar};
 #[cfg(feature = "simd")]
@@ -199,10 +199,14 @@ impl Backend {
         dispatch!(self, simd => dense.values(Vector(simd), moves, &inputs), dense.values(Portable, moves, &inputs))
     }
 
-    /// See [`Pilot::steer`].
+    /// See [`ButtonNetwork::steer`].
     #[inline(never)]
-    pub(crate) fn steer(self, pilot: &Pilot<'_>, position: &Position) -> Option<Placement> {
-        dispatch!(self, simd => pilot.steer(Vector(simd), position), pilot.steer(Portable, position))
+    pub(crate) fn steer(
+        self,
+        network: &ButtonNetwork<'_>,
+        position: &Position,
+    ) -> Option<Placement> {
+        dispatch!(self, simd => network.steer(Vector(simd), position), network.steer(Portable, position))
     }
 
     /// What networks make of from 1 to [`MAX_LANES`] boards.

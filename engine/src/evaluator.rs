@@ -81,9 +81,9 @@ impl Evaluator<'_> {
     /// buttons knows only the one that it makes.
     #[inline(never)]
     pub(crate) fn judge(&self, backend: Backend, position: &Position, branches: &mut Branches) {
-        if let Some(Learned::Buttons(pilot)) = &self.learned {
+        if let Some(Learned::Buttons(network)) = &self.learned {
             let steered =
-                self.suits(position.rules).then(|| backend.steer(pilot, position)).flatten();
+                self.suits(position.rules).then(|| backend.steer(network, position)).flatten();
             return steered.into_iter().for_each(|placement| add(branches, placement, 0));
         }
         // Under a search, the kernels for drops would take a small board's stack too deep.

@@ -1,6 +1,6 @@
 //! The evaluators that are more than a weighted sum of features, and how each is opened.
 
-use crate::dense::{Dense, Pilot};
+use crate::dense::{ButtonNetwork, Dense};
 use crate::linear::Linear;
 use crate::network::{self, Network};
 use crate::surface::Surface;
@@ -38,7 +38,7 @@ impl Kind {
                 .map(|(network, filter)| (filter, Some(Learned::Network(network))))?,
             Self::Dense => (Linear::NONE, Some(Learned::Dense(Dense::read(bytes)?))),
             Self::Surface => (Linear::NONE, Some(Learned::Surface(Surface::read(bytes)?))),
-            Self::Buttons => (Linear::NONE, Some(Learned::Buttons(Pilot::read(bytes)?))),
+            Self::Buttons => (Linear::NONE, Some(Learned::Buttons(ButtonNetwork::read(bytes)?))),
         };
         Ok(Evaluator { linear, learned, parameters: bytes })
     }
@@ -49,7 +49,7 @@ pub(crate) enum Learned<'a> {
     Network(Network<'a>),
     Dense(Dense<'a>),
     Surface(Surface<'a>),
-    Buttons(Pilot<'a>),
+    Buttons(ButtonNetwork<'a>),
 }
 
 impl<'a> Evaluator<'a> {
@@ -76,7 +76,7 @@ impl<'a> Evaluator<'a> {
             Some(Learned::Network(network)) => return network.check_sums(),
             Some(Learned::Surface(surface)) => return surface.check(),
             Some(Learned::Dense(dense)) => dense.is_safe(),
-            Some(Learned::Buttons(pilot)) => pilot.is_safe(),
+            Some(Learned::Buttons(network)) => network.is_safe(),
         };
         if is_safe { Ok(()) } else { Err(ImageError::Overflow) }
     }

@@ -13,7 +13,7 @@ pub(crate) fn length(vector: &[f64]) -> f64 {
 }
 
 /// The vector of length 1 in the same direction, if it has one.
-pub(crate) fn normalised(mut vector: Vec<f64>) -> Vec<f64> {
+pub(crate) fn unit_length(mut vector: Vec<f64>) -> Vec<f64> {
     // By the largest first, so that no square overflows or vanishes.
     let largest = vector.iter().fold(0.0, |largest, x| x.abs().max(largest));
     if largest > 0.0 {

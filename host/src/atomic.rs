@@ -10,9 +10,33 @@ use crate::error::{Error, Result};
 
 const SCRATCH_PREFIX: &str = ".lanefall-";
 
-/// Refuses a path that [`write`] could not write, before any long work depends on it.
-pub(crate) fn check_writable(path: &Path) -> Result<()> {
-    Destination::open(path).map(drop).map_err(|error| Error::Input(describe(path, &error)))
+/// Refuses, before any long work depends on it, an output that [`write`] could not write, or that is
+/// also another output or an input.
+pub(crate) fn check_outputs<'a>(
+    outputs: impl IntoIterator<Item = &'a PathBuf>,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    let mut taken: Vec<_> = inputs.into_iter().map(|path| real_path(path)).collect();
+    for output in outputs {
+        let destination =
+            Destination::open(output).map_err(|error| Error::Input(describe(output, &error)))?;
+        let Destination::Replace { path, .. } = destination else { continue };
+        let path = real_path(&path);
+        if taken.contains(&path) {
+            return Err(Error::input(format!(
+                "cannot write {}: this command uses that file for something else",
+                output.display()
+            )));
+        }
+        taken.push(path);
+    }
+    Ok(())
+}
+
+/// Without links or dots, even if the file is not there yet.
+fn real_path(path: &Path) -> PathBuf {
+    let in_directory = || Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
+    fs::canonicalize(path).ok().or_else(in_directory).unwrap_or_else(|| path.into())
 }
 
 /// Creates or replaces a file.

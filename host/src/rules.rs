@@ -1,7 +1,7 @@
 //! Rules as flags spell them, on the command line and in run directories.
 
 use clap::Args;
-use lanefall_engine::{RuleSet, Rules, RulesError};
+use lanefall_engine::{Caps, RuleSet, Rules, RulesError};
 use serde::{Deserialize, Serialize};
 
 use crate::names;
@@ -102,6 +102,11 @@ impl RuleFlags {
         }
         Ok(rules.with_hold(self.hold || rules.has_hold() && !self.no_hold))
     }
+}
+
+/// What `--max-pieces` and `--max-lines` stand for.
+pub(crate) fn caps(pieces: Option<u64>, lines: Option<u64>) -> Caps {
+    Caps::NONE.with_pieces(pieces.unwrap_or(u64::MAX)).with_lines(lines.unwrap_or(u64::MAX))
 }
 
 /// Some rules in a few words, such as `nes from level 18 at 12 Hz, preview 1`.

@@ -8,6 +8,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::error::{Error, Result};
 
+/// The most bytes in a line of a stream.
+pub(crate) const LINE_LIMIT: u64 = 1 << 20;
+
 /// Reads UTF-8, or UTF-16 with a byte order mark, as UTF-8 without one.
 pub(crate) fn decode(bytes: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(bytes)
@@ -56,15 +59,14 @@ pub(crate) fn in_plain_words(message: &str) -> String {
 
 /// The next line of a stream, if it has one. One that is too long is the inner error, and is skipped.
 pub(crate) fn read_line(input: &mut impl BufRead) -> io::Result<Option<Result<String, String>>> {
-    const LIMIT: u64 = 1 << 20;
     let mut line = Vec::new();
-    let length = input.take(LIMIT + 1).read_until(b'\n', &mut line)?;
-    if length as u64 <= LIMIT {
+    let length = input.take(LINE_LIMIT + 1).read_until(b'\n', &mut line)?;
+    if length as u64 <= LINE_LIMIT {
         return Ok((length > 0).then(|| Ok(String::from_utf8_lossy(&line).into_owned())));
     }
     if !line.ends_with(b"\n") {
         // Not to its end, which may never come. What is left is then another line that is too long.
-        input.take(64 * LIMIT).skip_until(b'\n')?;
+        input.take(64 * LINE_LIMIT).skip_until(b'\n')?;
     }
     Ok(Some(Err("the line is over the limit of 1 MiB".into())))
 }

@@ -13,13 +13,13 @@
 //! instruction makes 16 products. A hidden unit is its sum, shifted right and held between 0 and
 //! `i16::MAX`.
 
-mod pilot;
-mod value;
+mod buttons;
+mod dqn;
 
-pub(crate) use pilot::Pilot;
-pub use pilot::{BUTTONS, CELLS};
-pub use value::LEAST_SHIFT;
-pub(crate) use value::{Dense, Inputs};
+pub(crate) use buttons::ButtonNetwork;
+pub use buttons::{BUTTONS, CELLS};
+pub use dqn::LEAST_SHIFT;
+pub(crate) use dqn::{Dense, Measured};
 
 use crate::ImageError;
 use crate::lanes::{Isa, WeightPairs};

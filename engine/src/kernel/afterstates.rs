@@ -2,7 +2,7 @@
 
 use super::weights::LaneWeights;
 use crate::columns::Columns;
-use crate::dense::{Dense, Inputs};
+use crate::dense::{Dense, Measured};
 use crate::feature::{Column, Field, MARGIN, MoveFeatures, Scan, Visitor};
 use crate::lanes::{BoardLanes, Isa, Lanes, MAX_LANES, Sums};
 use crate::linear::Linear;
@@ -100,7 +100,7 @@ pub(crate) fn dense_inputs<L: BoardLanes>(
     dense: &Dense<'_>,
     height: u8,
     first: usize,
-    inputs: &mut Inputs,
+    inputs: &mut Measured,
 ) {
     isa.enter(
         #[inline(always)]

@@ -17,7 +17,7 @@ pub fn reopen(kind: Kind, bytes: &[u8]) -> Result<Evaluator<'_>, ImageError> {
 }
 
 /// What a dense network with these inputs sees of one of a position's placements.
-pub fn inputs(
+pub fn measure(
     position: &Position,
     placement: Placement,
     features: &[Feature],

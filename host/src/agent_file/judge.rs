@@ -18,20 +18,20 @@ pub(crate) struct Judge {
 #[derive(Clone, Debug)]
 enum Body {
     Linear(Weights),
-    Learned { model: Box<Model>, parameters: Vec<u8> },
+    Learned { model: Box<Learned>, parameters: Vec<u8> },
 }
 
 /// What is more than a weighted sum. It is written as the table of its name.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Model {
+pub(crate) enum Learned {
     Network(NetworkTable),
     Dense(DenseTable),
     Surface(SurfaceTable),
     Buttons(ButtonsTable),
 }
 
-impl Model {
+impl Learned {
     fn kind(&self) -> Kind {
         match self {
             Self::Network(_) => Kind::Network,
@@ -48,40 +48,40 @@ impl Judge {
     }
 
     /// A model that needs no weights.
-    pub fn of(model: Model) -> Result<Self, String> {
+    pub fn of(model: Learned) -> Result<Self, String> {
         Self::with_model(Vec::new(), model)
     }
 
     /// Lets a network judge the placements that the weights shortlist.
     pub fn with_network(self, table: NetworkTable) -> Result<Self, String> {
-        Self::with_model(self.weights, Model::Network(table))
+        Self::with_model(self.weights, Learned::Network(table))
     }
 
-    fn with_model(weights: Vec<(Feature, f64)>, model: Model) -> Result<Self, String> {
+    fn with_model(weights: Vec<(Feature, f64)>, model: Learned) -> Result<Self, String> {
         let parameters = match &model {
-            Model::Network(table) => {
+            Learned::Network(table) => {
                 table.parameters(&Weights::new(&weights).map_err(|error| error.to_string())?)
             }
-            Model::Dense(table) => table.parameters(),
-            Model::Surface(table) => table.parameters(),
-            Model::Buttons(table) => table.parameters(),
+            Learned::Dense(table) => table.parameters(),
+            Learned::Surface(table) => table.parameters(),
+            Learned::Buttons(table) => table.parameters(),
         }?;
         learned::open(model.kind(), &parameters).map_err(|error| match (error, &model) {
-            (ImageError::Malformed, Model::Surface(_)) => SurfaceTable::malformed(),
+            (ImageError::Malformed, Learned::Surface(_)) => SurfaceTable::malformed(),
             _ => error.to_string(),
         })?;
         Ok(Self { weights, body: Body::Learned { model: Box::new(model), parameters } })
     }
 
-    pub fn model(&self) -> Option<&Model> {
+    pub fn model(&self) -> Option<&Learned> {
         if let Body::Learned { model, .. } = &self.body { Some(model) } else { None }
     }
 
     /// The features that it looks at.
     pub fn features(&self) -> Vec<Feature> {
         match self.model() {
-            Some(Model::Dense(table)) => table.features().unwrap_or_default(),
-            Some(Model::Surface(_)) => vec![Feature::Lines, Feature::Holes],
+            Some(Learned::Dense(table)) => table.features().unwrap_or_default(),
+            Some(Learned::Surface(_)) => vec![Feature::Lines, Feature::Holes],
             _ => self.weights.iter().map(|weight| weight.0).collect(),
         }
     }
@@ -100,10 +100,10 @@ impl Judge {
         match &self.body {
             Body::Linear(weights) => weights.unit(),
             Body::Learned { model, .. } => match **model {
-                Model::Network(NetworkTable { unit, .. })
-                | Model::Dense(DenseTable { unit, .. }) => unit,
-                Model::Surface(_) => SurfaceTable::UNIT,
-                Model::Buttons(_) => 1.0,
+                Learned::Network(NetworkTable { unit, .. })
+                | Learned::Dense(DenseTable { unit, .. }) => unit,
+                Learned::Surface(_) => SurfaceTable::UNIT,
+                Learned::Buttons(_) => 1.0,
             },
         }
     }

@@ -17,7 +17,7 @@ use lanefall_engine::{Agent, Backend, Feature, RuleSet, Rules, Search, Unknown};
 
 pub(crate) use builtin::BUILT_IN;
 pub(crate) use dense::{ButtonsTable, DenseTable, Layer};
-pub(crate) use judge::{Judge, Model};
+pub(crate) use judge::{Judge, Learned};
 pub(crate) use network::{NetworkTable, check_width};
 pub(crate) use surface::{SurfaceTable, predictor_names};
 
@@ -27,7 +27,8 @@ use crate::{atomic, names, text};
 /// The newest format, and the one that is written.
 const FORMAT: i64 = 1;
 
-const SIZE_LIMIT: u64 = 16 << 20;
+/// For images too: no board holds as much.
+pub(crate) const SIZE_LIMIT: u64 = 16 << 20;
 
 /// The tables that hold the evaluators for faster NES levels.
 const FASTER: [&str; 2] = ["level_19", "level_29"];
@@ -127,9 +128,13 @@ impl AgentFile {
         self.faster[..speed(set, level)].iter().flatten().next_back().unwrap_or(&self.judge)
     }
 
-    /// A new agent with `judge` for the speed of a level, and this one's for the other speeds.
+    /// A new agent with `judge` for the speed of a level, and this one's search and other speeds.
     pub(crate) fn with_judge_at(&self, set: RuleSet, level: u32, judge: Judge) -> Self {
-        let mut file = Self { faster: self.faster.clone(), ..Self::of(self.judge.clone()) };
+        let mut file = Self {
+            faster: self.faster.clone(),
+            search: self.search,
+            ..Self::of(self.judge.clone())
+        };
         match speed(set, level) {
             0 => file.judge = judge,
             speed => file.faster[speed - 1] = Some(judge),

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
-use super::{AgentFile, FASTER, FORMAT, Judge, LOOKAHEADS, Model};
+use super::{AgentFile, FASTER, FORMAT, Judge, LOOKAHEADS, Learned};
 use crate::error::{Error, Result};
 use crate::{names, rules, text};
 
@@ -98,7 +98,7 @@ fn syntax_fault(toml: &str, error: &toml::de::Error) -> Fault {
     let line = toml.lines().nth(line_number).unwrap_or_default();
     let is_decimal_comma =
         |w: &[u8]| w[0].is_ascii_digit() && w[1] == b',' && w[2].is_ascii_digit();
-    let cause = match line.as_bytes().windows(3).any(is_decimal_comma) {
+    let cause = match !line.contains('[') && line.as_bytes().windows(3).any(is_decimal_comma) {
         true => "a number holds a comma; write a decimal point, and no thousands separator".into(),
         false => format!("this is not valid TOML: {}", error.message()),
     };
@@ -129,9 +129,9 @@ fn judge(entries: &[Entry<'_>], parent: Option<&Entry<'_>>) -> Result<Judge, Fau
             );
         }
         let model = match entry.name.as_str() {
-            "dense" => Model::Dense(entry.read()?),
-            "surface" => Model::Surface(entry.read()?),
-            _ => Model::Buttons(entry.read()?),
+            "dense" => Learned::Dense(entry.read_table()?),
+            "surface" => Learned::Surface(entry.read_table()?),
+            _ => Learned::Buttons(entry.read_table()?),
         };
         return Judge::of(model).map_err(|cause| entry.fault(format!("`{}`: {cause}", entry.name)));
     }
@@ -141,7 +141,9 @@ fn judge(entries: &[Entry<'_>], parent: Option<&Entry<'_>>) -> Result<Judge, Fau
     };
     let judge = weights(get("weights").ok_or_else(missing)?)?;
     let Some(entry) = get("network") else { return Ok(judge) };
-    judge.with_network(entry.read()?).map_err(|cause| entry.fault(format!("`network`: {cause}")))
+    judge
+        .with_network(entry.read_table()?)
+        .map_err(|cause| entry.fault(format!("`network`: {cause}")))
 }
 
 fn faster_judge(table: &Entry<'_>) -> Result<Judge, Fault> {
@@ -204,15 +206,38 @@ fn entries<'a>(table: &'a DeTable<'a>) -> Result<Vec<Entry<'a>>, Fault> {
     Ok(entries)
 }
 
+fn folded<'a>(value: &'a Spanned<DeValue<'a>>) -> Result<Spanned<DeValue<'a>>, Fault> {
+    let entry = |entry: Entry<'a>| {
+        Ok((Spanned::new(entry.key.span(), entry.name.into()), folded(entry.value)?))
+    };
+    let inner = match value.get_ref() {
+        DeValue::Table(table) => {
+            DeValue::Table(entries(table)?.into_iter().map(entry).collect::<Result<_, Fault>>()?)
+        }
+        DeValue::Array(list) => DeValue::Array(list.iter().map(folded).collect::<Result<_, _>>()?),
+        other => other.clone(),
+    };
+    Ok(Spanned::new(value.span(), inner))
+}
+
 impl<'a> Entry<'a> {
     fn fault(&self, cause: impl Display) -> Fault {
         Fault::new(self.key.span(), cause)
     }
 
     fn read<T: Deserialize<'a>>(&self) -> Result<T, Fault> {
-        T::deserialize(ValueDeserializer::from(self.value.clone())).map_err(|error| {
-            let cause = text::in_plain_words(error.message());
-            self.fault(format!("`{}`: {cause}", self.name))
+        self.read_from(self.value.clone())
+    }
+
+    /// [`read`](Self::read), with every key within it [folded](names::fold).
+    fn read_table<T: Deserialize<'a>>(&self) -> Result<T, Fault> {
+        self.read_from(folded(self.value)?)
+    }
+
+    fn read_from<T: Deserialize<'a>>(&self, value: Spanned<DeValue<'a>>) -> Result<T, Fault> {
+        T::deserialize(ValueDeserializer::from(value)).map_err(|error| {
+            let cause = format!("`{}`: {}", self.name, text::in_plain_words(error.message()));
+            Fault::new(error.span().unwrap_or(self.key.span()), cause)
         })
     }
 

@@ -28,6 +28,9 @@ pub struct Games {
 }
 
 impl Games {
+    /// The most to play at once, which keeps their outcomes within a few hundred megabytes.
+    pub(crate) const MAX: u64 = 10_000_000;
+
     /// The first `count` test games of a seed, played until they are lost.
     pub fn new(rules: Rules, seed: u64, count: u64) -> Self {
         Self { rules, caps: Caps::NONE, stream: Stream::Test, seed, indices: 0..count }

@@ -8,9 +8,10 @@ use clap::Args;
 use lanefall_engine::{Backend, RuleSet};
 use serde::Serialize;
 
-use super::flags::{GameFlags, MAX_GAMES, WorkFlags};
+use super::flags::{GameFlags, WorkFlags};
 use super::output::{Output, progress_bar};
 use super::plots::PlotFlags;
+use crate::Games;
 use crate::arena::cores;
 use crate::bench::{PLACEMENTS_PER_PIECE, pieces_per_second};
 use crate::error::{Error, Result};
@@ -69,7 +70,7 @@ impl Bench {
         let backends: Vec<_> = self.work.simd.map_or(Backend::available().collect(), |b| vec![b]);
         let thread_counts = thread_counts(self.work.threads().unwrap_or_else(cores));
         let count = files.len() * backends.len() * thread_counts.len();
-        let (games, each) = (self.game.games(&files, MAX_GAMES)?, self.time / count as u32);
+        let (games, each) = (self.game.games(&files, Games::MAX)?, self.time / count as u32);
 
         if games.rules.set().has_buttons() || games.rules.has_hold() {
             return Err(Error::input(
@@ -77,7 +78,7 @@ impl Bench {
             ));
         }
 
-        self.plots.check()?;
+        self.plots.check(&self.agents)?;
         let bar = progress_bar(count as u64, "runs");
         let mut results = Vec::new();
         for (name, file) in self.agents.iter().zip(&files) {

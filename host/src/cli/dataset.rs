@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use lanefall_engine::{RuleSet, Search};
+use lanefall_engine::{RuleSet, Search, Stream};
 use serde_json::json;
 
 use super::flags::{GameFlags, WorkFlags, within};
 use super::interrupt;
 use super::output::{Output, progress_bar};
+use crate::agent_file::Learned;
 use crate::atomic;
 use crate::error::{Error, Result};
 use crate::format::counted;
@@ -47,8 +48,13 @@ impl Dataset {
         file.rules = RuleSet::Nes;
         self.game.max_lines.get_or_insert(LINES);
         let mut games = self.game.games(std::slice::from_ref(&file), u32::MAX.into())?;
-        games.stream = lanefall_engine::Stream::Training;
-        atomic::check_writable(&self.out)?;
+        if let Some(Learned::Buttons(_)) =
+            file.judge_at(games.rules.set(), games.rules.level().into()).model()
+        {
+            return Err(Error::input("an agent that presses buttons has no values to label with"));
+        }
+        games.stream = Stream::Training;
+        atomic::check_outputs([&self.out], [&self.agent])?;
         interrupt::catch()?;
 
         let agent = file.agent().with_backend(self.work.backend());

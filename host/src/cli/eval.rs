@@ -9,7 +9,7 @@ use indicatif::HumanCount;
 use lanefall_engine::{Outcome, RuleSet};
 use serde::{Serialize, Serializer};
 
-use super::flags::{GameFlags, MAX_GAMES, WorkFlags, duration, within};
+use super::flags::{GameFlags, WorkFlags, duration, within};
 use super::interrupt;
 use super::output::{Output, progress_bar};
 use super::plots::PlotFlags;
@@ -41,7 +41,7 @@ pub(super) struct Eval {
 #[derive(Args)]
 pub(super) struct Trial {
     /// Games to play [default: 100, or with --time as many as fit]
-    #[arg(long, value_name = "N", value_parser = within(1, MAX_GAMES))]
+    #[arg(long, value_name = "N", value_parser = within(1, Games::MAX))]
     games: Option<u64>,
 
     /// Stop after this long, such as 90s or 8h; the games under way count as capped
@@ -58,7 +58,7 @@ pub(super) struct Trial {
 impl Trial {
     pub fn games(&self, files: &[AgentFile]) -> Result<Games> {
         self.game
-            .games(files, self.games.unwrap_or(if self.time.is_some() { MAX_GAMES } else { 100 }))
+            .games(files, self.games.unwrap_or(if self.time.is_some() { Games::MAX } else { 100 }))
     }
 
     /// Lets each agent play the same games, until they end, the time is up or Ctrl-C is pressed.
@@ -125,7 +125,7 @@ impl Eval {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let files = [self.trial.game.play.open(&self.agent)?];
         let (games, depth) = (self.trial.games(&files)?, files[0].search.depth());
-        self.plots.check()?;
+        self.plots.check(std::slice::from_ref(&self.agent))?;
         let start = Instant::now();
         let results = self.trial.play(&files, &games)?;
         let seconds = start.elapsed().as_secs_f64();

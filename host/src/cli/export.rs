@@ -27,6 +27,7 @@ pub(super) struct Export {
 impl Export {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let image = self.source.image()?;
+        self.source.check_output(&self.out)?;
         atomic::write(&self.out, &image)?;
         print_stored(&image, &format!("written to {}", self.out.display()), out)
     }
@@ -43,6 +44,10 @@ pub(super) struct Source {
 }
 
 impl Source {
+    pub fn check_output(&self, path: &PathBuf) -> Result<()> {
+        atomic::check_outputs([path], [&self.agent])
+    }
+
     pub fn image(&self) -> Result<Vec<u8>> {
         device::image::make(&self.agent, |own| self.play.settings(own))
     }

@@ -10,15 +10,11 @@ use serde::Serialize;
 
 use super::flags::{WorkFlags, between, within};
 use super::output::Output;
-use crate::agent_file::{Judge, Model, SurfaceTable};
+use crate::agent_file::{Judge, Learned};
 use crate::error::{Error, Result};
 use crate::format::{number, table};
-use crate::regression::{self, Choices, Errors, MAX_LEAVES, Method, Row, Samples, csv_file};
+use crate::regression::{self, Choices, Errors, MAX_LEAVES, Method, Row, Samples, boost, csv_file};
 use crate::{AgentFile, atomic};
-
-/// What a surface cannot show, in the units of normalised labels: see `docs/regression.md`.
-const HOLE_COST: f64 = 0.1;
-const CLEARS: [f64; 4] = [0.03, 0.06, 0.09, 0.25];
 
 /// The most leaves in all, which keeps an agent of three models within the size of a file.
 const MAX_MODEL: u64 = 400_000;
@@ -113,7 +109,7 @@ impl Fit {
                 "--trees and --leaves are for `boost`".into(),
             ),
             (
-                trees.unwrap_or(400) * leaves.unwrap_or(63) > MAX_MODEL,
+                trees.unwrap_or(boost::TREES) * leaves.unwrap_or(boost::LEAVES) > MAX_MODEL,
                 format!("--trees times --leaves is over the limit of {}", HumanCount(MAX_MODEL)),
             ),
         ];
@@ -142,15 +138,14 @@ impl Fit {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let mut choices = self.choices()?;
         let from = self.from.as_ref().map(AgentFile::open).transpose()?;
-        atomic::check_writable(&self.out)?;
+        atomic::check_outputs([&self.out], self.test.iter().chain([&self.data]))?;
         let (training, test) = self.split()?;
 
         let samples = Samples::new(&training, self.seed);
         let model =
             self.work.arena()?.install(|| regression::fit(self.method, &samples, &mut choices));
         let predictors = model.trees.is_empty().then_some(model.weights.len() as u64);
-        let model = SurfaceTable { hole_cost: HOLE_COST, clears: CLEARS, ..model };
-        let judge = Judge::of(Model::Surface(model)).map_err(Error::failed)?;
+        let judge = Judge::of(Learned::Surface(model)).map_err(Error::failed)?;
         let [seen, unseen] = [&training, &test].map(|rows| Errors::of(&judge, rows, &training));
         let report = Report {
             method: self.method,

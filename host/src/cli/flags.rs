@@ -6,15 +6,12 @@ use std::time::Duration;
 
 use clap::Args;
 use lanefall_engine::link::{GameSetup, Settings};
-use lanefall_engine::{Backend, Caps, Rules, Search, Unknown};
+use lanefall_engine::{Backend, Rules, Search, Unknown};
 
 use crate::agent_file::LOOKAHEADS;
 use crate::error::{Error, Result};
-use crate::rules::RuleFlags;
+use crate::rules::{RuleFlags, caps};
 use crate::{AgentFile, Arena, Games, names};
-
-/// The most games in one command, which keeps their outcomes within a few hundred megabytes.
-pub(super) const MAX_GAMES: u64 = 10_000_000;
 
 /// Makes a parser of whole numbers from `low` to `high`.
 pub(super) fn within(low: u64, high: u64) -> impl Fn(&str) -> Result<u64, String> + Clone {
@@ -140,9 +137,7 @@ impl GameFlags {
                 "the agents are for `{own}` and for `{other}`; choose with --rules"
             )));
         }
-        let caps = Caps::NONE
-            .with_pieces(self.max_pieces.unwrap_or(u64::MAX))
-            .with_lines(self.max_lines.unwrap_or(u64::MAX));
+        let caps = caps(self.max_pieces, self.max_lines);
         let rules = self.play.rules(own)?;
         files.iter().try_for_each(|file| file.check_rules(rules))?;
         Ok(Games::new(rules, self.seed.unwrap_or(0), count).with_caps(caps))

@@ -44,6 +44,8 @@ impl Flash {
             print_stored(&image, &format!("stored on {port}, and read back"), out)?;
         }
         if let Some(path) = &self.uf2 {
+            self.source.check_output(path)?;
+            atomic::check_outputs([path], &self.firmware)?;
             atomic::write(path, &uf2::for_pico(&image, self.firmware.as_deref())?)?;
             let with = if self.firmware.is_some() { ", with the firmware" } else { "" };
             print_stored(&image, &format!("written to {}{with}", path.display()), out)?;

@@ -49,7 +49,7 @@ impl Play {
         if self.gif.is_none() && self.fumen.is_none() {
             return Ok(false);
         }
-        self.gif.iter().chain(&self.fumen).try_for_each(|path| atomic::check_writable(path))?;
+        atomic::check_outputs(self.gif.iter().chain(&self.fumen), [&self.agent])?;
         let usual = if self.game.max_lines.is_some() { MOST_KEPT } else { 200 };
         match *self.game.max_pieces.get_or_insert(usual) {
             ..=MOST_KEPT => Ok(true),

@@ -23,8 +23,8 @@ pub(super) struct PlotFlags {
 
 impl PlotFlags {
     /// For before the work.
-    pub fn check(&self) -> Result<()> {
-        self.svg.iter().chain(&self.csv).try_for_each(|path| atomic::check_writable(path))
+    pub fn check(&self, agents: &[PathBuf]) -> Result<()> {
+        atomic::check_outputs(self.svg.iter().chain(&self.csv), agents)
     }
 
     pub fn write(

@@ -12,7 +12,7 @@ use super::output::{Output, progress_bar};
 use crate::error::{Error, Result};
 use crate::show::Scene;
 use crate::show::report::{self, Tested};
-use crate::train::History;
+use crate::train::{History, RunDir};
 use crate::{Games, Summary, atomic};
 
 /// The most moves of the replay.
@@ -50,7 +50,8 @@ impl Report {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let histories =
             self.runs.iter().map(|path| History::read(path)).collect::<Result<Vec<_>>>()?;
-        atomic::check_writable(&self.out)?;
+        let kept: Vec<_> = self.runs.iter().flat_map(|run| RunDir::files(run)).collect();
+        atomic::check_outputs([&self.out], &kept)?;
         interrupt::catch()?;
         let (mut arena, mut runs) = (self.work.arena()?, Vec::new());
         let bar = progress_bar(self.games * histories.len() as u64, "games");

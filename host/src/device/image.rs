@@ -4,14 +4,11 @@ use std::fs;
 use std::path::Path;
 
 use lanefall_engine::link::{Settings, write_image};
-use lanefall_engine::{Agent, Image, ImageError, Rules};
+use lanefall_engine::{Agent, Image, ImageError, Rules, Search};
 
-use crate::agent_file::{BUILT_IN, check_rules};
+use crate::agent_file::{BUILT_IN, SIZE_LIMIT, check_rules};
 use crate::error::{Error, Result};
 use crate::{AgentFile, names};
-
-/// No board holds a file as large as this.
-const SIZE_LIMIT: u64 = 16 << 20;
 
 /// The image of a built-in agent, an agent file or another image, with its settings adjusted.
 pub(crate) fn make(agent: &Path, adjust: impl Fn(Settings) -> Result<Settings>) -> Result<Vec<u8>> {
@@ -31,6 +28,21 @@ pub(crate) fn make(agent: &Path, adjust: impl Fn(Settings) -> Result<Settings>) 
         }
         Err(error) => Err(Error::input(format!("{}: {error}", agent.display()))),
     }
+}
+
+/// Whether two images hold the same evaluators, whatever their names and settings.
+pub(crate) fn is_same_agent(first: &[u8], second: &[u8]) -> bool {
+    let bare = |bytes| {
+        let mut bare = Vec::new();
+        write_image(
+            "",
+            Rules::default(),
+            &Image::parse(bytes).ok()?.agent().with_search(Search::GREEDY),
+            &mut bare,
+        );
+        Some(bare)
+    };
+    bare(first) == bare(second)
 }
 
 /// The contents of an ordinary file. All else, errors too, is for [`AgentFile::open`]: a pipe can

@@ -31,6 +31,9 @@ pub(super) fn read(
         .or(usual_piece)
         .ok_or("`piece` is missing; give its letter after the board, or --piece")?;
 
+    if rules.set() != RuleSet::Nes {
+        object.remove("tap_hz");
+    }
     for (key, change) in
         [("height", Rules::with_height as fn(_, _) -> _), ("tap_hz", Rules::with_tap_hz)]
     {
@@ -41,7 +44,9 @@ pub(super) fn read(
     }
     let mut position =
         Position::new(rules, &board, piece).map_err(|error| format!("`rows`: {error}"))?;
-    if let Some(level) = field::<u8>(&object, "level")?.filter(|_| rules.set() == RuleSet::Nes) {
+    if rules.set() == RuleSet::Nes
+        && let Some(level) = field::<u8>(&object, "level")?
+    {
         position = position.with_level(level.into());
     }
     if rules.has_hold() {

@@ -6,15 +6,15 @@ mod picture;
 use std::io::BufRead;
 
 use lanefall_engine::{Piece, Position, Rules};
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use crate::{fumen, text};
 pub(crate) use json::one_piece;
-use picture::Line;
+use picture::Picture;
 
-/// The most lines of one picture or one JSON value, and the most bytes.
-const LINE_LIMIT: u64 = 2000;
-const SIZE_LIMIT: usize = 1 << 20;
+/// The most lines of a picture.
+const PICTURE_LIMIT: usize = 1000;
 
 /// Gives each position as soon as its last line has come. An error names the line.
 #[derive(Debug)]
@@ -28,19 +28,18 @@ pub struct Reader<R> {
     start: u64,
     /// What is left of a list of positions.
     listed: std::vec::IntoIter<Value>,
+    /// The length of that list, or 0 outside one.
+    length: usize,
 }
 
 impl<R: BufRead> Reader<R> {
     /// Reads positions under some rules.
     pub fn new(input: R, rules: Rules, piece: Option<Piece>) -> Self {
-        Self { input, rules, piece, line: 0, start: 0, listed: Vec::new().into_iter() }
+        Self { input, rules, piece, line: 0, start: 0, listed: Vec::new().into_iter(), length: 0 }
     }
 
     fn read_line(&mut self) -> Result<Option<String>, String> {
         self.line += 1;
-        if self.line - self.start >= LINE_LIMIT {
-            return Err(format!("a position is over the limit of {LINE_LIMIT} lines"));
-        }
         text::read_line(&mut self.input).map_err(|error| error.to_string())?.transpose()
     }
 
@@ -49,12 +48,14 @@ impl<R: BufRead> Reader<R> {
             if let Some(value) = self.listed.next() {
                 return Ok(Some(value));
             }
-            self.start = self.line + 1;
+            (self.start, self.length) = (self.line + 1, 0);
             let Some(line) = self.read_line()? else { return Ok(None) };
             let line = line.trim_start_matches('\u{feff}').trim();
             if line.starts_with(['{', '[']) {
                 match self.read_json(line.into())? {
-                    Value::Array(list) => self.listed = list.into_iter(),
+                    Value::Array(list) => {
+                        (self.length, self.listed) = (list.len(), list.into_iter());
+                    }
                     value => return Ok(Some(value)),
                 }
             } else if let Some((_, data)) = percent_encoding::percent_decode_str(line)
@@ -68,44 +69,50 @@ impl<R: BufRead> Reader<R> {
         }
     }
 
+    /// JSON goes on until its brackets close, unless its first line is already wrong.
     fn read_json(&mut self, mut text: String) -> Result<Value, String> {
-        loop {
-            let error = match serde_json::from_str(&text) {
-                Ok(value) => return Ok(value),
-                Err(error) => error,
-            };
-            match if error.is_eof() { self.read_line()? } else { None } {
-                Some(more) if text.len() + more.len() > SIZE_LIMIT => {
-                    return Err("a position is over the limit of 1 MiB".into());
-                }
-                Some(more) => text = text + "\n" + more.trim_end(),
-                None => {
-                    self.line = self.start + error.line().max(1) as u64 - 1;
-                    let cause = text::excerpt(
-                        error.to_string().split(" at line").next().unwrap_or_default(),
-                    );
-                    return Err(format!(
-                        "this is not a JSON object: {cause} at column {}",
-                        error.column()
-                    ));
-                }
+        let is_unfinished =
+            serde_json::from_str::<IgnoredAny>(&text).is_err_and(|error| error.is_eof());
+        let mut open = if is_unfinished { brackets(&text) } else { 0 };
+        while open > 0
+            && let Some(more) = self.read_line()?
+        {
+            text = text + "\n" + more.trim_end();
+            open += brackets(&more);
+            if text.len() as u64 > text::LINE_LIMIT {
+                return Err(
+                    "the JSON is over the limit of 1 MiB; give each position a line of its own"
+                        .into(),
+                );
             }
         }
+        serde_json::from_str(&text).map_err(|error| {
+            self.line = self.start + error.line().max(1) as u64 - 1;
+            let cause =
+                text::excerpt(error.to_string().split(" at line").next().unwrap_or_default());
+            format!("this is not a JSON object: {cause} at column {}", error.column())
+        })
     }
 
     /// A picture ends with the letter of its piece, a blank line or the input.
     fn read_picture(&mut self, mut line: String) -> Result<Value, String> {
-        let mut rows = Vec::new();
-        while !line.trim().is_empty() {
-            match picture::line(&line)? {
-                Line::Row(row) => rows.push(row),
-                Line::Border => {}
-                Line::Piece(piece) => return Ok(json!({ "rows": rows, "piece": piece })),
+        let mut picture = Picture::default();
+        for _ in 0..PICTURE_LIMIT {
+            let piece = if line.trim().is_empty() { None } else { picture.add(&line)? };
+            if piece.is_some() || line.trim().is_empty() {
+                return Ok(json!({ "rows": picture.rows(), "piece": piece }));
             }
             line = self.read_line()?.unwrap_or_default();
         }
-        Ok(json!({ "rows": rows }))
+        Err(format!("the picture is over the limit of {PICTURE_LIMIT} lines"))
     }
+}
+
+/// How many more brackets a line of JSON opens than it closes.
+fn brackets(line: &str) -> isize {
+    let plain = line.replace("\\\\", "").replace("\\\"", "");
+    let outside_strings = plain.split('"').step_by(2).flat_map(str::chars);
+    outside_strings.map(|c| isize::from("{[".contains(c)) - isize::from("}]".contains(c))).sum()
 }
 
 impl<R: BufRead> Iterator for Reader<R> {
@@ -113,8 +120,16 @@ impl<R: BufRead> Iterator for Reader<R> {
 
     fn next(&mut self) -> Option<Self::Item> {
         Some(match self.read_value().transpose()? {
-            Ok(value) => json::read(value, self.rules, self.piece)
-                .map_err(|cause| format!("line {}: {cause}", self.start)),
+            Ok(value) => {
+                json::read(value, self.rules, self.piece).map_err(|cause| match self.length {
+                    0 => format!("line {}: {cause}", self.start),
+                    length => format!(
+                        "line {}, position {} of the list: {cause}",
+                        self.start,
+                        length - self.listed.len()
+                    ),
+                })
+            }
             Err(cause) => Err(format!("line {}: {cause}", self.line)),
         })
     }

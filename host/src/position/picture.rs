@@ -7,8 +7,45 @@ use crate::text;
 const EMPTY: &str = "._0·□";
 const FILLED: &str = "#X*@1█■GIOTSZJL";
 
+#[derive(Default)]
+pub(super) struct Picture {
+    /// Top first, each with whether it was typed with any underscore.
+    rows: Vec<(String, bool)>,
+    has_floor: bool,
+}
+
+impl Picture {
+    /// Takes a line that is not blank. If that names the piece, gives its letter.
+    pub fn add(&mut self, typed: &str) -> Result<Option<String>, String> {
+        match line(typed)? {
+            Line::Piece(letter) => return Ok(Some(letter)),
+            Line::Border => self.has_floor = !self.rows.is_empty(),
+            Line::Row(_) if self.has_floor => {
+                return Err(
+                    "this row is under the floor of its picture; write `.` for an empty cell"
+                        .into(),
+                );
+            }
+            Line::Row(row) => self.rows.push((row, typed.contains('_'))),
+        }
+        Ok(None)
+    }
+
+    /// Top first, of `.` and `#`.
+    pub fn rows(mut self) -> Vec<String> {
+        // Underscores that are used for no other row draw the floor.
+        if let [above @ .., (last, true)] = &self.rows[..]
+            && !last.contains('#')
+            && above.iter().all(|row| !row.1)
+        {
+            self.rows.pop();
+        }
+        self.rows.into_iter().map(|row| row.0).collect()
+    }
+}
+
 /// A line of a picture.
-pub(super) enum Line {
+enum Line {
     /// In `.` and `#`.
     Row(String),
     /// A floor or a lid, such as `+----------+`.
@@ -17,7 +54,7 @@ pub(super) enum Line {
     Piece(String),
 }
 
-pub(super) fn line(typed: &str) -> Result<Line, String> {
+fn line(typed: &str) -> Result<Line, String> {
     let typed = typed.trim();
     let capitals = typed.to_uppercase();
     let letter =

@@ -9,12 +9,9 @@ use std::path::Path;
 use csv::{ReaderBuilder, StringRecord};
 use lanefall_engine::WIDTH;
 
-use super::Row;
+use super::{MAX_HEIGHT, Row};
 use crate::error::{Error, Result};
 use crate::{names, text};
-
-/// The rows of a board.
-pub(super) const MAX_HEIGHT: u8 = 20;
 
 const SIZE_LIMIT: u64 = 256 << 20;
 /// How far down the header may be, and how long a line of it.

@@ -6,8 +6,8 @@ use std::ops::ControlFlow;
 use lanefall_engine::{Agent, Board, Piece, Position, Rules, WIDTH};
 use rayon::prelude::*;
 
+use super::MAX_HEIGHT;
 use super::Row;
-use super::csv_file::MAX_HEIGHT;
 use crate::Games;
 
 /// The labels are spread like those of the published files, which normalising was made for.

@@ -1,7 +1,7 @@
 //! Surface regression, after djava/Tetris-Evaluation-ML: models that learn some other evaluator's
 //! opinion of hole-free boards from the heights of their columns.
 
-mod boost;
+pub(crate) mod boost;
 pub(crate) mod csv_file;
 pub(crate) mod dataset;
 mod linear;
@@ -15,6 +15,13 @@ use crate::agent_file::{Judge, SurfaceTable, predictor_names};
 use samples::FOLDS;
 pub(crate) use samples::{Row, Samples};
 pub(crate) use tree::MAX_LEAVES;
+
+/// The rows of a board.
+const MAX_HEIGHT: u8 = 20;
+
+/// What a surface cannot show, in the units of normalised labels.
+const HOLE_COST: f64 = 0.1;
+const CLEARS: [f64; 4] = [0.03, 0.06, 0.09, 0.25];
 
 /// A way to fit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
@@ -45,7 +52,7 @@ pub(crate) struct Choices {
     pub leaves: Option<u64>,
 }
 
-/// Fits a model, and fills in the `choices` that were left open. It knows nothing of holes or clears.
+/// Fits a model, and fills in the `choices` that were left open.
 pub(crate) fn fit(method: Method, samples: &Samples, choices: &mut Choices) -> SurfaceTable {
     let linear = |(bias, weights): (f64, [f64; PREDICTORS])| {
         let used = predictor_names()
@@ -58,12 +65,13 @@ pub(crate) fn fit(method: Method, samples: &Samples, choices: &mut Choices) -> S
             ..SurfaceTable::default()
         }
     };
-    match method {
+    let model = match method {
         Method::Ols => linear(linear::least_squares(samples)),
         Method::Lasso => linear(linear::lasso(samples, &mut choices.alpha)),
         Method::Tree => tree::fit(samples, choices),
         Method::Boost => boost::fit(samples, choices),
-    }
+    };
+    SurfaceTable { hole_cost: HOLE_COST, clears: CLEARS, ..model }
 }
 
 /// Squeezes a label into (0, 1.4), so that hopeless boards do not outweigh all the others.

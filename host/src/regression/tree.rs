@@ -6,7 +6,7 @@ use std::ops::Range;
 use lanefall_engine::unstable::learned::{Node, PREDICTORS};
 use rayon::prelude::*;
 
-use super::csv_file::MAX_HEIGHT;
+use super::MAX_HEIGHT;
 use super::samples::Sample;
 use super::{Choices, FOLDS, Samples};
 use crate::agent_file::SurfaceTable;

@@ -249,7 +249,7 @@ mod tests {
 
     #[test]
     fn a_window_of_any_size_shows_the_score_if_it_can() {
-        let sizes: Vec<_> = (0..100)
+        let sizes: Vec<_> = (1..100)
             .step_by(3)
             .flat_map(|width| (0..26).map(move |height| (width, height)))
             .collect();

@@ -9,7 +9,7 @@ use super::learner::{Learner, Scores};
 use super::optimiser::{AnyOptimiser, Point, Start, ranking};
 use super::{Method, Random, Referee, Settings, Stopped, noise, referee};
 use crate::AgentFile;
-use crate::algebra::{centroid, normalised};
+use crate::algebra::{centroid, unit_length};
 
 /// How many of the latest recommendations are kept for the final choice.
 const HISTORY: usize = 16;
@@ -74,7 +74,7 @@ impl Learner for Evolution {
         if settings.method != Method::KothurGa {
             // Recommendations wander about the optimum, so the mean of several is often better.
             let spans = [4, HISTORY].into_iter().filter_map(|span| self.history.get(..span));
-            points.extend(spans.map(|latest| normalised(centroid(latest))));
+            points.extend(spans.map(|latest| unit_length(centroid(latest))));
             points.push(self.leader.clone());
         }
         points.iter().map(|point| settings.linear_agent(point)).collect()

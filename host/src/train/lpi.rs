@@ -47,7 +47,7 @@ impl Lpi {
         let weights =
             settings.starting_point().unwrap_or_else(|| random.normals(settings.features.len()));
         // Small, so that they choose the first moves and say nothing of their value.
-        let value = crate::algebra::normalised(weights).into_iter().map(|w| w * 1e-6).chain([0.0]);
+        let value = crate::algebra::unit_length(weights).into_iter().map(|w| w * 1e-6).chain([0.0]);
         Self { value: value.collect(), next_game: 0, best: Vec::new() }
     }
 

@@ -2,7 +2,7 @@
 
 use lanefall_engine::{Backend, Outcome};
 
-use crate::arena::Watcher;
+use crate::arena::{Progress, Watcher};
 use crate::{AgentFile, Arena, Games};
 
 /// Why a generation was not finished.
@@ -22,6 +22,11 @@ pub(crate) struct Referee<'a> {
 }
 
 impl Referee<'_> {
+    /// Asks whether to go on, during work that is not the arena's.
+    pub(super) fn check(&self) -> Result<(), Stopped> {
+        (self.watcher)(Progress::default()).continue_value().ok_or(Stopped::Interrupted)
+    }
+
     /// Lets each agent play the same games.
     pub(super) fn play(
         &mut self,

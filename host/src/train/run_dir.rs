@@ -4,7 +4,7 @@
 //! and the checkpoint says how long it then was, so a resumed run cuts off what it will play again.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
@@ -20,8 +20,8 @@ use crate::{AgentFile, Summary, atomic};
 const FORMAT: u64 = 1;
 
 const SETTINGS: &str = "settings.json";
-const CHECKPOINT: &str = "checkpoint.json";
-const LOG: &str = "log.jsonl";
+pub(super) const CHECKPOINT: &str = "checkpoint.json";
+pub(super) const LOG: &str = "log.jsonl";
 const LOCK: &str = "lock";
 
 #[derive(Serialize, Deserialize)]
@@ -29,7 +29,7 @@ pub(super) struct Checkpoint {
     pub trainer: Trainer,
     /// The time that the run has taken.
     pub seconds: f64,
-    log_bytes: u64,
+    pub log_bytes: u64,
     #[serde(default)]
     pub milestones: Vec<Milestone>,
     /// Once the run is finished.
@@ -95,6 +95,11 @@ impl RunDir {
         }
     }
 
+    /// The files that a run keeps in a directory.
+    pub fn files(directory: &Path) -> [PathBuf; 4] {
+        [SETTINGS, CHECKPOINT, LOG, LOCK].map(|name| directory.join(name))
+    }
+
     /// Refuses a directory that already holds a run.
     pub fn require_unused(&self) -> Result<()> {
         match [SETTINGS, CHECKPOINT, LOG].iter().any(|name| self.path.join(name).exists()) {
@@ -158,56 +163,7 @@ impl RunDir {
     }
 }
 
-/// What a run directory tells of its run. Reading it changes nothing, so the run may be under way.
-pub(crate) struct History {
-    pub settings: Settings,
-    /// The one that makes the agent again.
-    pub command: String,
-    pub log: Vec<Generation>,
-    pub milestones: Vec<Milestone>,
-    /// The result or, until there is one, the best guess.
-    pub agent: AgentFile,
-    pub is_finished: bool,
-}
-
-impl History {
-    pub fn read(directory: &Path) -> Result<Self> {
-        let empty = || {
-            Error::input(format!(
-                "{} holds no checkpoint of a run; `train --run-dir` makes one",
-                directory.display()
-            ))
-        };
-        let Checkpoint { mut trainer, log_bytes, milestones, result, .. } =
-            read(directory, CHECKPOINT)?.ok_or_else(empty)?;
-        let is_finished = result.is_some();
-        let agent = result
-            .map(|result| result.agent)
-            .or_else(|| trainer.best_so_far())
-            .ok_or_else(empty)?;
-
-        let path = directory.join(LOG);
-        let unreadable = |cause: &dyn std::fmt::Display| {
-            Error::input(format!("cannot read {}: {cause}", path.display()))
-        };
-        let lines = io::BufReader::new(File::open(&path).map_err(|error| unreadable(&error))?)
-            .take(log_bytes);
-        let log = serde_json::Deserializer::from_reader(lines)
-            .into_iter()
-            .collect::<Result<_, _>>()
-            .map_err(|error| unreadable(&error))?;
-        Ok(Self {
-            command: trainer.settings.command(trainer.generation),
-            settings: trainer.settings,
-            log,
-            milestones,
-            agent,
-            is_finished,
-        })
-    }
-}
-
-fn read<T: DeserializeOwned>(directory: &Path, name: &str) -> Result<Option<T>> {
+pub(super) fn read<T: DeserializeOwned>(directory: &Path, name: &str) -> Result<Option<T>> {
     #[derive(Deserialize)]
     struct Version {
         format: u64,

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use lanefall_engine::{Caps, Feature, RuleSet, Rules, Search, Stream};
+use lanefall_engine::{Feature, RuleSet, Rules, Search, Stream};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{DqnSettings, Method, NetworkSettings, NeuroSettings, Objective, stored};
 use crate::agent_file::Judge;
+use crate::rules::caps;
 use crate::{AgentFile, Games};
 
 /// What to train, and how. Threads and the back end are not here, because they change nothing.
@@ -61,23 +62,27 @@ impl Default for Settings {
 
 impl Settings {
     pub(crate) fn games(&self, stream: Stream, indices: Range<u64>) -> Games {
-        let caps = Caps::NONE
-            .with_pieces(self.max_pieces.unwrap_or(u64::MAX))
-            .with_lines(self.max_lines.unwrap_or(u64::MAX));
+        let caps = caps(self.max_pieces, self.max_lines);
         Games { rules: self.rules, caps, stream, seed: self.seed, indices }
+    }
+
+    /// Games that stay the same throughout a run, far beyond any others of the stream.
+    pub(super) fn fixed_games(&self, stream: Stream) -> Games {
+        const FIRST: u64 = 1 << 61;
+        self.games(stream, FIRST..FIRST + self.games)
     }
 
     /// The games of one round of validation.
     pub(super) fn validation_games(&self) -> u64 {
-        self.games
-            * match self.method {
-                Method::Lpi => 16,
-                Method::Value => 32,
-                Method::Dqn | Method::TitanDqn => 8,
-                Method::Neuro | Method::GallandNeuro if self.rules.has_cycle() => 1,
-                Method::Neuro | Method::GallandNeuro => 256,
-                _ => self.population as u64,
-            }
+        let times = match self.method {
+            Method::Lpi => 16,
+            Method::Value => 32,
+            Method::Dqn | Method::TitanDqn => 8,
+            Method::Neuro | Method::GallandNeuro if self.rules.has_cycle() => 1,
+            Method::Neuro | Method::GallandNeuro => 256,
+            _ => self.population as u64,
+        };
+        (self.games * times).min(Games::MAX)
     }
 
     /// The weight of each feature in the agent to start from, if there is one.
@@ -159,6 +164,10 @@ impl Settings {
         let generations =
             self.generations.filter(|_| self.network.is_some()).unwrap_or(generations);
         let mut flags = Self { generations: Some(generations), time: None, ..self.clone() }.flags();
+        if self.from.is_some() && self.search.beam().is_none() {
+            // Or the run would take that agent's.
+            flags.insert("beam".into(), 0.into());
+        }
         flags.retain(|flag, _| match flag.as_str() {
             "population" => self.method.has_population(),
             "features" | "objective" | "depth" if self.neuro.is_some() => false,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::learner::{AnyLearner, Scores};
 use super::validation::{self, Verdict};
 use super::{Objective, Random, Referee, Settings, Stopped};
-use crate::algebra::normalised;
+use crate::algebra::unit_length;
 use crate::{AgentFile, Summary};
 
 /// What a generation did.
@@ -75,14 +75,11 @@ impl Trainer {
 
     /// Measures the best guess. Only after a step.
     pub(super) fn milestone(&mut self, referee: &mut Referee<'_>) -> Result<Milestone, Stopped> {
-        const FIRST_GAME: u64 = 1 << 61;
         let (settings, generation) = (&self.settings, self.generation - 1);
         let guess = &self.learner.get().finalists(settings)[..1];
-        let outcomes = referee.play(
-            guess,
-            &settings.games(Stream::Validation, FIRST_GAME..FIRST_GAME + settings.games),
-        )?;
-        let weights = settings.method.is_linear().then(|| normalised(settings.point_of(&guess[0])));
+        let outcomes = referee.play(guess, &settings.fixed_games(Stream::Validation))?;
+        let weights =
+            settings.method.is_linear().then(|| unit_length(settings.point_of(&guess[0])));
         Ok(Milestone {
             generation,
             validation: settings.objective.fitness(&outcomes[0]),
@@ -102,6 +99,10 @@ impl Trainer {
                 .starting_point()
                 .filter(|_| self.settings.method.is_linear())
                 .map(|start| self.settings.linear_agent(&start)),
+        );
+        let evolved = self.settings.from.as_ref().filter(|_| self.settings.neuro.is_some());
+        finalists.extend(
+            evolved.map(|from| self.settings.agent(self.settings.judge_of(&from.agent).clone())),
         );
         let Verdict { winner, measured, pieces } =
             validation::choose(&self.settings, finalists, referee)?;
@@ -131,6 +132,7 @@ impl Trainer {
     /// Records in an agent's file how it was made.
     fn signed(&self, mut file: AgentFile) -> AgentFile {
         file.record("command", self.settings.command(self.generation));
+        file.record("generations", self.generation);
         file.record("version", env!("CARGO_PKG_VERSION"));
         file.record("seed", count(self.settings.seed));
         file.record("height", self.settings.rules.height());

@@ -57,3 +57,22 @@ fn each_is_refused_by_name() {
         assert_eq!((ran.stdout.as_str(), sandbox.files().len()), ("", 0), "{arguments}");
     }
 }
+
+#[test]
+fn no_output_replaces_an_input_or_another_output() {
+    let sandbox = crate::support::Sandbox::new();
+    sandbox.write("kept", "[weights]\nholes = -1");
+    for command in [
+        "fit ols --data kept --out ./kept",
+        "dataset kept --out kept",
+        "export kept --out kept",
+        "flash kept --uf2 kept",
+        "eval kept --csv kept",
+        "eval dt20 --svg new --csv ./new",
+        "play dt20 --gif new --fumen new",
+        "train --run-dir . --out checkpoint.json",
+    ] {
+        sandbox.run(command).refused(&["for something else"]);
+    }
+    assert_eq!(sandbox.read("kept"), "[weights]\nholes = -1");
+}

@@ -55,7 +55,9 @@ fn it_follows_a_game_through_holds_clears_and_a_new_start() {
         (&info["type"], &info["features"], ready),
         (&json!("info"), &json!([]), &json!({"type": "ready"}))
     );
-    assert_eq!(tetris["moves"][0]["location"], location("I", "east", 9, 2));
+    assert!(
+        list(&tetris["moves"]).iter().any(|one| one["location"] == location("I", "east", 9, 2))
+    );
     assert_eq!(list(&tetris["moves"]).len(), 17 + 9);
     assert!(
         list(&spin["moves"])

@@ -45,11 +45,20 @@ fn a_position_means_the_same_however_it_is_typed() {
         "\u{feff}\r\n  x_________ \r\n  IIII__jjjl\r\nPiece: o\r\n",
         "1,0,0,0,0,0,0,0,0,0\n1 1 1 1 0 0 1 1 1 1\npiece = O",
         "|          |\n|#         |\n|####  ####|\n+----------+\nO",
+        "|#.........|\n|####..####|\n|__________|\nO",
+        &json!({"rows": position["rows"], "piece": "O", "level": "easy", "tap_hz": "slow"})
+            .to_string(),
+        "{\"note\": \"}\\\"]\",\n\"rows\": [\"#.........\", \"####..####\"],\n\"piece\": \"O\"}",
         "v115@RhA8IeD8BeD8JeAgH O",
         "https://fumen.zui.jp/?m115%40RhA8IeD8?BeD8JeTJJ",
     ] {
         assert_eq!(answer("", typed), expected, "{typed}");
     }
+    assert_eq!(answer("", &format!("{:#}", json!(vec![&position; 400]))), expected.repeat(400));
+    Sandbox::new().feed("suggest dt20", format!("[{position}, {{}}]")).refused(&["position 2"]);
+    Sandbox::new()
+        .feed("suggest dt20", "#.........\n----------\n#.........\nO")
+        .refused(&["line 3", "floor"]);
     assert_eq!(answer("--piece o", &"#.........\n####..####\n\n".repeat(2)), expected.repeat(2));
 }
 

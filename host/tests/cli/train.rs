@@ -131,3 +131,14 @@ fn links_and_permissions_survive_a_rewrite() {
     assert!(sandbox.path("link").is_symlink() && sandbox.read("real").contains("[weights]"));
     assert_eq!(fs::metadata(sandbox.path("real")).unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[test]
+fn a_run_from_an_agent_keeps_its_search() {
+    let sandbox = Sandbox::new();
+    sandbox.write("deep.toml", "[weights]\nholes = -1\n[search]\ndepth = 2\nbeam = 3");
+    sandbox
+        .run("train --from deep.toml --height 4 --generations 1 --population 2 --out a.toml")
+        .text();
+    let search = AgentFile::open(sandbox.path("a.toml")).unwrap().agent().search();
+    assert_eq!((search.depth(), search.beam().unwrap().get()), (2, 3));
+}

@@ -74,7 +74,8 @@ test("it shows a board's game, and says when the board has gone", async (t) => {
   t.after(() => emulator.kill());
   const port = String(await once(emulator.stdout, "data")).trim();
   lanefall(`flash guideline --depth 1 --port ${port}`);
-  const { sees, press, isRestored } = open(t, `watch --port ${port} --max-pieces 40`);
+  await open(t, `watch dt20 --port ${port}`).sees(/another agent/);
+  const { sees, press, isRestored } = open(t, `watch guideline --port ${port} --max-pieces 40`);
   await sees(/guideline on the microbit/);
   press("+", "+", "+");
   await sees(

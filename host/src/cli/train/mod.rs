@@ -19,6 +19,9 @@ use crate::train::{Ending, Generation, Objective, Referee, Run, RunDir, Stopped}
 use settings::TrainFlags;
 
 /// Train an agent
+///
+/// The defaults shown are those of the optimisers. `lpi` plays 100 games a generation. `value` takes 20
+/// generations, `dqn` 16 under marathon on its own features, and `neuro` 1000 of 8 games under nes.
 #[derive(Args)]
 #[command(after_help = "Examples:\n  lanefall train --out agent.toml\n  \
     lanefall train cmaes --features dt,surface --time 8h --run-dir night --resume --out agent.toml")]
@@ -50,10 +53,11 @@ impl Train {
             self.flags.settings(None)?;
         }
         if self.out.parent() != self.run_dir.as_deref() {
-            atomic::check_writable(&self.out)?;
+            atomic::check_outputs([&self.out], [])?;
         }
         let directory = self.run_dir.as_deref().map(RunDir::open).transpose()?;
-        atomic::check_writable(&self.out)?;
+        let kept: Vec<_> = self.run_dir.iter().flat_map(|run| RunDir::files(run)).collect();
+        atomic::check_outputs([&self.out], &kept)?;
         let resumed = match &directory {
             Some(directory) if self.resume => directory.settings()?,
             Some(directory) => directory.require_unused().map(|()| None)?,

@@ -9,8 +9,9 @@ use lanefall_engine::{Feature, RuleSet};
 
 use super::method_flags::MethodFlags;
 use crate::AgentFile;
-use crate::agent_file::Model;
-use crate::cli::flags::{GameFlags, MAX_GAMES, duration, within};
+use crate::Games;
+use crate::agent_file::Learned;
+use crate::cli::flags::{GameFlags, duration, within};
 use crate::error::{Error, Result};
 use crate::train::{Method, Objective, Origin, Settings, features};
 
@@ -42,7 +43,7 @@ pub(super) struct TrainFlags {
 
     /// The most games that a candidate plays in a generation [default: 32, of at most 5000 pieces, or
     /// for score 230 lines]
-    #[arg(long, value_name = "N", value_parser = within(1, MAX_GAMES))]
+    #[arg(long, value_name = "N", value_parser = within(1, Games::MAX))]
     games: Option<u64>,
 
     /// Stop training after this long, such as 90s or 8h, and then validate
@@ -139,11 +140,12 @@ impl TrainFlags {
         if self.game.max_pieces.or(self.game.max_lines).is_some() {
             (defaults.max_pieces, defaults.max_lines) = (None, None);
         }
+        defaults.search = from.map_or(defaults.search, |from| from.agent.search);
         let Some(judge) = from.map(|from| defaults.judge_of(&from.agent)) else {
             return Ok(defaults);
         };
         match (judge.model(), &mut defaults.neuro) {
-            (Some(Model::Buttons(table)), Some(neuro)) => neuro.layers = table.hidden(),
+            (Some(Learned::Buttons(table)), Some(neuro)) => neuro.layers = table.hidden(),
             _ => defaults.features = judge.weights.iter().map(|weight| weight.0).collect(),
         }
         Ok(defaults)
@@ -156,18 +158,24 @@ impl TrainFlags {
         if settings.network.is_some() && settings.generations.is_none() {
             return Err("`value` lowers its learning rate over its generations, so --time needs --generations".into());
         }
-        if settings.games * settings.population as u64 > MAX_GAMES {
+        if settings.games * settings.population as u64 > Games::MAX {
             return Err(format!(
                 "--population times --games is over the limit of {}",
-                HumanCount(MAX_GAMES)
+                HumanCount(Games::MAX)
             ));
         }
         if settings.neuro.is_some() {
             if settings.rules.set() != RuleSet::Nes || !settings.rules.has_tucks() {
                 return Err("`neuro` presses buttons, and so needs --rules nes, with tucks".into());
             }
-            if self.features.is_some() || self.objective.is_some() || settings.search.depth() > 1 {
-                return Err("--features, --objective and --depth make no sense for `neuro`".into());
+            if self.features.is_some()
+                || self.objective.is_some()
+                || settings.search.depth() > 1
+                || settings.rules.has_hold()
+            {
+                return Err(
+                    "--features, --objective, --depth and --hold make no sense for `neuro`".into(),
+                );
             }
         }
         let Some(Origin { name, agent }) = &settings.from else { return Ok(()) };
@@ -179,7 +187,7 @@ impl TrainFlags {
                 "`dqn` cannot start --from an agent, which has no replay; --resume a run instead"
                     .into(),
             ),
-            (Some(own), Some(Model::Buttons(table))) if own.layers == table.hidden() => Ok(()),
+            (Some(own), Some(Learned::Buttons(table))) if own.layers == table.hidden() => Ok(()),
             (Some(_), _) => Err(format!(
                 "{name} of --from is not a network of these --layers that presses buttons"
             )),

@@ -1,6 +1,5 @@
 //! `lanefall watch`
 
-mod player;
 mod screen;
 
 use std::io::{self, IsTerminal};
@@ -15,8 +14,8 @@ use super::output::{Output, progress_bar};
 use crate::device::{self, Device};
 use crate::error::{Error, Result};
 use crate::rules::describe;
+use crate::show::player::Player;
 use crate::text::printable;
-use player::Player;
 use screen::Screen;
 
 /// Watch an agent play, in the terminal
@@ -58,11 +57,9 @@ impl Watch {
         let image = held.transpose()?.or(named.clone()).unwrap_or_default();
         let parsed = Image::parse(&image).map_err(Error::failed)?;
         let name = printable(parsed.name());
-        if named.is_some_and(|named| {
-            Image::parse(&named).is_ok_and(|named| named.name() != parsed.name())
-        }) {
+        if named.is_some_and(|named| !device::image::is_same_agent(&named, &image)) {
             return Err(Error::input(format!(
-                "the board holds `{name}`; flash the agent first, or leave it out"
+                "the board holds another agent, `{name}`; flash this one first, or leave it out"
             )));
         }
         let settings = adjust(parsed.settings())?;

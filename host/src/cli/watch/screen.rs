@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use ratatui::DefaultTerminal;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
 
-use super::player::{Order, Still};
 use crate::error::{Error, Result};
+use crate::show::player::{Order, Still};
 use crate::show::terminal::View;
 
 /// Moves a second.
@@ -54,7 +54,8 @@ impl Screen {
         while !self.must_end.load(Ordering::Relaxed) {
             match stills.try_recv() {
                 Ok(new) => {
-                    (still, unanswered, is_stale) = (new?, u32::saturating_sub(unanswered, 1), true);
+                    (still, unanswered, is_stale) =
+                        (new?, u32::saturating_sub(unanswered, 1), true);
                 }
                 Err(TryRecvError::Empty) => {}
                 Err(TryRecvError::Disconnected) => {

@@ -16,7 +16,6 @@ use super::learner::{Learner, Scores};
 use super::{Method, Random, Referee, Settings, Stopped, referee};
 use crate::AgentFile;
 use crate::agent_file::{self, DenseTable, Judge};
-use crate::arena::Progress;
 use model::Model;
 use replay::{Replay, Transition};
 
@@ -126,12 +125,10 @@ impl Dqn {
         let mut game = settings.games(Stream::Training, self.episode..u64::MAX).start(0);
         let mut state: Option<Vec<i16>> = None;
         while !game.is_over() && (is_published || game.outcome().pieces < LONGEST_EPISODE) {
-            if (referee.watcher)(Progress::default()).is_break() {
-                return Err(Stopped::Interrupted);
-            }
+            referee.check()?;
             let position = *game.position();
             let inputs = |placement| {
-                learned::inputs(&position, placement, &settings.features).collect::<Vec<_>>()
+                learned::measure(&position, placement, &settings.features).collect::<Vec<_>>()
             };
             let best = agent.choose(&position);
             let explores = self.replay.count < WARM_UP || random.uniform() < exploration;
@@ -166,7 +163,7 @@ impl Dqn {
 }
 
 fn judge(table: DenseTable) -> Result<Judge, Stopped> {
-    Judge::of(agent_file::Model::Dense(table)).map_err(|_| Stopped::Diverged)
+    Judge::of(agent_file::Learned::Dense(table)).map_err(|_| Stopped::Diverged)
 }
 
 /// What the model takes each feature times. The published one takes them as they are.
@@ -196,7 +193,7 @@ fn reward(settings: &Settings, position: &Position, placement: Option<Placement>
         return if is_published { -5.0 } else { -DEATH };
     };
     let mut measured =
-        learned::inputs(position, placement, &[Feature::Lines, Feature::TotalHeight]);
+        learned::measure(position, placement, &[Feature::Lines, Feature::TotalHeight]);
     let [lines, total_height] = [(); 2].map(|()| measured.next().unwrap_or(0));
     if is_published {
         return f32::from(1 + 10 * lines * lines);
@@ -216,15 +213,15 @@ impl Learner for Dqn {
         let (scales, mut pieces) = (scales(settings), 0);
         for _ in 0..self.own.episodes {
             pieces += self.play_episode(settings, referee, random)?;
-            if self.replay.count >= WARM_UP {
-                (0..self.own.updates).for_each(|_| self.learn(&scales, random));
+            for _ in 0..if self.replay.count >= WARM_UP { self.own.updates } else { 0 } {
+                referee.check()?;
+                self.learn(&scales, random);
             }
         }
         // Every checkpoint meets the same games, which no episode plays.
-        let (table, first) = (self.table(settings)?, 1 << 61);
+        let table = self.table(settings)?;
         let agent = settings.agent(judge(table.clone())?);
-        let outcomes = referee
-            .play(&[agent], &settings.games(Stream::Training, first..first + settings.games))?;
+        let outcomes = referee.play(&[agent], &settings.fixed_games(Stream::Training))?;
         let fitness = settings.objective.fitness(&outcomes[0]);
         self.kept.insert(self.kept.partition_point(|kept| kept.0 > fitness), (fitness, table));
         self.kept.truncate(KEPT);
@@ -276,7 +273,7 @@ mod tests {
                     let mut inputs = Vec::new();
                     for placement in [played.placement()].into_iter().chain(position.placements()) {
                         let own: Vec<_> =
-                            learned::inputs(&position, placement, &settings.features).collect();
+                            learned::measure(&position, placement, &settings.features).collect();
                         scale(&own, &scales(&settings), &mut inputs);
                     }
                     let values = dqn.model.values(&inputs);

@@ -10,8 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::learner::{Learner, Scores};
 use super::{Method, Random, Referee, Settings, Stopped};
-use crate::agent_file::{ButtonsTable, Judge, Model};
-use crate::arena::Progress;
+use crate::agent_file::{ButtonsTable, Judge, Learned};
 use crate::{AgentFile, Games};
 
 /// The parents that go to validation.
@@ -68,8 +67,11 @@ pub(super) struct Neuro {
 impl Neuro {
     pub fn new(settings: &Settings, own: NeuroSettings) -> Self {
         let start = settings.from.as_ref().and_then(|from| settings.judge_of(&from.agent).model());
-        let survivors =
-            if let Some(Model::Buttons(table)) = start { vec![table.clone()] } else { Vec::new() };
+        let survivors = if let Some(Learned::Buttons(table)) = start {
+            vec![table.clone()]
+        } else {
+            Vec::new()
+        };
         Self { own, survivors, generation: 0 }
     }
 
@@ -139,9 +141,9 @@ impl Learner for Neuro {
         let games = self.games(settings);
         let chances: Vec<_> = (0..settings.population).map(|_| random.fork()).collect();
         let trial = |(nth, random)| {
-            (referee.watcher)(Progress::default()).continue_value()?;
+            referee.check().ok()?;
             // Only a network from elsewhere can be mutated into one that overflows.
-            let Ok(judge) = Judge::of(Model::Buttons(self.candidate(nth, random))) else {
+            let Ok(judge) = Judge::of(Learned::Buttons(self.candidate(nth, random))) else {
                 return Some((f64::MIN, 0));
             };
             let agent = Agent::new(judge.evaluator()).with_backend(referee.backend);
@@ -174,8 +176,10 @@ impl Learner for Neuro {
     }
 
     fn finalists(&self, settings: &Settings) -> Vec<AgentFile> {
-        let judges =
-            self.survivors.iter().filter_map(|table| Judge::of(Model::Buttons(table.clone())).ok());
+        let judges = self
+            .survivors
+            .iter()
+            .filter_map(|table| Judge::of(Learned::Buttons(table.clone())).ok());
         // Under the fixed cycle, luck had no part in their order.
         judges
             .take(if settings.rules.has_cycle() { 1 } else { FINALISTS })

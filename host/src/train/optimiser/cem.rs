@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Optimiser, Point, Random, Start, ranking};
-use crate::algebra::{centroid, normalised};
+use crate::algebra::{centroid, unit_length};
 
 /// The share of a generation that the distribution is fitted to.
 const ELITE: f64 = 0.15;
@@ -48,7 +48,7 @@ impl Optimiser for Cem {
         let deviations: Vec<_> = (0..mean.len()).map(deviation).collect();
         for point in &mut self.population {
             let weights = mean.iter().zip(&deviations).map(|(m, d)| m + d * random.normal());
-            *point = normalised(weights.collect());
+            *point = unit_length(weights.collect());
         }
         self.mean = mean;
         self.generation += 1;

@@ -8,7 +8,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Optimiser, Point, Random, Start, ranking};
-use crate::algebra::{centroid, normalised};
+use crate::algebra::{centroid, unit_length};
 
 /// The share of a generation that breeds.
 const PARENTS: f64 = 0.25;
@@ -50,10 +50,10 @@ impl Optimiser for Ga {
             let gene = |i: usize| {
                 (a[i] + b[i]) / 2.0 + STRETCH * (c[i] - d[i]) + mutation * random.normal()
             };
-            normalised((0..a.len()).map(gene).collect())
+            unit_length((0..a.len()).map(gene).collect())
         };
         let population = (0..size).map(child).collect();
-        self.centre = normalised(centroid(&parents));
+        self.centre = unit_length(centroid(&parents));
         self.population = population;
         self.generation += 1;
     }

@@ -9,7 +9,7 @@ mod pso;
 use serde::{Deserialize, Serialize};
 
 use super::{Method, Random};
-use crate::algebra::normalised;
+use crate::algebra::unit_length;
 
 /// A point in the search space. Only its direction matters.
 pub(super) type Point = Vec<f64>;
@@ -38,7 +38,7 @@ impl Start {
     pub fn new(dimensions: usize, near: Option<Point>, population: usize) -> Self {
         // So that the whole step has a length of about 1, or about a fifth near an agent.
         let spread = if near.is_some() { 0.2 } else { 1.0 } / (dimensions as f64).sqrt();
-        Self { centre: near.map_or_else(|| vec![0.0; dimensions], normalised), spread, population }
+        Self { centre: near.map_or_else(|| vec![0.0; dimensions], unit_length), spread, population }
     }
 
     fn is_warm(&self) -> bool {
@@ -48,7 +48,7 @@ impl Start {
     /// Random points of length 1.
     fn scatter(&self, count: usize, random: &mut Random) -> Vec<Point> {
         let mut point = || self.centre.iter().map(|x| x + self.spread * random.normal()).collect();
-        (0..count).map(|_| normalised(point())).collect()
+        (0..count).map(|_| unit_length(point())).collect()
     }
 }
 
@@ -102,21 +102,21 @@ mod tests {
     /// The best direction is known, the valley is narrow, and luck is as large as in real games.
     #[test]
     fn each_finds_a_hidden_direction_through_noise() {
-        let target = normalised(vec![3.0, -1.0, 0.5, 2.0, -4.0, 1.0]);
+        let target = unit_length(vec![3.0, -1.0, 0.5, 2.0, -4.0, 1.0]);
         for method in [Method::Ga, Method::Cem, Method::Cmaes, Method::Pso] {
             let random = &mut Random::new(3);
             let mut optimiser =
                 AnyOptimiser::new(method, &Start::new(6, None, 60), random).unwrap();
             for _ in 0..60 {
                 let fitness = |point: Point| {
-                    let errors = normalised(point).into_iter().zip(&target).map(|(x, t)| x - t);
+                    let errors = unit_length(point).into_iter().zip(&target).map(|(x, t)| x - t);
                     let loss: f64 = errors.zip(1..).map(|(e, i)| f64::from(5 * i) * e * e).sum();
                     libm::exp(0.3 * random.normal() - loss)
                 };
                 let fitness: Vec<_> = optimiser.get().ask().into_iter().map(fitness).collect();
                 optimiser.get().tell(&fitness, random);
             }
-            let cosine = dot(&normalised(optimiser.get().recommend()), &target);
+            let cosine = dot(&unit_length(optimiser.get().recommend()), &target);
             assert!(cosine > 0.995, "{method:?} reached {cosine}");
         }
     }

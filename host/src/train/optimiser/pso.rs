@@ -7,7 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Optimiser, Point, Random, Start, ranking};
-use crate::algebra::{centroid, normalised};
+use crate::algebra::{centroid, unit_length};
 
 /// Clerc and Kennedy's constriction constants.
 const INERTIA: f64 = 0.7298;
@@ -82,7 +82,7 @@ impl Optimiser for Pso {
                 velocity[i] = INERTIA * velocity[i] + PULL * pull;
                 *x += velocity[i];
             }
-            *position = normalised(std::mem::take(position));
+            *position = unit_length(std::mem::take(position));
         }
     }
 

@@ -16,7 +16,7 @@ use crate::{Feature, ImageError, Move};
 pub const LEAST_SHIFT: u8 = 4;
 
 /// Each input of each board of a batch.
-pub(crate) type Inputs = [[i16; MAX_LANES]; Feature::COUNT];
+pub(crate) type Measured = [[i16; MAX_LANES]; Feature::COUNT];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Dense<'a> {
@@ -64,7 +64,7 @@ impl<'a> Dense<'a> {
 
     /// The values of from 1 to [`MAX_LANES`] moves, given the `inputs` of the boards that they leave.
     #[inline(always)]
-    pub fn values(&self, isa: impl Isa, moves: &[Move], inputs: &Inputs) -> [i32; MAX_LANES] {
+    pub fn values(&self, isa: impl Isa, moves: &[Move], inputs: &Measured) -> [i32; MAX_LANES] {
         isa.enter(
             #[inline(always)]
             || {

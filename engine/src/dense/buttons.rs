@@ -20,9 +20,9 @@ pub const BUTTONS: [Buttons; 4] =
     [Buttons::RIGHT, Buttons::DOWN, Buttons::LEFT, Buttons::CLOCKWISE];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Pilot<'a>(Layers<'a>);
+pub(crate) struct ButtonNetwork<'a>(Layers<'a>);
 
-impl<'a> Pilot<'a> {
+impl<'a> ButtonNetwork<'a> {
     pub fn read(bytes: &'a [u8]) -> Result<Self, ImageError> {
         Layers::read(CELLS, BUTTONS.len(), bytes).map(|(layers, _)| Self(layers))
     }

@@ -9,26 +9,26 @@ use lanefall_engine::link::{GameSetup, MoveRecord, Settings};
 use lanefall_engine::unstable::{self, Contribution, contributions};
 use lanefall_engine::{Agent, Game, Image, Move};
 
+use super::Scene;
 use crate::device::Device;
 use crate::error::{Error, Result};
-use crate::show::Scene;
 
 /// After this long, moves that are still owed are let go, so that the picture keeps moving.
 const LONGEST_TURN: Duration = Duration::from_millis(100);
 
-pub(super) enum Order {
+pub(crate) enum Order {
     Play { moves: u32 },
     Restart,
 }
 
 /// The answer to an order.
-pub(super) struct Still {
+pub(crate) struct Still {
     pub scene: Scene,
     pub contributions: Vec<Contribution>,
     pub seed: u64,
 }
 
-pub(super) struct Player {
+pub(crate) struct Player {
     pub image: Vec<u8>,
     pub settings: Settings,
     pub setup: GameSetup,

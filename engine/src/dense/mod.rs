@@ -17,9 +17,12 @@ mod buttons;
 mod dqn;
 
 pub(crate) use buttons::ButtonNetwork;
-pub use buttons::{BUTTONS, CELLS};
-pub use dqn::LEAST_SHIFT;
 pub(crate) use dqn::{Dense, Measured};
+#[cfg(feature = "unstable")]
+pub use {
+    buttons::{BUTTONS, CELLS},
+    dqn::LEAST_SHIFT,
+};
 
 use crate::ImageError;
 use crate::lanes::{Isa, WeightPairs};

@@ -6,7 +6,7 @@ use core::ops::BitOr;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Buttons(u8);
 
-#[expect(missing_docs, reason = "the names say it")]
+#[allow(missing_docs, reason = "the names say it")]
 impl Buttons {
     pub const NONE: Self = Self(0);
     pub const LEFT: Self = Self(1);

@@ -26,6 +26,8 @@ pub struct Reader<R> {
     /// The lines that have been read, and the one on which the latest position began.
     line: u64,
     start: u64,
+    /// Lines that ended in a bare carriage return, the last first.
+    waiting: Vec<String>,
     /// What is left of a list of positions.
     listed: std::vec::IntoIter<Value>,
     /// The length of that list, or 0 outside one.
@@ -35,12 +37,27 @@ pub struct Reader<R> {
 impl<R: BufRead> Reader<R> {
     /// Reads positions under some rules.
     pub fn new(input: R, rules: Rules, piece: Option<Piece>) -> Self {
-        Self { input, rules, piece, line: 0, start: 0, listed: Vec::new().into_iter(), length: 0 }
+        Self {
+            input,
+            rules,
+            piece,
+            line: 0,
+            start: 0,
+            waiting: Vec::new(),
+            listed: Vec::new().into_iter(),
+            length: 0,
+        }
     }
 
     fn read_line(&mut self) -> Result<Option<String>, String> {
         self.line += 1;
-        text::read_line(&mut self.input).map_err(|error| error.to_string())?.transpose()
+        if self.waiting.is_empty() {
+            let read = text::read_line(&mut self.input).map_err(|error| error.to_string())?;
+            let Some(line) = read.transpose()? else { return Ok(None) };
+            self.waiting =
+                line.trim_end_matches(['\r', '\n']).rsplit('\r').map(String::from).collect();
+        }
+        Ok(self.waiting.pop())
     }
 
     fn read_value(&mut self) -> Result<Option<Value>, String> {

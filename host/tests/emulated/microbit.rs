@@ -27,7 +27,7 @@ fn it_plays_the_hosts_games_within_its_memory() {
 
     board.plays_as_with("dt20", "--depth 2 --hold", 10);
     board.plays_every_kind_of_model_as_the_host(|agent| {
-        drop(board.run(&format!("flash {agent}")).text())
+        drop(board.run(&format!("flash {agent}")).text());
     });
     board.run("device play --rules classic").refused(&["presses buttons"]);
 

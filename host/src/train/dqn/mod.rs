@@ -251,12 +251,21 @@ mod tests {
     fn the_integer_network_picks_the_move_of_the_float_one() {
         for method in [Method::Dqn, Method::TitanDqn] {
             let (settings, random) = (
-                Settings { games: 1, ..method.defaults(RuleSet::Marathon, None) },
+                Settings {
+                    games: 1,
+                    max_pieces: Some(1000),
+                    ..method.defaults(RuleSet::Marathon, None)
+                },
                 &mut Random::new(1),
             );
-            let mut dqn = Dqn::new(&settings, settings.dqn.clone().unwrap(), random);
+            let mut dqn = Dqn::new(
+                &settings,
+                DqnSettings { episodes: 30, ..settings.dqn.clone().unwrap() },
+                random,
+            );
             let (arena, watcher) = (&mut Arena::new(None).unwrap(), &|_| ControlFlow::Continue(()));
-            for _ in 0..2 {
+            // Until it plays well enough for its moves to mean something.
+            while dqn.kept.first().is_none_or(|best| best.0 < 5.0) {
                 dqn.step(
                     &settings,
                     &mut Referee { arena, backend: Backend::detect(), watcher },

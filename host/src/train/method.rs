@@ -3,7 +3,9 @@
 use lanefall_engine::{Feature, RuleSet, Rules, Search};
 use serde::{Deserialize, Serialize};
 
-use super::{DqnSettings, NetworkSettings, NeuroSettings, Objective, Settings, features};
+use super::{
+    CmaesSettings, DqnSettings, NetworkSettings, NeuroSettings, Objective, Settings, features,
+};
 
 /// A way to train. A published one is reached through its preset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -89,11 +91,17 @@ impl Method {
             time: None,
             from: None,
             network: None,
+            cmaes: None,
             dqn: None,
             neuro: None,
         };
         match self {
-            Self::Ga | Self::Cem | Self::Cmaes | Self::Pso => common,
+            Self::Ga | Self::Cem | Self::Pso => common,
+            Self::Cmaes => Settings {
+                cmaes: Some(CmaesSettings { smoothing: 0.05 }),
+                generations: Some(100),
+                ..common
+            },
             Self::KothurGa => Settings {
                 features: features::KOTHUR.into(),
                 generations: Some(25),

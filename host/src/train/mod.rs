@@ -28,6 +28,7 @@ pub(crate) use history::History;
 pub(crate) use method::Method;
 pub(crate) use neuro::NeuroSettings;
 pub(crate) use objective::Objective;
+use optimiser::CmaesSettings;
 pub(crate) use referee::{Referee, Stopped};
 pub(crate) use run::{Ending, Run};
 pub(crate) use run_dir::RunDir;

@@ -6,7 +6,9 @@ use lanefall_engine::{Feature, RuleSet, Rules, Search, Stream};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{DqnSettings, Method, NetworkSettings, NeuroSettings, Objective, stored};
+use super::{
+    CmaesSettings, DqnSettings, Method, NetworkSettings, NeuroSettings, Objective, stored,
+};
 use crate::agent_file::Judge;
 use crate::rules::caps;
 use crate::{AgentFile, Games};
@@ -39,6 +41,8 @@ pub struct Settings {
     pub(crate) from: Option<Origin>,
     /// For the method `value` alone.
     pub(crate) network: Option<NetworkSettings>,
+    /// For `cmaes` alone.
+    pub(crate) cmaes: Option<CmaesSettings>,
     /// For `dqn` alone.
     pub(crate) dqn: Option<DqnSettings>,
     /// For `neuro` alone.

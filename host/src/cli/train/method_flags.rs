@@ -13,6 +13,10 @@ const NEURO: &str = "For the method `neuro`";
 
 #[derive(Args, Clone)]
 pub(super) struct MethodFlags {
+    /// How far each generation moves the covariance toward the identity [default: 0.05]
+    #[arg(long, value_name = "X", value_parser = between(0.0, 1.0), help_heading = "For the method `cmaes`")]
+    smoothing: Option<f64>,
+
     /// Hidden units, in multiples of 16 [default: 64]
     #[arg(long, value_name = "N", value_parser = width, help_heading = VALUE)]
     width: Option<u16>,
@@ -119,6 +123,7 @@ impl MethodFlags {
             };
         }
         lay_over! {
+            "the method `cmaes`", cmaes: smoothing;
             "the method `value`", network: width boards margin;
             "the methods `dqn` and `neuro`", dqn: layers;
             "the method `dqn`", dqn: episodes updates batch replay learning_rate discount exploration final_exploration;

@@ -20,8 +20,8 @@ use settings::TrainFlags;
 
 /// Train an agent
 ///
-/// The defaults shown are those of the optimisers. `lpi` plays 100 games a generation. `value` takes 20
-/// generations, `dqn` 16 under marathon on its own features, and `neuro` 1000 of 8 games under nes.
+/// The defaults shown are those of the optimisers. `lpi` plays 100 games a generation. `cmaes` takes 100
+/// generations, `value` 20, `dqn` 16 under marathon on its own features, and `neuro` 1000 of 8 games under nes.
 #[derive(Args)]
 #[command(after_help = "Examples:\n  lanefall train --out agent.toml\n  \
     lanefall train cmaes --features dt,surface --time 8h --run-dir night --resume --out agent.toml")]

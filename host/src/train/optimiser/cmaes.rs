@@ -12,8 +12,17 @@ use crate::algebra::{Matrix, cholesky, dot, length};
 /// difference between candidates.
 const STEPS: (f64, f64) = (0.01, 1.0);
 
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct CmaesSettings {
+    /// How far each generation moves the covariance toward the identity. Without that, luck alone
+    /// narrows it, and the search freezes along whole directions.
+    pub smoothing: f64,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(in crate::train) struct Cmaes {
+    #[serde(default)]
+    smoothing: f64,
     mean: Point,
     step: f64,
     /// Kept at a mean diagonal of 1, so that `step` alone holds the scale.
@@ -28,6 +37,7 @@ impl Cmaes {
     pub(super) fn new(start: &Start, random: &mut Random) -> Self {
         let n = start.centre.len();
         Self {
+            smoothing: start.smoothing,
             mean: start.centre.clone(),
             step: start.spread,
             covariance: (0..n).map(|i| (0..n).map(|j| f64::from(i == j)).collect()).collect(),
@@ -47,6 +57,10 @@ impl Cmaes {
         let n = self.mean.len();
         let variance = (0..n).map(|i| self.covariance[i][i]).sum::<f64>() / n as f64;
         self.covariance.iter_mut().flatten().for_each(|c| *c /= variance);
+        for (i, row) in self.covariance.iter_mut().enumerate() {
+            row.iter_mut().for_each(|c| *c *= 1.0 - self.smoothing);
+            row[i] += self.smoothing;
+        }
         self.covariance_path.iter_mut().for_each(|p| *p /= variance.sqrt());
         let length = length(&self.mean).max(f64::MIN_POSITIVE);
         self.mean.iter_mut().for_each(|m| *m /= length);

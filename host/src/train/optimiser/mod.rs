@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::{Method, Random};
 use crate::algebra::unit_length;
 
+pub(crate) use cmaes::CmaesSettings;
+
 /// A point in the search space. Only its direction matters.
 pub(super) type Point = Vec<f64>;
 
@@ -32,13 +34,20 @@ pub(super) struct Start {
     /// The standard deviation of each weight about it.
     pub spread: f64,
     pub population: usize,
+    /// See [`CmaesSettings`].
+    pub smoothing: f64,
 }
 
 impl Start {
     pub fn new(dimensions: usize, near: Option<Point>, population: usize) -> Self {
         // So that the whole step has a length of about 1, or about a fifth near an agent.
         let spread = if near.is_some() { 0.2 } else { 1.0 } / (dimensions as f64).sqrt();
-        Self { centre: near.map_or_else(|| vec![0.0; dimensions], unit_length), spread, population }
+        Self {
+            centre: near.map_or_else(|| vec![0.0; dimensions], unit_length),
+            spread,
+            population,
+            smoothing: 0.0,
+        }
     }
 
     fn is_warm(&self) -> bool {

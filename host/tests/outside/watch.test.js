@@ -16,7 +16,7 @@ function open(t, command) {
   const tmux = (...words) =>
     execFileSync("tmux", ["-u", "-f", "/dev/null", "-S", socket, ...words], { encoding: "utf8" });
   const line = `${program} ${command}; echo "status $?"; stty -a; sleep 600`;
-  tmux("new-session", "-d", "-x", "100", "-y", "30", "sh", "-c", line);
+  tmux("new", "-d", "-x", "100", "-y", "30", "sh", "-c", line);
   t.after(() => tmux("kill-server"));
   const sees = async (pattern) => {
     // The limit is only there to end a test that has hung.

@@ -3,6 +3,7 @@
 use core::cmp::Reverse;
 
 use crate::evaluator::{Branches, MAX_BRANCHES};
+use crate::kernel::Query;
 use crate::lookahead::{self, Fork, Lookahead, Node, ONE};
 use crate::{Backend, Evaluator, Placement, Position, RuleSet, Rules, Search};
 
@@ -88,8 +89,12 @@ impl<'a> Agent<'a> {
 
     pub(crate) fn choose_with(&self, position: &Position, fork: Fork<'_>) -> Option<Placement> {
         let Position { columns, rules, piece, .. } = position;
-        match self.search.depth() == 1 && rules.is_plain() && self.evaluator.has_drop_kernels() {
-            true => self.evaluator.choose(self.backend, columns, rules.height(), *piece),
+        match self.search.depth() == 1 && rules.is_plain() && self.evaluator.learned.is_none() {
+            true => self.backend.choose(
+                Query { columns, evaluator: &self.evaluator },
+                rules.height(),
+                *piece,
+            ),
             false => self.choose_by_search(position, fork),
         }
     }

@@ -7,12 +7,12 @@ use fearless_simd::Level;
 
 use crate::columns::Columns;
 use crate::dense::{ButtonNetwork, Dense};
-use crate::kernel::{self, Query, Sight, Values};
+use crate::kernel::{self, Query, Values};
 use crate::lanes::{MAX_LANES, Portable, Scalar};
 #[cfg(feature = "simd")]
 use crate::lanes::{Narrow, Vector};
 use crate::linear::Linear;
-use crate::network::BLOCK;
+use crate::network::Network;
 use crate::{Move, Piece, Placement, Position};
 
 /// An instruction set to evaluate with. All of them give exactly the same results.
@@ -84,7 +84,7 @@ impl Backend {
         }
     }
 
-    /// The value of every drop of `piece` on one board, and the number of the first of the best
+    /// The weighted sum of every drop of `piece` on one board, and the number of the first of the best
     /// unless they all lose.
     #[inline]
     pub(crate) fn values(
@@ -101,18 +101,25 @@ impl Backend {
         )
     }
 
-    /// The first of the best drops of `piece`, unless they all lose.
+    /// The first of the drops of `piece` with the best weighted sum, unless they all lose.
     #[inline]
     pub(crate) fn choose(self, query: Query<'_>, height: u8, piece: Piece) -> Option<Placement> {
         let index = self.values(query, height, piece, &mut [0; _])?;
         Some(query.columns.drop(piece, index))
     }
 
+    /// Whether [`replies`](Self::replies) can ask a value network about stacks of up to `stack` rows.
+    #[inline]
+    pub(crate) fn batches_networks(self, stack: u8, height: u8) -> bool {
+        self != Self::SCALAR && stack.min(height) <= Columns::narrow_stack(height)
+    }
+
     /// For each piece, the value of its best drop on each of at most [`MAX_LANES`] boards.
     pub(crate) fn replies(self, queries: &[Query<'_>], height: u8) -> [[i32; MAX_LANES]; 7] {
         let batched = dispatch!(
             self,
-            simd => (queries.len() >= SMALLEST_BATCH).then(|| kernel::vector::replies(simd, queries, height)),
+            simd => (queries.len() >= SMALLEST_BATCH || queries[0].evaluator.network().is_some())
+                .then(|| kernel::vector::replies(simd, queries, height)),
             None
         );
         let mut best = batched.unwrap_or([[0; _]; _]);
@@ -128,25 +135,23 @@ impl Backend {
         best
     }
 
-    /// The value of every drop of `piece` on each of at most [`MAX_LANES`] boards.
+    /// The value of every drop of `piece` on each of at most [`MAX_LANES`] boards of at most 16 rows.
+    #[cfg(all(feature = "simd", feature = "unstable"))]
     pub(crate) fn values_each(
         self,
         queries: &[Query<'_>],
         height: u8,
         piece: Piece,
-        values: &mut [Values; MAX_LANES],
-    ) {
-        let batched = dispatch!(
+    ) -> [Values; MAX_LANES] {
+        let mut values = [[0; _]; _];
+        dispatch!(
             self,
-            simd => (queries.len() >= SMALLEST_BATCH)
-                .then(|| kernel::vector::values_each(simd, queries, height, piece, values)),
-            None::<()>
-        );
-        for (&query, values) in queries.iter().zip(values) {
-            if batched.is_none() || !query.columns.fits_narrow(height) {
-                self.values(query, height, piece, values);
+            simd => kernel::values_each::<Narrow<_>>(Vector(simd), queries, height, piece, &mut values),
+            for (query, values) in queries.chunks(1).zip(values.chunks_mut(1)) {
+                kernel::values_each::<Scalar>(Portable, query, height, piece, values);
             }
-        }
+        );
+        values
     }
 
     /// The weighted board features of from 1 to [`MAX_LANES`] boards.
@@ -209,24 +214,32 @@ impl Backend {
         dispatch!(self, simd => network.steer(Vector(simd), position), network.steer(Portable, position))
     }
 
-    /// What networks make of from 1 to [`MAX_LANES`] boards.
-    pub(crate) fn network_values(self, sights: &[Sight<'_>]) -> [i32; MAX_LANES] {
-        dispatch!(self, simd => kernel::network::values::<Narrow<_>, 64>(Vector(simd), sights), {
+    /// What a value network makes of from 1 to [`MAX_LANES`] boards, none higher than it.
+    pub(crate) fn network_values(
+        self,
+        boards: &[Columns],
+        network: &Network<'_>,
+    ) -> [i32; MAX_LANES] {
+        dispatch!(self, simd => kernel::network::values::<Narrow<_>>(Vector(simd), boards, network), {
             let mut values = [0; _];
-            for (value, sight) in values.iter_mut().zip(sights.chunks(1)) {
-                *value = kernel::network::values::<Scalar, BLOCK>(Portable, sight)[0];
+            for (value, board) in values.iter_mut().zip(boards.chunks(1)) {
+                *value = kernel::network::values::<Scalar>(Portable, board, network)[0];
             }
             values
         })
     }
 
-    /// The rows that the inputs pick for each of from 1 to [`MAX_LANES`] boards.
+    /// The rows that the inputs of a network of some height pick for each of such boards.
     #[cfg(all(feature = "simd", feature = "unstable"))]
-    pub(crate) fn network_rows(self, sights: &[Sight<'_>]) -> crate::network::inputs::Picks {
-        dispatch!(self, simd => kernel::network::rows::<Narrow<_>>(Vector(simd), sights), {
+    pub(crate) fn network_rows(
+        self,
+        boards: &[Columns],
+        height: u8,
+    ) -> crate::network::inputs::Picks {
+        dispatch!(self, simd => kernel::network::rows::<Narrow<_>>(Vector(simd), boards, height), {
             let mut all = [[0; _]; _];
-            for (lane, sight) in sights.chunks(1).enumerate() {
-                let own = kernel::network::rows::<Scalar>(Portable, sight);
+            for (lane, board) in boards.chunks(1).enumerate() {
+                let own = kernel::network::rows::<Scalar>(Portable, board, height);
                 all.iter_mut().zip(own).for_each(|(all, own)| all[lane] = own[0]);
             }
             all

@@ -35,7 +35,7 @@ pub struct Evaluator<'a> {
 }
 
 impl Evaluator<'_> {
-    /// Whether [`choose`](Self::choose) and [`replies`](Self::replies) can be used.
+    /// Whether the kernels for classic drops can judge for it.
     #[inline]
     pub(crate) fn has_drop_kernels(&self) -> bool {
         matches!(self.learned, None | Some(Learned::Network(_)))
@@ -45,36 +45,6 @@ impl Evaluator<'_> {
     pub(crate) fn suits(&self, rules: Rules) -> bool {
         !matches!(self.learned, Some(Learned::Buttons(_)))
             || rules.set() == RuleSet::Nes && rules.has_tucks()
-    }
-
-    /// The first of the best classic drops of `piece`, unless they all lose.
-    #[inline]
-    pub(crate) fn choose(
-        &self,
-        backend: Backend,
-        columns: &Columns,
-        height: u8,
-        piece: Piece,
-    ) -> Option<Placement> {
-        match self.learned {
-            None => backend.choose(Query { columns, linear: self.linear }, height, piece),
-            Some(_) => network::choose(backend, &[(columns, self)], height, piece)[0],
-        }
-    }
-
-    /// For each piece, the value of its best classic drop on each of at most [`MAX_LANES`] boards.
-    pub(crate) fn replies<'b>(
-        &self,
-        backend: Backend,
-        boards: impl Iterator<Item = &'b Columns>,
-        height: u8,
-    ) -> [[i32; MAX_LANES]; 7] {
-        if self.learned.is_none() {
-            let queries = boards.map(|columns| Query { columns, linear: self.linear });
-            return backend.replies(&queries.collect::<heapless::Vec<_, MAX_LANES>>(), height);
-        }
-        let seats: heapless::Vec<_, MAX_LANES> = boards.map(|columns| (columns, self)).collect();
-        Piece::ALL.map(|piece| network::best_values(backend, &seats, height, piece))
     }
 
     /// Adds every placement of a position, under any rules, to `branches`. A network that presses
@@ -112,7 +82,7 @@ impl Evaluator<'_> {
     ) {
         let (columns, mut values) = (&position.columns, [0; _]);
         backend.values(
-            Query { columns, linear: self.linear },
+            Query { columns, evaluator: self },
             position.rules.height(),
             piece,
             &mut values,
@@ -162,7 +132,9 @@ impl Evaluator<'_> {
     /// The part of a move's value that a line of play keeps when more moves follow.
     pub(crate) fn reward(&self, played: Move) -> i32 {
         match &self.learned {
-            Some(Learned::Network(network)) => network.header.reward(played),
+            Some(Learned::Network(network)) => {
+                network.header.extra(played.lines, played.placement.spin, 0)
+            }
             Some(Learned::Surface(surface)) => surface.reward(played),
             _ => self.linear.reward(played),
         }

@@ -3,7 +3,7 @@
 //! Values are in units of 1 / [`ONE`], so means over uniform pieces are never rounded.
 
 use crate::evaluator::{Branch, Branches, MAX_BRANCHES};
-use crate::kernel::is_fatal;
+use crate::kernel::{Query, is_fatal};
 use crate::lanes::MAX_LANES;
 use crate::{Backend, Evaluator, Piece, Position, Search, Unknown};
 
@@ -51,14 +51,21 @@ impl Lookahead<'_> {
             branches,
             self.search.beam().map_or(MAX_BRANCHES, |beam| MAX_BRANCHES.min(beam.get().into())),
         );
-        let is_batch = depth == 2
-            && self.evaluator.has_drop_kernels()
-            && node.position.rules.is_plain()
-            && !node.position.preview.holds_more_than(0);
+        let is_batch = depth == 2 && self.suits_batches(&node.position);
         fork(branches, &|branches| match is_batch {
             true => self.value_in_batches(node, branches),
             false => self.value_by_search(node, branches, depth - 1),
         });
+    }
+
+    /// Whether the replies to a position's placements are unknown drops that the batch kernel judges.
+    #[inline]
+    fn suits_batches(&self, Position { columns, rules, preview, .. }: &Position) -> bool {
+        let has_kernel = match self.evaluator.network() {
+            Some(_) => self.backend.batches_networks(columns.stack() + 4, rules.height()),
+            None => self.evaluator.has_drop_kernels(),
+        };
+        has_kernel && rules.is_plain() && !preview.holds_more_than(0)
     }
 
     /// The position after a branch, before the next piece is taken.
@@ -75,8 +82,10 @@ impl Lookahead<'_> {
         for branches in branches.chunks_mut(MAX_LANES) {
             let children: heapless::Vec<Node, MAX_LANES> =
                 branches.iter().map(|branch| self.child(node, branch)).collect();
-            let boards = children.iter().map(|child| &child.position.columns);
-            let best = self.evaluator.replies(self.backend, boards, node.position.rules.height());
+            let query = |child| Query { columns: child, evaluator: self.evaluator };
+            let queries: heapless::Vec<_, MAX_LANES> =
+                children.iter().map(|child| query(&child.position.columns)).collect();
+            let best = self.backend.replies(&queries, node.position.rules.height());
             for (lane, (branch, child)) in branches.iter_mut().zip(&children).enumerate() {
                 branch.value = self.expect(child, &mut |piece| match best[piece as usize][lane] {
                     value if is_fatal(value) => LOSS * ONE,

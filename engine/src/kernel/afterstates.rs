@@ -127,6 +127,16 @@ pub(super) fn field<L: Lanes>(cells: &[L; WIDTH]) -> Field<L> {
     field
 }
 
+/// The height of the highest column.
+#[inline(always)]
+pub(super) fn stack<L: Lanes>(field: &Field<L>) -> L {
+    let mut stack = field[MARGIN].height;
+    for column in &field[MARGIN + 1..MARGIN + WIDTH] {
+        stack = stack.max(column.height);
+    }
+    stack
+}
+
 /// Locks the cells `added` into `cells` and clears the full rows. The landing height is left 0.
 #[inline(always)]
 pub(super) fn lock<L: Lanes>(cells: &mut [L; WIDTH], added: &[L; WIDTH]) -> MoveFeatures<L> {

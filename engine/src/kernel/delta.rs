@@ -5,7 +5,7 @@
 //! the parent's terms on the right. For a drop that clears rows the result is wrong, and the
 //! kernels evaluate it again from scratch.
 
-use super::fatal_where;
+use super::lose;
 use crate::feature::{Column, Cover, Fold, Landing, MARGIN, Scan};
 use crate::lanes::{Lanes, Sums};
 use crate::shape::Shape;
@@ -110,7 +110,7 @@ impl<'a, L: Lanes> Outline<'a, L> {
         let mut value = L::Sums::splat(y.isa(), 0);
         if let Some(ceiling) = ceiling {
             let fatal = top.exceeds(ceiling);
-            (full, value) = (full & !fatal, fatal_where(fatal));
+            (full, value) = (full & !fatal, lose(value, fatal));
         }
         let value = value.mul_add(y + top - y.constant(1), landing_weight);
         (Dropped { cells, top_row, y, value }, !full.is_zero().to_bitmask())

@@ -12,14 +12,12 @@ mod weights;
 
 pub(crate) use afterstates::{Afterstates, board_values, dense_inputs};
 use batch::Batch;
-pub(crate) use network::Sight;
 
 use crate::columns::Columns;
 use crate::feature::MoveFeatures;
 use crate::lanes::{Isa, Lanes, MAX_LANES, Portable, Scalar, Sums};
-use crate::linear::Linear;
 use crate::shape::MAX_DROPS;
-use crate::{Feature, Move, Piece};
+use crate::{Evaluator, Feature, Move, Piece};
 
 /// The value of each drop of a piece, in tie order. What follows the last drop means nothing.
 pub(crate) type Values = [i32; MAX_DROPS + MAX_LANES];
@@ -28,23 +26,25 @@ pub(crate) type Values = [i32; MAX_DROPS + MAX_LANES];
 #[derive(Clone, Copy)]
 pub(crate) struct Query<'a> {
     pub columns: &'a Columns,
-    pub linear: Linear<'a>,
+    pub evaluator: &'a Evaluator<'a>,
 }
 
-/// Whether a value is that of a drop that loses.
+/// Below this, a value is that of a drop that loses.
 ///
 /// Such a drop starts from about −2³⁰. Weights are below 2¹⁵ and the features of a board add up
 /// to less than 2¹³, so they move no value by as much as 2²⁸.
+const FATAL: i32 = -(1 << 29);
+
 #[inline(always)]
 pub(crate) fn is_fatal(value: i32) -> bool {
-    value < -(1 << 29)
+    value < FATAL
 }
 
-/// The sums that values start from: far below any living board in the lanes of `mask`, else 0.
+/// Puts sums far below any living board in the lanes of `mask`.
 #[inline(always)]
-fn fatal_where<L: Lanes>(mask: L) -> L::Sums {
+fn lose<L: Lanes>(sums: L::Sums, mask: L) -> L::Sums {
     let (most, least) = (mask.constant(i16::MAX as u32), mask.constant(i16::MIN as u32));
-    L::Sums::splat(mask.isa(), 0).mul_add(mask & most, least)
+    sums.mul_add(mask & most, least)
 }
 
 /// The numbers of the bits that are set, from the lowest.
@@ -62,7 +62,7 @@ pub(crate) fn measure(feature: Feature, columns: &Columns, played: Move, height:
     Afterstates::new(&columns.0.map(Scalar), MoveFeatures::of(played), height).feature(feature).0
 }
 
-/// Finds the value of every drop on one board without vectors. Gives the number of the first of
+/// Finds the weighted sum of every drop on one board without vectors. Gives the number of the first of
 /// the best, unless they all lose.
 pub(crate) fn scalar_values(
     query: Query<'_>,
@@ -82,4 +82,29 @@ pub(crate) fn scalar_values(
         }
         (!is_fatal(values[best])).then_some(best)
     })
+}
+
+/// The value of every drop on each of from 1 to `L::LANES` boards, none too high for a lane.
+#[cfg(feature = "simd")]
+#[inline(always)]
+pub(crate) fn values_each<L: crate::lanes::BoardLanes>(
+    isa: L::Isa,
+    queries: &[Query<'_>],
+    height: u8,
+    piece: Piece,
+    values: &mut [Values],
+) {
+    isa.enter(
+        #[inline(always)]
+        || {
+            let mut batch = Batch::<L>::new(isa, queries, height);
+            batch.evaluate(piece);
+            batch.revalue(queries, batch::Need::Values);
+            for (index, sums) in batch.values().enumerate() {
+                for (lane, values) in values.iter_mut().enumerate() {
+                    values[index] = sums.get(lane);
+                }
+            }
+        },
+    );
 }

@@ -2,54 +2,50 @@
 
 use super::afterstates::{Afterstates, field};
 use crate::columns::Columns;
-use crate::lanes::{BoardLanes, Isa, MAX_LANES};
+use crate::feature::Field;
+use crate::lanes::{BoardLanes, Isa, Lanes, MAX_LANES};
 use crate::network::Network;
 use crate::network::inputs::{self, BOARD_HEIGHT, Picks};
 
-/// A board no higher than the network that is to judge it.
-#[derive(Clone, Copy)]
-pub(crate) struct Sight<'a> {
-    pub columns: Columns,
-    pub network: &'a Network<'a>,
+/// The rows that each board's inputs pick. No stack may be above the `heights` of the networks.
+#[inline(always)]
+pub(super) fn picks<L: Lanes>(boards: Field<L>, heights: L) -> Picks {
+    let rows = inputs::rows(&Afterstates::of_boards(boards, BOARD_HEIGHT), heights);
+    let mut picks: Picks = [[0; _]; _];
+    for (picks, rows) in picks.iter_mut().zip(&rows) {
+        for (lane, pick) in picks[..L::LANES].iter_mut().enumerate() {
+            *pick = rows.get(lane) as u16;
+        }
+    }
+    picks
 }
 
-/// The rows that each board's inputs pick. Takes from 1 to `L::LANES` boards.
+/// [`picks`] for from 1 to `L::LANES` boards, and a network of some height.
 #[inline(always)]
-pub(crate) fn rows<L: BoardLanes>(isa: L::Isa, sights: &[Sight<'_>]) -> Picks {
+pub(crate) fn rows<L: BoardLanes>(isa: L::Isa, boards: &[Columns], height: u8) -> Picks {
     isa.enter(
         #[inline(always)]
         || {
-            let cells = L::transpose(isa, |lane| &sights[lane.min(sights.len() - 1)].columns.0);
-            let mut heights = L::splat(isa, 0);
-            for (lane, sight) in sights.iter().enumerate() {
-                heights.set(lane, sight.network.header.height.into());
-            }
-
-            let rows = inputs::rows(&Afterstates::of_boards(field(&cells), BOARD_HEIGHT), heights);
-            let mut picks: Picks = [[0; _]; _];
-            for (picks, rows) in picks.iter_mut().zip(&rows) {
-                for (lane, pick) in picks[..L::LANES].iter_mut().enumerate() {
-                    *pick = rows.get(lane) as u16;
-                }
-            }
-            picks
+            let cells = L::transpose(isa, |lane| &boards[lane.min(boards.len() - 1)].0);
+            picks(field(&cells), L::splat(isa, height.into()))
         },
     )
 }
 
-/// The value of each board, with `WIDEST` hidden units at a time.
+/// The value of each of from 1 to `L::LANES` boards, none higher than the network.
 #[inline(always)]
-pub(crate) fn values<L: BoardLanes, const WIDEST: usize>(
+pub(crate) fn values<L: BoardLanes>(
     isa: L::Isa,
-    sights: &[Sight<'_>],
+    boards: &[Columns],
+    network: &Network<'_>,
 ) -> [i32; MAX_LANES] {
-    let rows = rows::<L>(isa, sights);
+    let picks = rows::<L>(isa, boards, network.header.height);
     isa.enter(
         #[inline(always)]
         || {
             let mut values = [0; _];
-            for (lane, (value, sight)) in values.iter_mut().zip(sights).enumerate() {
-                *value = sight.network.value::<WIDEST>(&rows, lane);
+            for (lane, value) in values[..boards.len()].iter_mut().enumerate() {
+                *value = network.value::<L>(&picks, lane);
             }
             values
         },

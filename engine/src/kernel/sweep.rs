@@ -29,10 +29,11 @@ pub(super) fn values<L: ColumnLanes>(
         shapes,
         drops: heapless::Vec::new(),
     };
-    let landing = query.linear.terms().next().filter(|term| term.0 == Feature::LandingHeight);
+    let landing =
+        query.evaluator.linear.terms().next().filter(|term| term.0 == Feature::LandingHeight);
     let clearing = sweep
         .drop_all(ceiling(isa, height), L::splat(isa, landing.map_or(0, |term| term.1 as u32)));
-    for (feature, weight) in query.linear.terms() {
+    for (feature, weight) in query.evaluator.linear.terms() {
         feature.accept(AddFeature { sweep: &mut sweep, weight: L::splat(isa, weight as u32) });
     }
 
@@ -50,7 +51,8 @@ pub(super) fn values<L: ColumnLanes>(
         let mut columns = *query.columns;
         let played =
             MoveFeatures::of(columns.lock(Placement { piece, rotation, x, y, spin: Spin::None }));
-        values[index] = Views::<L, 3>::new(isa, &columns, height).value(&played, query.linear);
+        values[index] =
+            Views::<L, 3>::new(isa, &columns, height).value(&played, query.evaluator.linear);
     }
 }
 

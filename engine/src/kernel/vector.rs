@@ -3,13 +3,13 @@
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 
-use super::batch::Batch;
+use super::batch::{Batch, Need};
 use super::{Query, Values, is_fatal, sweep};
 use crate::Piece;
 use crate::columns::Columns;
-use crate::lanes::{BoardLanes, Isa, Lanes, MAX_LANES, Narrow, Sums, Vector, Wide};
+use crate::lanes::{BoardLanes, Isa, Lanes, MAX_LANES, Narrow, Vector, Wide};
 
-/// The value of every drop on one board, and the number of the first of the best unless they all lose.
+/// The weighted sum of every drop on one board, and the number of the first of the best unless they all lose.
 pub(crate) fn values<S: Simd>(
     simd: S,
     query: Query<'_>,
@@ -61,35 +61,12 @@ pub(crate) fn replies<S: Simd>(
             let mut best = [[0; _]; _];
             for (piece, best) in Piece::ALL.into_iter().zip(&mut best) {
                 batch.evaluate(piece);
+                batch.revalue(queries, Need::Values);
                 *best = batch.best_values();
             }
             best
         },
     )
-}
-
-/// The value of every drop on each board. Those for boards that do not
-/// [fit](Columns::fits_narrow) are wrong.
-pub(crate) fn values_each<S: Simd>(
-    simd: S,
-    queries: &[Query<'_>],
-    height: u8,
-    piece: Piece,
-    values: &mut [Values; MAX_LANES],
-) {
-    let isa = Vector(simd);
-    isa.enter(
-        #[inline(always)]
-        || {
-            let mut batch = Batch::<Narrow<S>>::new(isa, queries, height);
-            batch.evaluate(piece);
-            for (index, sums) in batch.values().enumerate() {
-                for (lane, values) in values.iter_mut().enumerate() {
-                    values[index] = sums.get(lane);
-                }
-            }
-        },
-    );
 }
 
 /// The boards after each one's best drop.
@@ -110,6 +87,7 @@ pub(crate) fn play<S: Simd>(simd: S, queries: &[Query<'_>], height: u8, piece: P
         || {
             let mut batch = Batch::<Narrow<S>>::new(isa, queries, height);
             batch.evaluate(piece);
+            batch.revalue(queries, Need::Choice);
             let played = batch.play_best();
             let limit = played.stack.constant(Columns::narrow_stack(height).into());
             let unsettled = played.lost | played.stack.exceeds(limit).to_bitmask();

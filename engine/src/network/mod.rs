@@ -21,14 +21,11 @@
 pub(crate) mod inputs;
 mod shortlist;
 
-#[cfg(all(feature = "simd", feature = "unstable"))]
-pub(crate) use shortlist::judge;
-pub(crate) use shortlist::{best_values, choose, revalue};
+pub(crate) use shortlist::revalue;
 
-use crate::columns::Columns;
-use crate::kernel::Sight;
+use crate::lanes::Lanes;
 use crate::linear::Linear;
-use crate::{ImageError, Move, Spin};
+use crate::{ImageError, Spin};
 use inputs::{Picks, table_sizes};
 
 /// The hidden units come in blocks of this many.
@@ -38,7 +35,6 @@ pub const BLOCK: usize = 16;
 pub const OUTPUT_SHIFT: u32 = 5;
 
 const INPUT_SET: u8 = 1;
-const HEADER: usize = 36;
 
 /// The numbers in front of a network's rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +57,9 @@ pub struct Header {
 }
 
 impl Header {
+    /// The bytes that it takes.
+    pub const SIZE: usize = 36;
+
     /// The greatest height: a board then fits a 16-bit lane.
     pub const MAX_HEIGHT: u8 = 16;
     /// The greatest width.
@@ -73,16 +72,27 @@ impl Header {
         2 + table_sizes(self.height).iter().map(|&size| usize::from(size)).sum::<usize>()
     }
 
-    /// What a move adds to the value of the board that it leaves.
+    /// What to add to the value of a board: the reward of the move that left it, less the cost of
+    /// its `unseen` rows.
     #[inline]
-    pub fn reward(&self, played: Move) -> i32 {
-        let lines = played.lines.min(4);
-        let spun =
-            if played.placement.spin == Spin::Full { i32::from(lines) * self.t_spin } else { 0 };
-        lines.checked_sub(1).map_or(0, |nth| self.clears[usize::from(nth)] + spun)
+    pub(crate) fn extra(&self, lines: u8, spin: Spin, unseen: u8) -> i32 {
+        let lines = lines.min(4);
+        let spun = if spin == Spin::Full { i32::from(lines) * self.t_spin } else { 0 };
+        let reward = lines.checked_sub(1).map_or(0, |nth| self.clears[usize::from(nth)] + spun);
+        reward - i32::from(unseen) * self.row_cost
     }
 
-    fn from_bytes(bytes: &[u8; HEADER]) -> Result<Self, ImageError> {
+    /// The height that must stay in sight after any move on a `stack`, on a board of some `height`.
+    ///
+    /// A stack that is too high for the network loses rows from the bottom. For lines, the top of the
+    /// board is what matters, so all the moves of a piece lose the same rows: enough to see as high as
+    /// it can reach. For score, the floor matters too, so no more go than must.
+    #[inline]
+    pub(crate) fn kept_in_sight(&self, stack: u8, height: u8) -> u8 {
+        if self.clears == [0; 4] { (stack + 4).min(height) } else { 0 }
+    }
+
+    fn from_bytes(bytes: &[u8; Self::SIZE]) -> Result<Self, ImageError> {
         let &[set, height, low, high, ..] = bytes;
         let number = |index: usize| i32::from_le_bytes(bytes.as_chunks().0[index]);
         let width = u16::from_le_bytes([low, high]);
@@ -143,22 +153,6 @@ pub(crate) fn read(bytes: &[u8]) -> Result<(Network<'_>, Linear<'_>), ImageError
 }
 
 impl Network<'_> {
-    /// What the network sees of the board `after` a move, and what to add to its value for that.
-    ///
-    /// A stack that is too high loses rows from the bottom. For lines, the top of the board is what
-    /// matters, so all the moves of a piece lose the same rows: enough to leave in sight the `reach`
-    /// of that piece. For score, the floor matters too, so no more go than must.
-    #[inline(never)]
-    pub fn sight(&self, reach: u8, played: Move, after: &Columns) -> (Sight<'_>, i32) {
-        let top = after.stack().max(if self.header.clears == [0; 4] { reach } else { 0 });
-        let unseen = top.saturating_sub(self.header.height);
-        let columns = Columns(after.0.map(|column| column << unseen));
-        (
-            Sight { columns, network: self },
-            self.header.reward(played) - i32::from(unseen) * self.header.row_cost,
-        )
-    }
-
     /// Refuses parameters with which any choice of rows could overflow a sum.
     pub fn check_sums(&self) -> Result<(), ImageError> {
         let width = usize::from(self.header.width);
@@ -185,10 +179,10 @@ impl Network<'_> {
 
     /// The value of the board in a lane, from the `rows` that the inputs pick in each lane.
     #[inline(always)]
-    pub fn value<const WIDEST: usize>(&self, rows: &Picks, lane: usize) -> i32 {
+    pub fn value<L: Lanes>(&self, rows: &Picks, lane: usize) -> i32 {
         // As many units at a time as stay in registers.
-        let sum = match usize::from(self.header.width) % WIDEST {
-            0 => self.output::<WIDEST>(rows, lane),
+        let sum = match self.header.width % 64 {
+            0 if L::LANES > 1 => self.output::<64>(rows, lane),
             _ => self.output::<BLOCK>(rows, lane),
         };
         (sum >> OUTPUT_SHIFT) + self.header.bias

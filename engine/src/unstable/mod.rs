@@ -46,32 +46,19 @@ pub const fn suit_batches(rules: Rules) -> bool {
 pub fn step_together<'a>(seats: &mut [impl core::borrow::BorrowMut<Seat<'a>>]) -> u64 {
     let Some(first) = seats.first().map(|seat| seat.borrow()) else { return 0 };
     let (backend, position) = (first.agent.backend, *first.game.position());
-    if seats.iter().any(|seat| seat.borrow().agent.evaluator.learned.is_some()) {
-        if seats.iter().any(|seat| !seat.borrow().agent.evaluator.has_drop_kernels()) {
-            let seats = seats.iter_mut().map(|seat| seat.borrow_mut());
-            return seats.filter_map(|seat| seat.game.step(seat.agent)).count() as u64;
-        }
-        let each = seats.iter().map(|seat| seat.borrow());
-        let each: heapless::Vec<_, LANES> =
-            each.map(|seat| (&seat.game.position().columns, &seat.agent.evaluator)).collect();
-        let choices =
-            crate::network::choose(backend, &each, position.rules.height(), position.piece);
-        drop(each);
-        let played = seats
-            .iter_mut()
-            .zip(choices)
-            .filter_map(|(seat, choice)| seat.borrow_mut().game.advance(choice));
-        return played.count() as u64;
-    }
     let query = |lane: usize| {
         let seat = seats[lane.min(seats.len() - 1)].borrow();
         let own = seat.game.position();
         debug_assert_eq!((own.rules, own.piece), (position.rules, position.piece));
         debug_assert!(seat.agent.search.depth() == 1 && !seat.game.is_over());
-        crate::kernel::Query { columns: &own.columns, linear: seat.agent.evaluator.linear }
+        crate::kernel::Query { columns: &own.columns, evaluator: &seat.agent.evaluator }
     };
     let queries: [_; LANES] = core::array::from_fn(query);
-    let moved = backend.play(&queries[..seats.len()], position.rules.height(), position.piece);
+    let queries = &queries[..seats.len()];
+    let moved = match queries.iter().all(|query| query.evaluator.has_drop_kernels()) {
+        true => backend.play(queries, position.rules.height(), position.piece),
+        false => None,
+    };
 
     let mut placed = seats.len() as u64;
     for (lane, seat) in seats.iter_mut().enumerate() {

@@ -58,11 +58,7 @@ proptest! {
     ) {
         let owner = |lane| if shared_weights { 0 } else { lane };
         let weights: Vec<_> = seats.iter().map(|(_, w)| Weights::new(w).unwrap()).collect();
-        // As in a game, no empty row lies under a cell.
-        let mut grids: Vec<_> = seats.iter().map(|(grid, _)| grid.clone()).collect();
-        for grid in &mut grids {
-            grid.rows.sort_by_key(|row| *row == [false; 10]);
-        }
+        let grids: Vec<_> = seats.iter().map(|(grid, _)| grid.clone().settled()).collect();
         let expected: Vec<_> =
             (0..seats.len()).map(|i| oracle::choose(&grids[i], piece, &seats[owner(i)].1)).collect();
         for backend in Backend::available() {

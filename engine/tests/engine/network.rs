@@ -141,6 +141,7 @@ proptest! {
         grids in arbitrary::height().prop_flat_map(|height| vec(arbitrary::grid(height), 1..=LANES)),
         piece in arbitrary::piece(),
     ) {
+        let grids: Vec<_> = grids.into_iter().map(Grid::settled).collect();
         let rows = naive.rows();
         let bytes = naive.bytes(&rows);
         let expected: Vec<_> = grids.iter().map(|grid| naive.rank(&rows, grid, piece)).collect();

@@ -46,6 +46,12 @@ fn orientations(piece: Piece) -> Vec<[[i32; 2]; 4]> {
 }
 
 impl Grid {
+    /// As in a game, with no empty row under a cell.
+    pub fn settled(mut self) -> Self {
+        self.rows.sort_by_key(|row| *row == [false; 10]);
+        self
+    }
+
     pub fn board(&self) -> Board {
         let bits = |row: &[bool; 10]| (0..10).map(|x| u16::from(row[x]) << x).sum();
         Board::from_rows(&self.rows.iter().map(bits).collect::<Vec<u16>>()).unwrap()

@@ -1,14 +1,17 @@
 //! One board in each lane, all taking the same drop.
-//!
-//! About one drop in twenty clears a row, which would stall most vectors if handled in place.
-//! Those drops are gathered from all lanes into full vectors, evaluated from scratch, and their
-//! values written over the wrong ones.
 
-use super::afterstates::{Afterstates, field, lock};
+mod gather;
+#[cfg(feature = "simd")]
+mod shortlist;
+
+#[cfg(feature = "simd")]
+pub(super) use shortlist::Need;
+
+use super::Query;
+use super::afterstates::{Afterstates, field, lock, stack};
 use super::delta::{Before, Dropped, ceiling, specialise};
 use super::weights::LaneWeights;
-use super::{Query, set_bits};
-use crate::feature::{Column, Field, Fold, MARGIN, MoveFeatures, Scan, Visitor};
+use crate::feature::{Column, Field, Fold, MARGIN, Scan, Visitor};
 use crate::lanes::{BoardLanes, Isa, Lanes, MAX_LANES, Sums};
 use crate::shape::MAX_DROPS;
 use crate::{Feature, Piece, WIDTH};
@@ -46,8 +49,8 @@ pub(super) struct Batch<L: Lanes> {
     weights: LaneWeights<L>,
     parent: Field<L>,
     drops: heapless::Vec<Dropped<L>, MAX_DROPS>,
-    /// For each drop, the lanes in which it clears a row.
-    clearing: [u16; MAX_DROPS.next_multiple_of(4)],
+    /// For each drop, the lanes in which it must be looked at again, a bit each.
+    marked: [u16; MAX_DROPS.next_multiple_of(4)],
 }
 
 impl<L: BoardLanes> Batch<L> {
@@ -55,14 +58,14 @@ impl<L: BoardLanes> Batch<L> {
     #[inline(always)]
     pub fn new(isa: L::Isa, queries: &[Query<'_>], height: u8) -> Self {
         let cells = L::transpose(isa, |lane| &queries[lane.min(queries.len() - 1)].columns.0);
-        let first = queries[0].linear;
-        let uniform = queries.iter().all(|query| query.linear.is(first));
+        let first = queries[0].evaluator.linear;
+        let uniform = queries.iter().all(|query| query.evaluator.linear.is(first));
         let mut weights = LaneWeights::zero(isa);
         if uniform {
             weights.fill(first);
         } else {
             for (lane, query) in queries.iter().enumerate() {
-                weights.set(lane, query.linear);
+                weights.set(lane, query.evaluator.linear);
             }
         }
         Self {
@@ -73,11 +76,11 @@ impl<L: BoardLanes> Batch<L> {
             weights,
             parent: field(&cells),
             drops: heapless::Vec::new(),
-            clearing: [0; _],
+            marked: [0; _],
         }
     }
 
-    /// Gives every drop of `piece` its value in every lane.
+    /// Gives every drop of `piece` its weighted sum in every lane.
     #[inline(always)]
     pub fn evaluate(&mut self, piece: Piece) {
         self.piece = piece;
@@ -90,7 +93,7 @@ impl<L: BoardLanes> Batch<L> {
         if !have_kernels {
             self.isa().enter(|| self.add_from_scratch());
         }
-        self.redo_clearing_drops();
+        self.for_marked(Self::redo);
     }
 
     /// The values of each drop.
@@ -129,14 +132,13 @@ impl<L: BoardLanes> Batch<L> {
     pub fn play_best(&self) -> Played<L> {
         let (_, index, y) = self.leader();
         let mut cells = [y; WIDTH];
-        let mut stack = y.constant(0);
         for (cells, column) in cells.iter_mut().zip(&self.parent[MARGIN..]) {
-            (*cells, stack) = (column.cells, stack.max(column.height));
+            *cells = column.cells;
         }
         let (added, top) = self.pieces(index, y);
         let lines = lock(&mut cells, &added).lines;
         let fatal = top.exceeds(y.constant(self.height.into()));
-        Played { cells, lines, stack, lost: fatal.to_bitmask() }
+        Played { cells, lines, stack: stack(&self.parent), lost: fatal.to_bitmask() }
     }
 
     /// The cells that drop number `index` adds to each column when it rests at `y`, and its top.
@@ -166,6 +168,7 @@ impl<L: BoardLanes> Batch<L> {
         self.parent[0].cells.isa()
     }
 
+    /// Marks the drops that clear a row.
     #[inline(always)]
     fn drop_all(&mut self) {
         // The rows that are filled in all columns before each place, and in all from it on.
@@ -177,7 +180,7 @@ impl<L: BoardLanes> Batch<L> {
             filled.from[j] = filled.from[j + 1] & self.parent[j].cells;
         }
         self.drops.clear();
-        self.clearing = [0; _];
+        self.marked = [0; _];
         let ceiling = ceiling(self.isa(), self.height);
         let weight = self.weights.of(Feature::LandingHeight);
         for &shape in self.piece.geometry().shapes {
@@ -186,7 +189,7 @@ impl<L: BoardLanes> Batch<L> {
                     let full = filled.before[left] & filled.from[left + outline.width];
                     let (dropped, clears) =
                         outline.drop(&self.parent[left..], full, ceiling, weight);
-                    self.clearing[self.drops.len()] = (clears & self.occupied) as u16;
+                    self.marked[self.drops.len()] = (clears & self.occupied) as u16;
                     let pushed = self.drops.push(dropped);
                     debug_assert!(pushed.is_ok());
                 }
@@ -256,61 +259,6 @@ impl<L: BoardLanes> Batch<L> {
             }
             boards.field[under.clone()].copy_from_slice(&self.parent[under]);
         }
-    }
-
-    #[inline(always)]
-    fn redo_clearing_drops(&mut self) {
-        let mut pending = [0; MAX_LANES];
-        let mut count = 0;
-        // Four drops to a word, because each of these loops ends on a mispredicted branch.
-        for word in 0..self.drops.len().div_ceil(4) {
-            let masks = self.clearing[4 * word..][..4].iter().rev();
-            for bit in set_bits(masks.fold(0, |bits, &mask| bits << 16 | u64::from(mask))) {
-                pending[count] = (64 * word + bit) as u16;
-                count += 1;
-                if count == L::LANES {
-                    self.redo(&pending[..count]);
-                    count = 0;
-                }
-            }
-        }
-        if count > 0 {
-            self.redo(&pending[..count]);
-        }
-    }
-
-    /// Evaluates drops from scratch. Each is given as 16 times its number, plus its lane.
-    #[inline(always)]
-    fn redo(&mut self, drops: &[u16]) {
-        let isa = self.isa();
-        isa.enter(
-            #[inline(always)]
-            || {
-                let [mut codes, mut y] = [L::splat(isa, 0); 2];
-                for (slot, &code) in drops.iter().enumerate() {
-                    codes.set(slot, code.into());
-                    y.set(slot, self.drops[usize::from(code / 16)].y.get(usize::from(code % 16)));
-                }
-                let sources = codes & codes.constant(15);
-                let mut cells = [y; WIDTH];
-                for (cells, column) in cells.iter_mut().zip(&self.parent[MARGIN..]) {
-                    *cells = column.cells.permute(sources);
-                }
-                let (added, top) = self.pieces(codes >> 4, y);
-                let landing_height = y + top - y.constant(1);
-                let played = MoveFeatures { landing_height, ..lock(&mut cells, &added) };
-                let afterstates = Afterstates::new(&cells, played, self.height);
-                let mut values = L::Sums::splat(isa, 0);
-                match self.uniform {
-                    true => afterstates.add_values(&self.weights, &mut values),
-                    false => afterstates.add_values(&self.weights.permute(sources), &mut values),
-                }
-                for (slot, &code) in drops.iter().enumerate() {
-                    let sums = &mut self.drops[usize::from(code / 16)].value;
-                    L::set_sum(sums, usize::from(code % 16), values.get(slot));
-                }
-            },
-        );
     }
 }
 

@@ -1,0 +1,105 @@
+//! Lets value networks judge the drops that come near the best weighted sum of their lane.
+
+use super::Batch;
+use super::gather::{Gathered, Mark};
+use crate::Spin;
+use crate::kernel::afterstates::{field, stack};
+use crate::kernel::{FATAL, Query, is_fatal, lose, network};
+use crate::lanes::{BoardLanes, Isa, MAX_LANES, Sums};
+use crate::network::Network;
+
+/// What the values of a batch are for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::kernel) enum Need {
+    /// Only the best drop, so one that has no rival is not worth a network's time.
+    Choice,
+    Values,
+}
+
+/// The networks of a batch, and what they see of the boards in their lanes.
+struct Judges<'a, L> {
+    networks: [Option<&'a Network<'a>>; MAX_LANES],
+    heights: L,
+    /// See [`Header::kept_in_sight`](crate::network::Header::kept_in_sight).
+    kept: L,
+}
+
+impl<L: BoardLanes> Batch<L> {
+    /// After [`evaluate`](Self::evaluate): in the lanes that have a network, gives the shortlisted
+    /// drops its values, and makes the others fatal.
+    #[inline(always)]
+    pub fn revalue(&mut self, queries: &[Query<'_>], need: Need) {
+        if queries.iter().all(|query| query.evaluator.network().is_none()) {
+            return;
+        }
+        let isa = self.isa();
+        isa.enter(
+            #[inline(always)]
+            || {
+                let stacks = stack(&self.parent);
+                let mut judges = Judges { networks: [None; _], heights: stacks, kept: stacks };
+                // A drop must beat its lane's bar. Without a network, none can.
+                let mut bars = L::Sums::splat(isa, i32::MAX);
+                // A board that is too high for its lane must not take a pick out of its table.
+                let rows = self.height.min(L::BITS as u8);
+                for (lane, (query, best)) in queries.iter().zip(self.best_values()).enumerate() {
+                    if let Some(network) = query.evaluator.network().filter(|_| !is_fatal(best)) {
+                        let header = &network.header;
+                        L::set_sum(&mut bars, lane, best - header.margin - 1);
+                        judges.networks[lane] = Some(network);
+                        judges.heights.set(lane, header.height.into());
+                        let kept = header.kept_in_sight(stacks.get(lane) as u8, rows);
+                        judges.kept.set(lane, kept.into());
+                    }
+                }
+                self.mark_shortlists(bars, need);
+                self.for_marked(|batch, marks| batch.judge(marks, &judges));
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn mark_shortlists(&mut self, bars: L::Sums, need: Need) {
+        let zero = L::splat(self.isa(), 0);
+        let (mut listed, mut rivalled) = (zero, zero);
+        for (marked, dropped) in self.marked.iter_mut().zip(&self.drops) {
+            let lanes = L::raise(&mut { bars }, dropped.value);
+            (listed, rivalled) = (listed | lanes, rivalled | listed & lanes);
+            *marked = lanes.to_bitmask() as u16;
+        }
+        let judged = if need == Need::Choice { rivalled } else { listed };
+        for (marked, dropped) in self.marked.iter_mut().zip(&mut self.drops) {
+            *marked &= judged.to_bitmask() as u16;
+            // A drop that lost twice would wrap around.
+            let alive = L::raise(&mut L::Sums::splat(zero.isa(), FATAL), dropped.value);
+            dropped.value = lose(dropped.value, judged & alive);
+        }
+    }
+
+    #[inline(always)]
+    fn judge(&mut self, marks: &[Mark], judges: &Judges<'_, L>) {
+        self.isa().enter(
+            #[inline(always)]
+            || {
+                let Gathered { cells, played, sources } = self.gather(marks);
+                let (mut boards, heights) = (field(&cells), judges.heights.permute(sources));
+                let top = stack(&boards).max(judges.kept.permute(sources));
+                let unseen = top.saturating_sub(heights);
+                if unseen.any() {
+                    let mut cells = cells;
+                    for column in &mut cells {
+                        *column = *column * unseen.bit();
+                    }
+                    boards = field(&cells);
+                }
+                let picks = network::picks(boards, heights);
+                for (slot, &mark) in marks.iter().enumerate() {
+                    let Some(network) = judges.networks[mark.lane()] else { continue };
+                    let (lines, unseen) = (played.lines.get(slot), unseen.get(slot));
+                    let extra = network.header.extra(lines as u8, Spin::None, unseen as u8);
+                    self.set_value(mark, network.value::<L>(&picks, slot) + extra);
+                }
+            },
+        );
+    }
+}

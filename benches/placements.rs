@@ -5,11 +5,11 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use criterion::{BatchSize, BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
-use lanefall::engine::unstable::{LANES, Seat, game_at, step_together};
 use lanefall::engine::{Agent, Backend, Caps, Feature, Game, GameId, Piece, Position};
 use lanefall::engine::{Rules, Search, Weights};
 use lanefall::unstable::{PLACEMENTS_PER_PIECE, Settings, Trainer};
 use lanefall::{AgentFile, Arena, Games, Summary};
+use lanefall_engine::unstable::{LANES, Seat, game_at, step_together};
 
 fn built_in(name: &str) -> AgentFile {
     AgentFile::open(name).expect("the agent is built in")

@@ -1,4 +1,4 @@
-//! Settings for looking ahead.
+//! PlaySettings for looking ahead.
 
 use core::num::NonZeroU8;
 

@@ -1,4 +1,4 @@
-/* The Pico has 2M of flash. The rest holds the agent: see `Model::agent_flash`. */
+/* The Pico has 2M of flash. The rest holds the agent: see `Hardware::agent_flash`. */
 MEMORY {
     BOOT2 : ORIGIN = 0x10000000, LENGTH = 256
     FLASH : ORIGIN = 0x10000100, LENGTH = 256K - 256

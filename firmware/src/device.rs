@@ -1,15 +1,15 @@
 //! The whole behaviour of a board: it answers the host, and otherwise plays for whoever watches.
 
 use lanefall_engine::link::{
-    CHUNK, Chunk, Ending, GameSetup, Info, Model, MoveRecord, Moves, Refusal, Reply, Request,
-    Settings,
+    CHUNK, Chunk, Ending, GameSetup, Hardware, Info, MoveRecord, Moves, PlaySettings, Refusal,
+    Reply, Request,
 };
 use lanefall_engine::{Game, GameId, Move, Search};
 
 use crate::link::Link;
 use crate::player::{self, Interrupted};
 use crate::shelf::Shelf;
-use crate::{Port, Scene, Store};
+use crate::{Panel, Port, Store};
 
 /// The microseconds between moves of the device's own game.
 const PACE: u64 = 200_000;
@@ -23,7 +23,7 @@ const BATCH_TIME: u64 = 100_000;
 /// What a board knows about itself.
 pub trait Vitals {
     /// Which board it is.
-    const MODEL: Model;
+    const HARDWARE: Hardware;
 
     /// The microseconds since the last reset.
     fn micros(&self) -> u64;
@@ -71,7 +71,7 @@ pub struct Device<P, S, V> {
 impl<P: Port, S: Store, V: Vitals> Device<P, S, V> {
     /// Checks the stored agent, and sets up game 0.
     pub fn new(port: P, store: S, vitals: V) -> Self {
-        let shelf = Shelf::new(store, V::MODEL);
+        let shelf = Shelf::new(store, V::HARDWARE);
         let game = Game::new(shelf.image().rules(), GameId::new(0, 0));
         let (link, due) = (Link::new(port), vitals.micros() + PACE);
         Self { link, shelf, vitals, number: 0, game, last_move: None, due, hosted: None }
@@ -91,8 +91,8 @@ impl<P: Port, S: Store, V: Vitals> Device<P, S, V> {
 
     /// What there is to show.
     #[inline(never)]
-    pub fn scene(&self) -> Scene<'_> {
-        Scene {
+    pub fn panel(&self) -> Panel<'_> {
+        Panel {
             name: self.shelf.image().name(),
             fallback: self.shelf.fallback,
             number: self.number,
@@ -159,7 +159,7 @@ impl<P: Port, S: Store, V: Vitals> Device<P, S, V> {
 
     fn info(&self) -> Info {
         Info {
-            model: V::MODEL,
+            hardware: V::HARDWARE,
             version: env!("CARGO_PKG_VERSION").try_into().unwrap_or_default(),
             capacity: self.shelf.store.capacity() as u32,
             flash_used: self.vitals.flash_used(),
@@ -184,8 +184,8 @@ impl<P: Port, S: Store, V: Vitals> Device<P, S, V> {
 
     fn start(&mut self, setup: &GameSetup) -> Result<(), Refusal> {
         self.hosted = None;
-        let Settings { rules, search } = Settings::from_bytes(setup.settings)?;
-        V::MODEL.check(&self.shelf.agent(Some(search)), rules)?;
+        let PlaySettings { rules, search } = PlaySettings::from_bytes(setup.settings)?;
+        V::HARDWARE.check(&self.shelf.agent(Some(search)), rules)?;
         self.hosted = Some((setup.start(rules), search));
         Ok(())
     }

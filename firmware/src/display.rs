@@ -23,7 +23,7 @@ const LINE_LENGTH: usize = 18;
 
 /// The device's own game, and who is playing it.
 #[derive(Clone, Copy, Debug)]
-pub struct Scene<'a> {
+pub struct Panel<'a> {
     /// The agent's name.
     pub name: &'a str,
     /// If the agent is the built-in one, what is wrong with the stored one.
@@ -36,7 +36,7 @@ pub struct Scene<'a> {
     pub last_move: Option<Move>,
 }
 
-impl Drawable for Scene<'_> {
+impl Drawable for Panel<'_> {
     type Color = BinaryColor;
     type Output = ();
 
@@ -47,7 +47,7 @@ impl Drawable for Scene<'_> {
     }
 }
 
-impl Scene<'_> {
+impl Panel<'_> {
     fn draw_well<D: DrawTarget<Color = BinaryColor>>(
         &self,
         target: &mut D,

@@ -18,7 +18,7 @@ mod slots;
 mod store;
 
 pub use device::{Device, Event, Vitals};
-pub use display::Scene;
+pub use display::Panel;
 pub use link::Port;
 pub use slots::{Flash, Slots};
 pub use store::{ReadOnly, Store};

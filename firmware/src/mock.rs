@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use lanefall_engine::link::Model;
+use lanefall_engine::link::Hardware;
 
 use crate::{Flash, Port, Vitals};
 
@@ -122,7 +122,7 @@ impl MockVitals {
 }
 
 impl Vitals for MockVitals {
-    const MODEL: Model = Model::Microbit;
+    const HARDWARE: Hardware = Hardware::Microbit;
 
     fn micros(&self) -> u64 {
         self.pass(1);

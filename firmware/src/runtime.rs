@@ -11,7 +11,7 @@ use cortex_m_rt::{ExceptionFrame, STACK_PAINT_VALUE, exception};
 use defmt_rtt as _;
 use heapless::Deque;
 
-use crate::{Device, Event, Port, Scene, Store, Vitals};
+use crate::{Device, Event, Panel, Port, Store, Vitals};
 
 /// A UART's own buffer overflows within one move, so interrupts empty it into this. It holds a
 /// whole frame.
@@ -39,9 +39,9 @@ impl<W: FnMut(&[u8])> Port for Inbox<W> {
 /// Runs a device for ever. Some interrupt must fire every few milliseconds, to wake it.
 pub fn run<P: Port, S: Store, V: Vitals>(
     device: &mut Device<P, S, V>,
-    mut show: impl FnMut(Scene<'_>),
+    mut show: impl FnMut(Panel<'_>),
 ) -> ! {
-    defmt::info!("Lanefall {=str} on {=str}", env!("CARGO_PKG_VERSION"), V::MODEL.name());
+    defmt::info!("Lanefall {=str} on {=str}", env!("CARGO_PKG_VERSION"), V::HARDWARE.name());
     let mut event = Some(Event::Stored);
     loop {
         match event {
@@ -49,15 +49,15 @@ pub fn run<P: Port, S: Store, V: Vitals>(
             Some(Event::Served) => {}
             Some(Event::Refused(refusal)) => defmt::warn!("refused a request: {}", refusal),
             Some(event) => {
-                log(event, device.scene());
-                show(device.scene());
+                log(event, device.panel());
+                show(device.panel());
             }
         }
         event = device.poll();
     }
 }
 
-fn log(event: Event, Scene { name, fallback, number, game, .. }: Scene<'_>) {
+fn log(event: Event, Panel { name, fallback, number, game, .. }: Panel<'_>) {
     match (event, fallback) {
         (Event::Stored, None) => defmt::info!("playing the stored agent, {=str}", name),
         (Event::Stored, Some(why)) => {

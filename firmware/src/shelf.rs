@@ -1,6 +1,6 @@
 //! The agent in play: the stored one if it is good, or else the built-in one.
 
-use lanefall_engine::link::{Model, Refusal, Resident};
+use lanefall_engine::link::{Hardware, Refusal, Resident};
 use lanefall_engine::{Agent, Image, Search};
 
 use crate::store::{Store, playable};
@@ -16,8 +16,8 @@ pub(crate) struct Shelf<S> {
 }
 
 impl<S: Store> Shelf<S> {
-    pub fn new(store: S, model: Model) -> Self {
-        Self { fallback: playable(store.bytes(), model).err(), store }
+    pub fn new(store: S, hardware: Hardware) -> Self {
+        Self { fallback: playable(store.bytes(), hardware).err(), store }
     }
 
     pub fn commit(&mut self) -> Result<(), Refusal> {

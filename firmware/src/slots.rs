@@ -10,7 +10,7 @@
 //! Writing only clears bits and erasing only sets them. So a seal that either has left half done
 //! has two words that are not each other's inverse, and its slot does not count.
 
-use lanefall_engine::link::{Model, Refusal};
+use lanefall_engine::link::{Hardware, Refusal};
 
 use crate::store::{Store, playable};
 
@@ -37,7 +37,7 @@ pub trait Flash {
 #[derive(Debug)]
 pub struct Slots<F> {
     flash: F,
-    model: Model,
+    hardware: Hardware,
     /// The newest slot that can be played or, if neither can, the newest that is sealed.
     active: Option<Sealed>,
     upload: Option<Upload>,
@@ -57,8 +57,8 @@ struct Upload {
 
 impl<F: Flash> Slots<F> {
     /// Finds the stored agent, whatever state the flash is in.
-    pub fn open(flash: F, model: Model) -> Self {
-        let mut slots = Self { flash, model, active: None, upload: None };
+    pub fn open(flash: F, hardware: Hardware) -> Self {
+        let mut slots = Self { flash, hardware, active: None, upload: None };
         let mut newest_first = [slots.sealed(0), slots.sealed(slots.slot_size())];
         if let [Some(first), Some(second)] = newest_first
             && second.sequence.wrapping_sub(first.sequence).cast_signed() > 0
@@ -66,7 +66,7 @@ impl<F: Flash> Slots<F> {
             newest_first.reverse();
         }
         let mut sealed = newest_first.into_iter().flatten();
-        let good = sealed.clone().find(|slot| playable(slots.image(slot.start), model).is_ok());
+        let good = sealed.clone().find(|slot| playable(slots.image(slot.start), hardware).is_ok());
         slots.active = good.or(sealed.next());
         slots
     }
@@ -142,7 +142,7 @@ impl<F: Flash> Store for Slots<F> {
         let finished = self.upload.take().filter(|upload| upload.written == upload.length);
         let length = finished.ok_or(Refusal::OutOfTurn)?.length;
         let slot = self.spare();
-        playable(&self.image(slot.start)[..length], self.model)?;
+        playable(&self.image(slot.start)[..length], self.hardware)?;
         self.program(
             slot.start,
             [slot.sequence, !slot.sequence].map(u32::to_le_bytes).as_flattened(),

@@ -1,7 +1,7 @@
 //! Where a board keeps its agent.
 
 use lanefall_engine::Image;
-use lanefall_engine::link::{Model, Refusal};
+use lanefall_engine::link::{Hardware, Refusal};
 
 /// Holds one image, which may be missing or damaged, and perhaps takes a new one in parts.
 pub trait Store {
@@ -42,7 +42,7 @@ impl Store for ReadOnly<'_> {
 }
 
 /// Checks that some bytes are an image that a board can play.
-pub(crate) fn playable(bytes: &[u8], model: Model) -> Result<(), Refusal> {
+pub(crate) fn playable(bytes: &[u8], hardware: Hardware) -> Result<(), Refusal> {
     let image = Image::parse(bytes)?;
-    model.check(&image.agent(), image.rules())
+    hardware.check(&image.agent(), image.rules())
 }

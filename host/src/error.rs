@@ -13,7 +13,8 @@ pub enum Error {
     /// The input was fine, but the work failed.
     #[error("{0}")]
     Failed(String),
-    /// Standard output could not be written.
+    /// Standard output could not be written, which only the command line does.
+    #[doc(hidden)]
     #[error("cannot write the output: {0}")]
     Output(#[source] io::Error),
 }

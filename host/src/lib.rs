@@ -42,8 +42,17 @@ pub use arena::{Arena, Games};
 #[doc(hidden)]
 pub use cli::{bot::run as run_bot, run as run_command_line};
 pub use error::Error;
-pub use lanefall_engine as engine;
 pub use stats::Summary;
+
+/// The stable items of [`lanefall_engine`].
+// One by one, because this crate turns on the engine's `unstable` feature.
+pub mod engine {
+    pub use lanefall_engine::{
+        Agent, Backend, Board, BoardError, Caps, DepthError, Evaluator, Feature, Game, GameId,
+        Image, ImageError, Move, Outcome, Piece, Placement, Position, Ranked, RuleSet, Rules,
+        RulesError, Search, Spin, Stream, Unknown, WIDTH, Weights, WeightsError,
+    };
+}
 
 /// Internals for Lanefall's own crates. **Anything here may change in any release.**
 #[cfg(feature = "unstable")]

@@ -56,7 +56,6 @@ pub(crate) struct RuleFlags {
 
     /// Under nes, deal T, Z, S, J, L, O and I over and over
     #[arg(long)]
-    #[serde(default)]
     cycle: bool,
 }
 

@@ -5,7 +5,7 @@
 
 use core::ops::ControlFlow;
 
-use super::{BLOCK, Layer, Layers, MAX_WIDTH, Sums, Units};
+use super::{BLOCK, BlockSums, Layer, Layers, MAX_WIDTH, Units};
 use crate::lanes::Isa;
 use crate::tick::{Buttons, Flight};
 use crate::{ImageError, Placement, Position, WIDTH};
@@ -67,7 +67,7 @@ impl<'a> ButtonNetwork<'a> {
 
 /// The sums of the first layer without the falling piece, which last for its whole flight.
 #[inline(always)]
-fn sum_locked(isa: impl Isa, first: &Layer<'_>, position: &Position, sums: &mut [Sums]) {
+fn sum_locked(isa: impl Isa, first: &Layer<'_>, position: &Position, sums: &mut [BlockSums]) {
     first.start(0, sums);
     let mut rows = first.weights;
     for y in 0..position.columns.stack().min(ROWS as u8) {
@@ -86,7 +86,7 @@ fn sum_locked(isa: impl Isa, first: &Layer<'_>, position: &Position, sums: &mut 
 fn add_falling(
     isa: impl Isa,
     first: &Layer<'_>,
-    locked: &[Sums],
+    locked: &[BlockSums],
     place: Placement,
     units: &mut Units,
 ) {

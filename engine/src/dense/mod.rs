@@ -51,7 +51,7 @@ pub fn write_layer(shift: u8, biases: &[i32], weights: &[i16], out: &mut impl Ex
     }
 }
 
-type Sums = [i32; BLOCK];
+type BlockSums = [i32; BLOCK];
 
 #[derive(Clone, Copy)]
 struct Layer<'a> {
@@ -65,7 +65,7 @@ struct Layer<'a> {
 
 impl Layer<'_> {
     #[inline(always)]
-    fn start(&self, first: usize, sums: &mut [Sums]) {
+    fn start(&self, first: usize, sums: &mut [BlockSums]) {
         for (sum, &bias) in
             sums.as_flattened_mut().iter_mut().zip(self.biases[first..].as_flattened())
         {
@@ -75,7 +75,7 @@ impl Layer<'_> {
 
     /// The sums of `N` blocks from `first` on.
     #[inline(always)]
-    fn sums<const N: usize>(&self, isa: impl Isa, first: usize, inputs: &Units) -> [Sums; N] {
+    fn sums<const N: usize>(&self, isa: impl Isa, first: usize, inputs: &Units) -> [BlockSums; N] {
         let mut sums = [[0; _]; N];
         self.start(first, &mut sums);
         let mut place = first;
@@ -90,7 +90,7 @@ impl Layer<'_> {
     }
 
     #[inline(always)]
-    fn activate(&self, sums: Sums, units: &mut [i16; BLOCK]) {
+    fn activate(&self, sums: BlockSums, units: &mut [i16; BLOCK]) {
         for i in 0..BLOCK {
             units[i] = (sums[i] >> self.shift).clamp(0, i16::MAX.into()) as i16;
         }
@@ -155,7 +155,7 @@ impl<'a> Layers<'a> {
     /// The outputs for the inputs in the first of the `scratch`.
     #[cfg_attr(feature = "simd", inline(always))]
     #[cfg_attr(not(feature = "simd"), inline(never))]
-    fn outputs(mut self, isa: impl Isa, scratch: &mut [Units; 2]) -> Sums {
+    fn outputs(mut self, isa: impl Isa, scratch: &mut [Units; 2]) -> BlockSums {
         let [mut inputs, mut outputs] = scratch.each_mut();
         while let Some(layer) = self.next() {
             if self.bytes.is_empty() {

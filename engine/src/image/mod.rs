@@ -20,7 +20,7 @@ mod write;
 
 use core::ops::Range;
 
-pub use settings::Settings;
+pub use settings::PlaySettings;
 #[cfg(feature = "unstable")]
 pub use write::write_image;
 
@@ -39,8 +39,8 @@ const HEADER: usize = 64;
 /// The newest format, and the one that is written.
 const NEWEST_FORMAT: u16 = 1;
 
-/// In place of a [`Kind`]: three evaluators, for three NES speeds. Each has its kind and its length in four bytes each, and
-/// then its parameters. The second and the third may be of kind 0, and empty.
+/// In place of a [`Kind`]: three evaluators, for three NES speeds. Each has its kind and its length in
+/// four bytes each, and then its parameters. The second and the third may be of kind 0, and empty.
 const BY_SPEED: u16 = 3;
 
 /// The CRC-32 of zlib and Ethernet.
@@ -67,7 +67,7 @@ type CrcTable = crc::Table<1>;
 pub struct Image<'a> {
     bytes: &'a [u8],
     name: &'a str,
-    settings: Settings,
+    settings: PlaySettings,
     evaluator: Evaluator<'a>,
     faster: [Option<Evaluator<'a>>; 2],
 }
@@ -87,13 +87,13 @@ pub enum ImageError {
     Checksum,
     #[error("the image is corrupt: its checksum is right, but its contents make no sense")]
     Malformed,
-    #[error("the image is in format {0}, which is too new for this firmware")]
+    #[error("the image is in format {0}, which is too new for this version")]
     TooNew(u16),
-    #[error("the image uses a kind of evaluator that this firmware lacks (number {0})")]
+    #[error("the image uses a kind of evaluator that this version lacks (number {0})")]
     UnknownEvaluator(u16),
-    #[error("the image uses a feature that this firmware lacks (number {0})")]
+    #[error("the image uses a feature that this version lacks (number {0})")]
     UnknownFeature(u8),
-    #[error("the agent uses a rule or search setting that this firmware lacks (number {0})")]
+    #[error("the agent uses a rule or search setting that this version lacks (number {0})")]
     UnknownSetting(u8),
     #[error("the network uses a set of inputs that this version lacks (number {0})")]
     UnknownInputs(u8),
@@ -120,6 +120,7 @@ impl<'a> Image<'a> {
     /// [`parse`](Self::parse) without the checks that read every byte, for bytes that have passed
     /// them before.
     #[cfg(feature = "unstable")]
+    #[doc(hidden)]
     pub fn reopen(bytes: &'a [u8]) -> Result<Self, ImageError> {
         Self::read(delimit(bytes)?)
     }
@@ -143,7 +144,7 @@ impl<'a> Image<'a> {
             }
             kind => Kind::numbered(kind)?.read(parameters)?,
         };
-        let settings = Settings::from_bytes(field(header, SETTINGS)?)?;
+        let settings = PlaySettings::from_bytes(field(header, SETTINGS)?)?;
         let name = header[NAME].split(|&byte| byte == 0).next().unwrap_or_default();
         let name = str::from_utf8(name).map_err(|_| ImageError::Malformed)?;
         Ok(Self { bytes, name, settings, evaluator, faster })
@@ -174,12 +175,14 @@ impl<'a> Image<'a> {
 
     /// The rules and the search together.
     #[cfg(feature = "unstable")]
-    pub const fn settings(&self) -> Settings {
+    #[doc(hidden)]
+    pub const fn settings(&self) -> PlaySettings {
         self.settings
     }
 
     /// The CRC-32 in the header, which tells one image from another.
     #[cfg(feature = "unstable")]
+    #[doc(hidden)]
     pub fn checksum(&self) -> u32 {
         field(self.bytes, CHECKSUM).map_or(0, u32::from_le_bytes)
     }

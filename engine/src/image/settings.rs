@@ -25,14 +25,14 @@ use crate::{ImageError, RuleSet, Rules, Search, Unknown};
 
 /// How a game is played, apart from its evaluator and its pieces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Settings {
+pub struct PlaySettings {
     /// The rules.
     pub rules: Rules,
     /// How the agent looks ahead.
     pub search: Search,
 }
 
-impl Settings {
+impl PlaySettings {
     /// Reads stored settings. An error gives the place of the byte that is not understood.
     pub fn from_bytes(bytes: [u8; 16]) -> Result<Self, ImageError> {
         use ImageError::UnknownSetting;

@@ -20,7 +20,7 @@ pub fn write_image(name: &str, rules: Rules, agent: &Agent<'_>, out: &mut impl E
     header[LENGTH].copy_from_slice(&(length as u32).to_le_bytes());
     header[FORMAT].copy_from_slice(&NEWEST_FORMAT.to_le_bytes());
     header[KIND].copy_from_slice(&kind.to_le_bytes());
-    header[SETTINGS].copy_from_slice(&Settings { rules, search: agent.search }.to_bytes());
+    header[SETTINGS].copy_from_slice(&PlaySettings { rules, search: agent.search }.to_bytes());
     header[NAME][..name.len()].copy_from_slice(name.as_bytes());
 
     let mut digest = CRC.digest();

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CHUNK, Message, Model};
+use super::{CHUNK, Hardware, Message};
 use crate::{Caps, Game, GameId, ImageError, Move, Rules};
 
 /// A part of an image.
@@ -94,7 +94,7 @@ pub enum Refusal {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Info {
     /// The board.
-    pub model: Model,
+    pub hardware: Hardware,
     /// The version of the firmware.
     pub version: heapless::String<16>,
     /// The bytes of the largest image that it can store.
@@ -122,7 +122,7 @@ pub struct Resident {
     pub length: u32,
     /// The CRC-32 in its image.
     pub checksum: u32,
-    /// Its own [`Settings`](super::Settings).
+    /// Its own [`PlaySettings`](super::PlaySettings).
     pub settings: [u8; 16],
     /// If it is the built-in agent, what is wrong with the stored one.
     pub fallback: Option<Refusal>,
@@ -131,7 +131,7 @@ pub struct Resident {
 /// A game for the host: game 0 of a seed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GameSetup {
-    /// The [`Settings`](super::Settings), which replace the agent's own.
+    /// The [`PlaySettings`](super::PlaySettings), which replace the agent's own.
     pub settings: [u8; 16],
     /// Picks the pieces.
     pub seed: u64,

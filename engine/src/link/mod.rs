@@ -4,16 +4,16 @@
 //! speaks first.
 
 mod frame;
+mod hardware;
 mod message;
-mod model;
 
 pub use frame::{Frame, FrameError, Message, PROTOCOL, Receiver};
+pub use hardware::Hardware;
 pub use message::{
     Chunk, Ending, GameSetup, Info, MoveRecord, Moves, Refusal, Reply, Request, Resident,
 };
-pub use model::Model;
 
-pub use crate::image::{Settings, write_image};
+pub use crate::image::{PlaySettings, write_image};
 
 /// The speed of a UART link. It has eight data bits, no parity and one stop bit.
 pub const BAUD_RATE: u32 = 115_200;

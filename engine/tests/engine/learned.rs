@@ -3,8 +3,8 @@
 use lanefall_engine::unstable::learned::{BUTTONS, CELLS, Kind, Node, open, write_layer};
 use lanefall_engine::unstable::{Buttons, TickGame, game_at};
 use lanefall_engine::{
-    Agent, Backend, Board, Feature, Game, GameId, ImageError, Piece, Placement, Position, RuleSet,
-    Rules, Search,
+    Agent, Backend, Feature, Game, GameId, ImageError, Piece, Placement, Position, RuleSet, Rules,
+    Search,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -13,7 +13,6 @@ use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
 use crate::arbitrary;
-use crate::oracle::Grid;
 
 /// Draws numbers from `-size` to `size`.
 fn numbers(seed: u64) -> impl FnMut(i32) -> i32 {
@@ -58,16 +57,10 @@ impl Layers {
     }
 }
 
-fn board(grid: &Grid) -> Board {
-    let mask =
-        |row: &[bool; 10]| row.iter().rev().fold(0, |mask, &cell| mask << 1 | u16::from(cell));
-    Board::from_rows(&grid.rows.iter().map(mask).collect::<Vec<_>>()).unwrap()
-}
-
 fn position() -> impl Strategy<Value = Position> {
     let grid = (4..=20usize).prop_flat_map(arbitrary::grid);
     (select(RuleSet::ALL), grid, arbitrary::piece()).prop_map(|(set, grid, piece)| {
-        Position::new(Rules::new(set), &board(&grid), piece).unwrap()
+        Position::new(Rules::new(set), &grid.board(), piece).unwrap()
     })
 }
 
@@ -226,7 +219,7 @@ proptest! {
         seed: u64,
     ) {
         let rules = Rules::new(RuleSet::Nes).with_level(level).unwrap().with_tap_hz(hz).unwrap();
-        let position = Position::new(rules, &board(&grid), piece).unwrap();
+        let position = Position::new(rules, &grid.board(), piece).unwrap();
         let layers = Layers::new(&[&[CELLS], &hidden[..], &[4]].concat(), seed);
         let (bytes, expected) = (layers.bytes(Vec::new()), steer(&layers, &position));
         for backend in Backend::available() {

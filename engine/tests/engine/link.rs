@@ -58,7 +58,7 @@ fn the_largest_messages_fit_a_frame() {
     check(Reply::Over(Ending { pieces: !0, lines: !0, score: !0, died: true, rows: full(!0) }));
     let fallback = Some(Refusal::TooLarge { length: !0, capacity: !0 });
     check(Reply::Info(Info {
-        model: Model::Pico,
+        hardware: Hardware::Pico,
         version: text(),
         capacity: !0,
         flash_used: !0,
@@ -72,18 +72,18 @@ fn the_largest_messages_fit_a_frame() {
 
 #[test]
 fn a_board_refuses_searches_beyond_it() {
-    let check = |model: Model, depth, beam| {
+    let check = |hardware: Hardware, depth, beam| {
         let weights = Weights::new(&[(Feature::Holes, -1.0)]).unwrap();
         let search = Search::to_depth(depth).unwrap().with_beam(NonZeroU8::new(beam));
-        model.check(&Agent::new(weights.evaluator()).with_search(search), Rules::default())
+        hardware.check(&Agent::new(weights.evaluator()).with_search(search), Rules::default())
     };
-    assert_eq!(check(Model::Microbit, 2, 0), Ok(()));
-    assert_eq!(check(Model::Microbit, 3, 1), Err(Refusal::TooDeep { depth: 3, most: 2 }));
-    assert_eq!(check(Model::Pico, 3, 255), Ok(()));
-    assert_eq!(check(Model::Pico, 4, 4), Ok(()));
-    assert_eq!(check(Model::Pico, 4, 0), Err(Refusal::TooWide { depth: 4, most: 4 }));
-    assert_eq!(check(Model::Pico, 5, 2), Err(Refusal::TooWide { depth: 5, most: 1 }));
-    assert_eq!(check(Model::Pico, 6, 1), Err(Refusal::TooDeep { depth: 6, most: 5 }));
+    assert_eq!(check(Hardware::Microbit, 2, 0), Ok(()));
+    assert_eq!(check(Hardware::Microbit, 3, 1), Err(Refusal::TooDeep { depth: 3, most: 2 }));
+    assert_eq!(check(Hardware::Pico, 3, 255), Ok(()));
+    assert_eq!(check(Hardware::Pico, 4, 4), Ok(()));
+    assert_eq!(check(Hardware::Pico, 4, 0), Err(Refusal::TooWide { depth: 4, most: 4 }));
+    assert_eq!(check(Hardware::Pico, 5, 2), Err(Refusal::TooWide { depth: 5, most: 1 }));
+    assert_eq!(check(Hardware::Pico, 6, 1), Err(Refusal::TooDeep { depth: 6, most: 5 }));
 }
 
 proptest! {

@@ -166,6 +166,31 @@ proptest! {
 }
 
 proptest! {
+    #![proptest_config(arbitrary::config(40))]
+
+    #[test]
+    fn each_lane_may_have_another_network_or_none(
+        networks in [network(), network()],
+        seats in arbitrary::height().prop_flat_map(|height| vec((arbitrary::grid(height), 0..3usize), 4..=LANES)),
+        piece in arbitrary::piece(),
+    ) {
+        let bytes = networks.each_ref().map(|naive| naive.bytes(&naive.rows()));
+        let weights = Weights::new(&networks[0].filter).unwrap();
+        let agents = [open(&bytes[0]).unwrap(), open(&bytes[1]).unwrap(), weights.evaluator()].map(Agent::new);
+        let seat = |(grid, owner): (Grid, usize)| {
+            Seat { agent: &agents[owner], game: game_at(grid.settled().position(piece)), number: 0 }
+        };
+        let alone: Vec<_> = seats.into_iter().map(seat).collect();
+        let mut together = alone.clone();
+        step_together(&mut together);
+        for (mut alone, together) in alone.into_iter().zip(together) {
+            alone.game.step(alone.agent);
+            prop_assert_eq!(together.game, alone.game);
+        }
+    }
+}
+
+proptest! {
     #![proptest_config(arbitrary::config(12))]
 
     #[test]

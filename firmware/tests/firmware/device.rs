@@ -1,7 +1,7 @@
 //! A whole device, driven through its port.
 
 use lanefall_engine::link::{
-    Frame, GameSetup, Info, Model, MoveRecord, Receiver, Refusal, Reply, Request, Settings,
+    Frame, GameSetup, Hardware, Info, MoveRecord, PlaySettings, Receiver, Refusal, Reply, Request,
 };
 use lanefall_engine::{Game, GameId, Image, ImageError, Search};
 use lanefall_firmware::mock::{MockFlash, MockPort, MockVitals};
@@ -21,7 +21,7 @@ struct Rig<S> {
 
 impl<'a> Rig<Slots<&'a mut MockFlash>> {
     fn on(flash: &'a mut MockFlash) -> Self {
-        Self::new(Slots::open(flash, Model::Microbit))
+        Self::new(Slots::open(flash, Hardware::Microbit))
     }
 }
 
@@ -72,7 +72,7 @@ fn upload_requests(image: &[u8]) -> [Request; 3] {
 }
 
 fn setup(search: Search) -> GameSetup {
-    let settings = Settings { search, ..Settings::default() }.to_bytes();
+    let settings = PlaySettings { search, ..PlaySettings::default() }.to_bytes();
     GameSetup { settings, seed: 5, max_pieces: 12, max_lines: u64::MAX }
 }
 
@@ -107,7 +107,7 @@ fn it_plays_game_after_game_at_a_pace() {
         while game.step(&image.agent()).is_some() {
             assert_eq!(rig.device.poll(), None, "the next move is not due yet");
             assert_eq!(rig.watch(), Some(Event::Moved));
-            assert_eq!((rig.info().game, rig.device.scene().game), (number, &game));
+            assert_eq!((rig.info().game, rig.device.panel().game), (number, &game));
         }
         assert_eq!([rig.watch(), rig.watch()], [Some(Event::Lost), Some(Event::Began)]);
     }

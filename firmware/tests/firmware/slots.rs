@@ -1,6 +1,6 @@
 //! The slots, through power cuts and bad uploads.
 
-use lanefall_engine::link::{Model, Refusal};
+use lanefall_engine::link::{Hardware, Refusal};
 use lanefall_engine::{ImageError, Search};
 use lanefall_firmware::mock::{Cut, MockFlash};
 use lanefall_firmware::{Slots, Store};
@@ -81,8 +81,8 @@ fn the_layout_of_a_slot_is_fixed() {
             assert_eq!(boot(&MockFlash::new(slots.concat())).unwrap(), sample);
         }
     }
-    assert_eq!(Model::Microbit.agent_flash(), 0x1_0000..0x4_0000);
-    assert_eq!(Model::Pico.agent_flash().start, 0x1004_0000);
+    assert_eq!(Hardware::Microbit.agent_flash(), 0x1_0000..0x4_0000);
+    assert_eq!(Hardware::Pico.agent_flash().start, 0x1004_0000);
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn a_bad_upload_is_refused_with_its_reason_and_changes_nothing() {
 #[test]
 fn parts_must_come_in_order_and_in_whole_words() {
     let mut flash = blank_flash();
-    let mut slots = Slots::open(&mut flash, Model::Microbit);
+    let mut slots = Slots::open(&mut flash, Hardware::Microbit);
     assert_eq!(slots.write(0, &[0; 4]), Err(Refusal::OutOfTurn));
     assert_eq!(slots.commit(), Err(Refusal::OutOfTurn));
     for (first, offset, second) in [(4, 0, 4), (4, 8, 4), (4, 4, 13), (3, 3, 4)] {

@@ -1,6 +1,6 @@
 //! Images, and flash to put them in.
 
-use lanefall_engine::link::{Model, Refusal, write_image};
+use lanefall_engine::link::{Hardware, Refusal, write_image};
 use lanefall_engine::{Agent, Feature, Image, Rules, Search, Weights};
 use lanefall_firmware::mock::MockFlash;
 use lanefall_firmware::{Slots, Store};
@@ -27,7 +27,7 @@ pub fn greedy(name: &str, features: usize) -> Vec<u8> {
 
 /// Boots, and takes an upload.
 pub fn upload(flash: &mut MockFlash, image: &[u8]) -> Result<(), Refusal> {
-    let mut slots = Slots::open(flash, Model::Microbit);
+    let mut slots = Slots::open(flash, Hardware::Microbit);
     slots.begin(image.len())?;
     (0..).step_by(24).zip(image.chunks(24)).try_for_each(|(at, part)| slots.write(at, part))?;
     slots.commit()
@@ -36,6 +36,6 @@ pub fn upload(flash: &mut MockFlash, image: &[u8]) -> Result<(), Refusal> {
 /// Boots with the power restored, and gives the stored image.
 pub fn boot(flash: &MockFlash) -> Option<Vec<u8>> {
     let mut flash = MockFlash::new(flash.bytes.clone());
-    let slots = Slots::open(&mut flash, Model::Microbit);
+    let slots = Slots::open(&mut flash, Hardware::Microbit);
     Image::parse(slots.bytes()).ok().map(|image| image.as_bytes().to_vec())
 }

@@ -100,13 +100,13 @@ impl Judge {
         Ok(Self { weights, body: Body::Learned { model: Box::new(model), parameters } })
     }
 
-    pub fn model(&self) -> Option<&Learned> {
+    pub fn learned(&self) -> Option<&Learned> {
         if let Body::Learned { model, .. } = &self.body { Some(model) } else { None }
     }
 
     /// The features that it looks at.
     pub fn features(&self) -> Vec<Feature> {
-        match self.model() {
+        match self.learned() {
             Some(Learned::Dense(table)) => table.features().unwrap_or_default(),
             Some(Learned::Surface(_)) => vec![Feature::Lines, Feature::Holes],
             _ => self.weights.iter().map(|weight| weight.0).collect(),

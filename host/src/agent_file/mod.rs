@@ -2,6 +2,7 @@
 
 mod builtin;
 mod dense;
+mod entry;
 mod judge;
 mod network;
 pub(crate) mod packed;
@@ -13,7 +14,9 @@ use std::path::Path;
 
 use lanefall_engine::link::Refusal;
 use lanefall_engine::unstable::speed;
-use lanefall_engine::{Agent, Backend, Feature, RuleSet, Rules, Search, Unknown};
+use lanefall_engine::{
+    Agent, Backend, Feature, Image, ImageError, RuleSet, Rules, Search, Unknown,
+};
 
 pub(crate) use builtin::BUILT_IN;
 pub(crate) use dense::{ButtonsTable, DenseTable, Layer};
@@ -87,7 +90,15 @@ impl AgentFile {
                     false => format!("cannot read {}: there is no such file", path.display()),
                 }))
             }
-            Err(_) => Self::parse(&text::read(path, SIZE_LIMIT)?, &name),
+            Err(_) => {
+                let text = text::read(path, SIZE_LIMIT)?;
+                match Image::parse(text.as_bytes()) {
+                    Err(ImageError::NotAnImage) => Self::parse(&text, &name),
+                    _ => Err(Error::input(format!(
+                        "{name} is an image, which only `flash`, `export` and `watch` take; give the agent file"
+                    ))),
+                }
+            }
         }
     }
 

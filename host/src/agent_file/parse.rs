@@ -1,29 +1,14 @@
 //! Reads agent files, and says exactly where a bad one is wrong.
 
-use std::fmt::Display;
 use std::num::NonZeroU8;
-use std::ops::Range;
 
 use lanefall_engine::{Feature, Search};
-use serde::Deserialize;
-use toml::Spanned;
-use toml::de::{DeTable, DeValue, ValueDeserializer};
+use toml::de::DeTable;
 
+use super::entry::{Entry, Fault, entries};
 use super::{AgentFile, FASTER, FORMAT, Judge, LOOKAHEADS, Learned};
 use crate::error::{Error, Result};
 use crate::{names, rules, text};
-
-/// What is wrong, and at which byte of the text.
-struct Fault {
-    at: Option<usize>,
-    cause: String,
-}
-
-impl Fault {
-    fn new(span: Range<usize>, cause: impl Display) -> Self {
-        Self { at: Some(span.start), cause: cause.to_string() }
-    }
-}
 
 pub(super) fn agent_file(toml: &str, origin: &str) -> Result<AgentFile> {
     let toml = &plain_characters(toml);
@@ -180,75 +165,4 @@ fn search(table: &Entry<'_>) -> Result<Search, Fault> {
         }
     }
     Ok(Search::with_beam(search, beam).with_unknown(unknown))
-}
-
-/// A key and its value.
-struct Entry<'a> {
-    /// The key, [folded](names::fold).
-    name: String,
-    key: &'a Spanned<std::borrow::Cow<'a, str>>,
-    value: &'a Spanned<DeValue<'a>>,
-}
-
-/// The entries of a table in the order of the text. No two keys may be spellings of one name.
-fn entries<'a>(table: &'a DeTable<'a>) -> Result<Vec<Entry<'a>>, Fault> {
-    let entry = |(key, value): (&'a Spanned<_>, _)| Entry {
-        name: names::fold(AsRef::as_ref(key.get_ref())),
-        key,
-        value,
-    };
-    let mut entries: Vec<_> = table.iter().map(entry).collect();
-    entries.sort_by_key(|entry| entry.key.span().start);
-    let mut seen = std::collections::HashSet::new();
-    if let Some(again) = entries.iter().find(|entry| !seen.insert(&entry.name)) {
-        return Err(again.fault(format!("`{}` is given twice", text::excerpt(&again.name))));
-    }
-    Ok(entries)
-}
-
-fn folded<'a>(value: &'a Spanned<DeValue<'a>>) -> Result<Spanned<DeValue<'a>>, Fault> {
-    let entry = |entry: Entry<'a>| {
-        Ok((Spanned::new(entry.key.span(), entry.name.into()), folded(entry.value)?))
-    };
-    let inner = match value.get_ref() {
-        DeValue::Table(table) => {
-            DeValue::Table(entries(table)?.into_iter().map(entry).collect::<Result<_, Fault>>()?)
-        }
-        DeValue::Array(list) => DeValue::Array(list.iter().map(folded).collect::<Result<_, _>>()?),
-        other => other.clone(),
-    };
-    Ok(Spanned::new(value.span(), inner))
-}
-
-impl<'a> Entry<'a> {
-    fn fault(&self, cause: impl Display) -> Fault {
-        Fault::new(self.key.span(), cause)
-    }
-
-    fn read<T: Deserialize<'a>>(&self) -> Result<T, Fault> {
-        self.read_from(self.value.clone())
-    }
-
-    /// [`read`](Self::read), with every key within it [folded](names::fold).
-    fn read_table<T: Deserialize<'a>>(&self) -> Result<T, Fault> {
-        self.read_from(folded(self.value)?)
-    }
-
-    fn read_from<T: Deserialize<'a>>(&self, value: Spanned<DeValue<'a>>) -> Result<T, Fault> {
-        T::deserialize(ValueDeserializer::from(value)).map_err(|error| {
-            let cause = format!("`{}`: {}", self.name, text::in_plain_words(error.message()));
-            Fault::new(error.span().unwrap_or(self.key.span()), cause)
-        })
-    }
-
-    fn one_of<T: Copy>(&self, kind: &str, table: &[(&str, T)]) -> Result<T, Fault> {
-        names::look_up(kind, &self.read::<String>()?, table).map_err(|cause| self.fault(cause))
-    }
-
-    fn entries(&self) -> Result<Vec<Entry<'a>>, Fault> {
-        match self.value.get_ref() {
-            DeValue::Table(table) => entries(table),
-            _ => Err(self.fault(format!("`{0}` must be a table: write `[{0}]`", self.name))),
-        }
-    }
 }

@@ -37,7 +37,8 @@ fn tables(judge: &Judge) -> Table {
     if !judge.weights.is_empty() {
         tables.insert("weights".into(), Value::Table(weights.collect()));
     }
-    tables.extend(judge.model().and_then(|model| Table::try_from(model).ok()).unwrap_or_default());
+    tables
+        .extend(judge.learned().and_then(|model| Table::try_from(model).ok()).unwrap_or_default());
     tables
 }
 

@@ -16,6 +16,7 @@ use crate::AgentFile;
 use crate::error::{Error, Result};
 use dealer::{Dealer, Turn};
 use table::Table;
+pub(crate) use table::step_on_all_threads;
 
 /// Which games to play.
 #[derive(Clone, Debug)]
@@ -190,8 +191,6 @@ impl Arena {
         self.pool.install(work)
     }
 }
-
-pub(crate) use table::step_on_all_threads;
 
 /// The cores that this process may use.
 pub(crate) fn cores() -> NonZeroUsize {

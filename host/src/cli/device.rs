@@ -2,7 +2,7 @@
 
 use clap::{Args, Subcommand};
 use lanefall_engine::Rules;
-use lanefall_engine::link::{GameSetup, PROTOCOL, Settings};
+use lanefall_engine::link::{GameSetup, PROTOCOL, PlaySettings};
 use serde::Serialize;
 
 use super::export::Label;
@@ -11,7 +11,7 @@ use super::output::{Output, note};
 use super::play::{MoveLine, print_ending};
 use crate::agent_file::lookahead_name;
 use crate::bench::PLACEMENTS_PER_PIECE;
-use crate::device::Device;
+use crate::device::RemoteDevice;
 use crate::error::{Error, Result};
 use crate::format::{counted, number, table};
 use crate::rules::describe;
@@ -53,7 +53,7 @@ pub(super) struct GameOnBoard {
 impl DeviceCommand {
     pub fn run(self, out: &mut Output) -> Result<()> {
         match self {
-            Self::Info(board) => info(&Device::open(&board.port)?, out),
+            Self::Info(board) => info(&RemoteDevice::open(&board.port)?, out),
             Self::Play(command) => command.play(out),
             Self::Bench(command) => command.bench(out),
         }
@@ -81,12 +81,12 @@ struct InfoReport<'a> {
     lines: u64,
 }
 
-fn info(device: &Device, out: &mut Output) -> Result<()> {
+fn info(device: &RemoteDevice, out: &mut Output) -> Result<()> {
     let (info, agent) = (&device.info, &device.info.agent);
-    let Settings { rules, search } = device.settings()?;
+    let PlaySettings { rules, search } = device.settings()?;
 
     let report = InfoReport {
-        board: info.model.name(),
+        board: info.hardware.name(),
         firmware: &info.version,
         protocol: PROTOCOL,
         flash_used: info.flash_used,
@@ -146,8 +146,8 @@ struct BenchReport {
 
 impl GameOnBoard {
     /// Connects, and lays the flags over the settings of the board's agent.
-    fn prepare(&self) -> Result<(Device, Settings, GameSetup)> {
-        let device = Device::open(&self.board.port)?;
+    fn prepare(&self) -> Result<(RemoteDevice, PlaySettings, GameSetup)> {
+        let device = RemoteDevice::open(&self.board.port)?;
         if let Some(problem) = device.info.agent.fallback {
             note(format_args!("note: the board plays its built-in agent, because {problem}"));
         }
@@ -179,16 +179,16 @@ impl GameOnBoard {
         if micros == 0.0 {
             return Err(Error::failed("the game was too short for the board's timer"));
         }
-        let (model, rate) = (device.info.model, ending.pieces as f64 / micros * 1e6);
+        let (hardware, rate) = (device.info.hardware, ending.pieces as f64 / micros * 1e6);
         let is_countable =
             is_greedy && !settings.rules.set().has_buttons() && !settings.rules.has_hold();
         let report = BenchReport {
-            board: model.name(),
+            board: hardware.name(),
             pieces: ending.pieces,
             seconds: micros / 1e6,
             pieces_per_second: rate,
             placements_per_second: is_countable.then(|| (rate * PLACEMENTS_PER_PIECE).round()),
-            cycles_per_move: (f64::from(model.megahertz()) * 1e6 / rate).round(),
+            cycles_per_move: (f64::from(hardware.megahertz()) * 1e6 / rate).round(),
         };
         out.print(&report, || report.text())
     }

@@ -24,7 +24,7 @@ use crate::{AgentFile, Games, Summary};
 /// Measure an agent over many games
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  lanefall eval dt10 --height 10 --games 1000\n  lanefall eval champion --time 10m"
+    after_help = "Examples:\n  lanefall eval dt10 --height 10 --games 1000\n  lanefall eval champion --time 1m"
 )]
 pub(super) struct Eval {
     /// A built-in agent or an agent file
@@ -131,11 +131,17 @@ impl Eval {
         let seconds = start.elapsed().as_secs_f64();
 
         let (name, outcomes) = (printable(&self.agent.to_string_lossy()), &results.outcomes[0]);
+        let summary = Summary::of(outcomes);
         self.plots.write(
-            || Chart::of_games(format!("{name}, {}", describe(games.rules)), outcomes),
+            || {
+                Chart::of_games(
+                    format!("{name}, {}", describe(games.rules)),
+                    outcomes,
+                    summary.mean_score,
+                )
+            },
             rows(outcomes),
         )?;
-        let summary = Summary::of(outcomes);
         let simd = self.trial.work.backend().name();
         let interrupted = results.stopped;
         out.print(&Report { summary, simd, interrupted, results: outcomes }, || {

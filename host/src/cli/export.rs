@@ -27,7 +27,7 @@ pub(super) struct Export {
 impl Export {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let image = self.source.image()?;
-        self.source.check_output(&self.out)?;
+        atomic::check_outputs([&self.out], [&self.source.agent])?;
         atomic::write(&self.out, &image)?;
         print_stored(&image, &format!("written to {}", self.out.display()), out)
     }
@@ -37,17 +37,13 @@ impl Export {
 #[derive(Args)]
 pub(super) struct Source {
     /// A built-in agent, an agent file or an image
-    agent: PathBuf,
+    pub agent: PathBuf,
 
     #[command(flatten)]
     play: PlayFlags,
 }
 
 impl Source {
-    pub fn check_output(&self, path: &PathBuf) -> Result<()> {
-        atomic::check_outputs([path], [&self.agent])
-    }
-
     pub fn image(&self) -> Result<Vec<u8>> {
         device::image::make(&self.agent, |own| self.play.settings(own))
     }

@@ -13,7 +13,9 @@ use super::output::Output;
 use crate::agent_file::{Judge, Learned};
 use crate::error::{Error, Result};
 use crate::format::{number, table};
-use crate::regression::{self, Choices, Errors, MAX_LEAVES, Method, Row, Samples, boost, csv_file};
+use crate::regression::{
+    self, Choices, Errors, FitMethod, MAX_LEAVES, Row, Samples, boost, csv_file,
+};
 use crate::{AgentFile, atomic};
 
 /// The most leaves in all, which keeps an agent of three models within the size of a file.
@@ -25,7 +27,7 @@ const MAX_MODEL: u64 = 400_000;
     lanefall fit lasso --data level_19.csv --level 19 --from slow.toml --out both.toml")]
 pub(super) struct Fit {
     /// How to fit
-    method: Method,
+    method: FitMethod,
 
     /// Surfaces to learn from: the heights `col0` to `col9`, and the label `eval`
     #[arg(long, value_name = "CSV")]
@@ -77,7 +79,7 @@ pub(super) struct Fit {
 
 #[derive(Serialize)]
 struct Report {
-    method: Method,
+    method: FitMethod,
     train_rows: u64,
     test_rows: u64,
     train_r2: f64,
@@ -97,9 +99,9 @@ impl Fit {
     fn choices(&self) -> Result<Choices> {
         let Self { alpha, max_depth, min_leaf, trees, leaves, method, .. } = *self;
         let (is_boost, has_trees) =
-            (method == Method::Boost, matches!(method, Method::Tree | Method::Boost));
+            (method == FitMethod::Boost, matches!(method, FitMethod::Tree | FitMethod::Boost));
         let fault = [
-            (alpha.is_some() && method != Method::Lasso, "--alpha is for `lasso`".into()),
+            (alpha.is_some() && method != FitMethod::Lasso, "--alpha is for `lasso`".into()),
             (
                 max_depth.or(min_leaf).is_some() && !has_trees,
                 "--max-depth and --min-leaf are for `tree` and `boost`".into(),

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use clap::Args;
-use lanefall_engine::link::{GameSetup, Settings};
+use lanefall_engine::link::{GameSetup, PlaySettings};
 use lanefall_engine::{Backend, Rules, Search, Unknown};
 
 use crate::agent_file::LOOKAHEADS;
@@ -83,8 +83,8 @@ impl PlayFlags {
     }
 
     /// Lays the flags over an image's own settings.
-    pub fn settings(&self, own: Settings) -> Result<Settings> {
-        Ok(Settings { rules: self.rules(own.rules)?, search: self.search(own.search) })
+    pub fn settings(&self, own: PlaySettings) -> Result<PlaySettings> {
+        Ok(PlaySettings { rules: self.rules(own.rules)?, search: self.search(own.search) })
     }
 
     /// Opens an agent, and lets the flags win over its settings.
@@ -117,7 +117,7 @@ pub(super) struct GameFlags {
 
 impl GameFlags {
     /// Game 0 of the seed, as a board is told of it.
-    pub fn setup(&self, settings: Settings) -> GameSetup {
+    pub fn setup(&self, settings: PlaySettings) -> GameSetup {
         GameSetup {
             settings: settings.to_bytes(),
             seed: self.seed.unwrap_or_default(),

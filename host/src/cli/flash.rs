@@ -7,7 +7,7 @@ use clap::{ArgGroup, Args};
 use super::export::{Source, print_stored};
 use super::output::{Output, progress_bar};
 use crate::atomic;
-use crate::device::{Device, uf2};
+use crate::device::{RemoteDevice, uf2};
 use crate::error::Result;
 
 /// Store an agent on a board
@@ -37,15 +37,14 @@ impl Flash {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let image = self.source.image()?;
         if let Some(port) = &self.port {
-            let mut device = Device::open(port)?;
+            let mut device = RemoteDevice::open(port)?;
             let bar = progress_bar(2 * image.len() as u64, "bytes");
             device.store(&image, |bytes| bar.inc(bytes as u64))?;
             drop(bar);
             print_stored(&image, &format!("stored on {port}, and read back"), out)?;
         }
         if let Some(path) = &self.uf2 {
-            self.source.check_output(path)?;
-            atomic::check_outputs([path], &self.firmware)?;
+            atomic::check_outputs([path], self.firmware.iter().chain([&self.source.agent]))?;
             atomic::write(path, &uf2::for_pico(&image, self.firmware.as_deref())?)?;
             let with = if self.firmware.is_some() { ", with the firmware" } else { "" };
             print_stored(&image, &format!("written to {}{with}", path.display()), out)?;

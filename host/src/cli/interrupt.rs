@@ -2,26 +2,28 @@
 
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use signal_hook::consts::SIGINT;
+use signal_hook::flag;
 
 use crate::error::{Error, Result};
 
-static REQUESTED: AtomicBool = AtomicBool::new(false);
+static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// Catches Ctrl-C from now on.
 pub(super) fn catch() -> Result<()> {
-    let handler = || {
-        if REQUESTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(1);
-        }
-    };
-    ctrlc::set_handler(handler).map_err(|e| Error::failed(format!("cannot catch Ctrl-C: {e}")))
+    // In this order, so that the first finds the flag still down.
+    flag::register_conditional_shutdown(SIGINT, 1, REQUESTED.clone())
+        .and_then(|_| flag::register(SIGINT, REQUESTED.clone()))
+        .map(drop)
+        .map_err(|error| Error::failed(format!("cannot catch Ctrl-C: {error}")))
 }
 
 /// Breaks once Ctrl-C has been pressed.
 pub(super) fn check() -> ControlFlow<()> {
-    if REQUESTED.load(Ordering::Relaxed) {
-        ControlFlow::Break(())
-    } else {
-        ControlFlow::Continue(())
+    match REQUESTED.load(Ordering::Relaxed) {
+        true => ControlFlow::Break(()),
+        false => ControlFlow::Continue(()),
     }
 }

@@ -66,20 +66,17 @@ impl Report {
             if results.stopped {
                 return Err(Error::failed("interrupted; nothing was written"));
             }
-            runs.push(Tested {
-                name: path.display().to_string(),
-                history,
-                outcomes: results.outcomes.remove(0),
-            });
+            let (name, outcomes) = (path.display().to_string(), results.outcomes.remove(0));
+            runs.push(Tested { name, history, summary: Summary::of(&outcomes), outcomes });
         }
         drop(bar);
 
-        let mean_score = |run: &Tested| Summary::of(&run.outcomes).mean_score;
-        let best =
-            runs.iter().fold(
-                &runs[0],
-                |best, run| if mean_score(run) > mean_score(best) { run } else { best },
-            );
+        let mut best = &runs[0];
+        for run in &runs {
+            if run.summary.mean_score > best.summary.mean_score {
+                best = run;
+            }
+        }
         let (agent, mut game) = (best.history.agent.agent(), self.games(&best.history).start(0));
         let mut scenes = vec![Scene::new(&game)];
         while !game.is_over() && scenes.len() <= REPLAY {

@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 /// How long to wait before sending a request again.
 const RETRY: Duration = Duration::from_millis(250);
 
-/// How long a board may be silent. [`Model::check`](lanefall_engine::link::Model::check) keeps its
+/// How long a board may be silent. [`Hardware::check`](lanefall_engine::link::Hardware::check) keeps its
 /// searches well within this.
 const PATIENCE: Duration = Duration::from_secs(6);
 

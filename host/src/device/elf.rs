@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use lanefall_engine::link::Model;
+use lanefall_engine::link::Hardware;
 use object::LittleEndian as Le;
 use object::elf::{EM_ARM, FileHeader32, PT_LOAD};
 use object::read::elf::{FileHeader, ProgramHeader};
@@ -15,12 +15,12 @@ use crate::error::{Error, Result};
 const SIZE_LIMIT: u64 = 256 << 20;
 
 /// The contents of a board's flash, from its first address to the end of the firmware.
-pub(super) fn flatten(path: &Path, model: Model) -> Result<Vec<u8>> {
+pub(super) fn flatten(path: &Path, hardware: Hardware) -> Result<Vec<u8>> {
     let mut elf = Vec::new();
     File::open(path)
         .and_then(|file| file.take(SIZE_LIMIT).read_to_end(&mut elf))
         .map_err(|error| Error::input(format!("cannot read {}: {error}", path.display())))?;
-    let board = model.name();
+    let board = hardware.name();
     let refuse = |cause: &str| {
         Error::input(format!(
             "{}: {cause}; `firmware/build {board}` makes the file",
@@ -29,7 +29,7 @@ pub(super) fn flatten(path: &Path, model: Model) -> Result<Vec<u8>> {
     };
     let segments = segments(&elf).ok_or_else(|| refuse("it is not a whole 32-bit Arm ELF file"))?;
 
-    let region = model.firmware_flash();
+    let region = hardware.firmware_flash();
     let misplaced = || refuse(&format!("it is not laid out for the flash of the {board}"));
     if !segments.iter().any(|&(address, _)| address == region.start) {
         return Err(misplaced());

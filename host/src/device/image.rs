@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use lanefall_engine::link::{Settings, write_image};
+use lanefall_engine::link::{PlaySettings, write_image};
 use lanefall_engine::{Agent, Image, ImageError, Rules, Search};
 
 use crate::agent_file::{BUILT_IN, SIZE_LIMIT, check_rules};
@@ -11,9 +11,13 @@ use crate::error::{Error, Result};
 use crate::{AgentFile, names};
 
 /// The image of a built-in agent, an agent file or another image, with its settings adjusted.
-pub(crate) fn make(agent: &Path, adjust: impl Fn(Settings) -> Result<Settings>) -> Result<Vec<u8>> {
+pub(crate) fn make(
+    agent: &Path,
+    adjust: impl Fn(PlaySettings) -> Result<PlaySettings>,
+) -> Result<Vec<u8>> {
     let write = |name: &str, rules: Rules, agent: Agent<'_>| {
-        let Settings { rules, search } = adjust(Settings { rules, search: agent.search() })?;
+        let PlaySettings { rules, search } =
+            adjust(PlaySettings { rules, search: agent.search() })?;
         check_rules(&agent, rules)?;
         let mut bytes = Vec::new();
         write_image(name, rules, &agent.with_search(search), &mut bytes);

@@ -7,19 +7,19 @@ pub(crate) mod uf2;
 
 use std::ops::ControlFlow;
 
-use lanefall_engine::link::{CHUNK, Ending, GameSetup, Info, Moves, Reply, Request, Settings};
+use lanefall_engine::link::{CHUNK, Ending, GameSetup, Info, Moves, PlaySettings, Reply, Request};
 
 use crate::error::{Error, Result};
 use connection::Connection;
 
 /// A board that has answered.
-pub(crate) struct Device {
+pub(crate) struct RemoteDevice {
     connection: Connection,
     /// What it said at first.
     pub info: Info,
 }
 
-impl Device {
+impl RemoteDevice {
     pub fn open(port: &str) -> Result<Self> {
         let mut connection = Connection::open(port)?;
         match connection.ask(&Request::Info)? {
@@ -29,9 +29,9 @@ impl Device {
     }
 
     /// The settings of the agent in play.
-    pub fn settings(&self) -> Result<Settings> {
+    pub fn settings(&self) -> Result<PlaySettings> {
         let newer = "the board's agent has settings that need a newer `lanefall`";
-        Settings::from_bytes(self.info.agent.settings).map_err(|_| Error::failed(newer))
+        PlaySettings::from_bytes(self.info.agent.settings).map_err(|_| Error::failed(newer))
     }
 
     /// Stores an image and reads it back. `progress` is told of the bytes that go either way.
@@ -82,7 +82,9 @@ impl Device {
     /// Has the board set up a game, which it plays as it is asked to [`advance`](Self::advance).
     pub fn start(&mut self, setup: GameSetup) -> Result<()> {
         self.order(&Request::Start(setup))?;
-        if Settings::from_bytes(setup.settings).is_ok_and(|settings| settings.search.depth() > 2) {
+        if PlaySettings::from_bytes(setup.settings)
+            .is_ok_and(|settings| settings.search.depth() > 2)
+        {
             self.connection.expect_long_thoughts();
         }
         Ok(())

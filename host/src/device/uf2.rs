@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use lanefall_engine::Image;
-use lanefall_engine::link::{Model, Refusal};
+use lanefall_engine::link::{Hardware, Refusal};
 
 use super::elf;
 use crate::error::{Error, Result};
@@ -22,19 +22,24 @@ const SECTOR: usize = 4096;
 
 /// A file that stores an image, and the firmware from an ELF file if one is given.
 pub(crate) fn for_pico(image: &[u8], firmware: Option<&Path>) -> Result<Vec<u8>> {
-    let model = Model::Pico;
-    check(image, model).map_err(|cause| Error::input(format!("the Pico would refuse: {cause}")))?;
-    let firmware = firmware.map(|path| elf::flatten(path, model)).transpose()?.unwrap_or_default();
-    Ok(encode(&[(model.firmware_flash().start, &firmware), (model.agent_flash().start, image)]))
+    let hardware = Hardware::Pico;
+    check(image, hardware)
+        .map_err(|cause| Error::input(format!("the Pico would refuse: {cause}")))?;
+    let firmware =
+        firmware.map(|path| elf::flatten(path, hardware)).transpose()?.unwrap_or_default();
+    Ok(encode(&[
+        (hardware.firmware_flash().start, &firmware),
+        (hardware.agent_flash().start, image),
+    ]))
 }
 
-fn check(image: &[u8], model: Model) -> Result<(), Refusal> {
-    let (length, capacity) = (image.len() as u32, model.agent_flash().len() as u32);
+fn check(image: &[u8], hardware: Hardware) -> Result<(), Refusal> {
+    let (length, capacity) = (image.len() as u32, hardware.agent_flash().len() as u32);
     if length > capacity {
         return Err(Refusal::TooLarge { length, capacity });
     }
     let image = Image::parse(image)?;
-    model.check(&image.agent(), image.rules())
+    hardware.check(&image.agent(), image.rules())
 }
 
 /// Takes runs of bytes, each with the address of a sector.

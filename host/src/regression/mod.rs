@@ -26,7 +26,7 @@ const CLEARS: [f64; 4] = [0.03, 0.06, 0.09, 0.25];
 /// A way to fit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Method {
+pub(crate) enum FitMethod {
     /// Least squares, with backward elimination
     Ols,
     /// The lasso, with its penalty chosen by cross-validation
@@ -53,7 +53,7 @@ pub(crate) struct Choices {
 }
 
 /// Fits a model, and fills in the `choices` that were left open.
-pub(crate) fn fit(method: Method, samples: &Samples, choices: &mut Choices) -> SurfaceTable {
+pub(crate) fn fit(method: FitMethod, samples: &Samples, choices: &mut Choices) -> SurfaceTable {
     let linear = |(bias, weights): (f64, [f64; PREDICTORS])| {
         let used = predictor_names()
             .into_iter()
@@ -66,10 +66,10 @@ pub(crate) fn fit(method: Method, samples: &Samples, choices: &mut Choices) -> S
         }
     };
     let model = match method {
-        Method::Ols => linear(linear::least_squares(samples)),
-        Method::Lasso => linear(linear::lasso(samples, &mut choices.alpha)),
-        Method::Tree => tree::fit(samples, choices),
-        Method::Boost => boost::fit(samples, choices),
+        FitMethod::Ols => linear(linear::least_squares(samples)),
+        FitMethod::Lasso => linear(linear::lasso(samples, &mut choices.alpha)),
+        FitMethod::Tree => tree::fit(samples, choices),
+        FitMethod::Boost => boost::fit(samples, choices),
     };
     SurfaceTable { hole_cost: HOLE_COST, clears: CLEARS, ..model }
 }

@@ -41,14 +41,14 @@ impl Split {
     }
 }
 
-struct Branch {
+struct Joint {
     mean: f64,
     /// With the place of the first child; the second follows it.
     split: Option<(Split, usize)>,
 }
 
 /// The root comes first.
-pub(super) struct Tree(Vec<Branch>);
+pub(super) struct Tree(Vec<Joint>);
 
 /// A leaf that could be split.
 struct Bud {
@@ -75,7 +75,7 @@ impl Tree {
                         Bud { split, members, depth, histogram },
                     );
                 }
-                tree.0.push(Branch { mean: sum / rows.max(1.0), split: None });
+                tree.0.push(Joint { mean: sum / rows.max(1.0), split: None });
             }
             let has_room = (tree.0.len() as u64).div_ceil(2) < limits.leaves;
             let Some(((_, place), bud)) = buds.pop_last().filter(|_| has_room) else { return tree };
@@ -104,10 +104,10 @@ impl Tree {
 
     /// The mean of each node on a sample's way from the root to its leaf.
     pub fn path(&self, sample: &Sample) -> impl Iterator<Item = f64> {
-        let child = |branch: &&Branch| {
-            branch.split.map(|(split, first)| &self.0[first + usize::from(split.is_above(sample))])
+        let child = |joint: &&Joint| {
+            joint.split.map(|(split, first)| &self.0[first + usize::from(split.is_above(sample))])
         };
-        std::iter::successors(self.0.first(), child).map(|branch| branch.mean)
+        std::iter::successors(self.0.first(), child).map(|joint| joint.mean)
     }
 
     /// Appends the tree as the engine reads it, with its values times `scale`.
@@ -117,7 +117,7 @@ impl Tree {
     }
 
     fn write_from(&self, place: usize, scale: f64, out: &mut Vec<[u8; 4]>) {
-        let (own, Branch { mean, split }) = (out.len(), &self.0[place]);
+        let (own, Joint { mean, split }) = (out.len(), &self.0[place]);
         out.push(Node::Leaf(SurfaceTable::quantise(scale * mean)).to_bytes());
         if let &Some((Split { predictor, threshold }, first)) = split {
             self.write_from(first, scale, out);

@@ -16,9 +16,6 @@ const COLOURS: [u32; 10] = [
 const INK: RGBColor = RGBColor(52, 58, 72);
 const GRID: RGBColor = RGBColor(228, 231, 237);
 
-/// A series with more is thinned evenly.
-const MOST_POINTS: usize = 2000;
-
 /// The pixels of a line of the legend, and of one of its letters.
 const LINE: i32 = 17;
 const LETTER: usize = 7;
@@ -49,11 +46,9 @@ pub(crate) struct Chart {
 }
 
 impl Chart {
-    /// The score of each game, and their mean.
-    pub fn of_games(title: String, outcomes: &[Outcome]) -> Self {
-        let mean = outcomes.iter().map(|game| game.score as f64).sum::<f64>()
-            / outcomes.len().max(1) as f64;
-        let stride = outcomes.len().div_ceil(MOST_POINTS).max(1);
+    /// The score of each game, and their `mean`.
+    pub fn of_games(title: String, outcomes: &[Outcome], mean: f64) -> Self {
+        let stride = stride(outcomes.len());
         let name = if stride == 1 { "a game".into() } else { format!("1 game in {stride}") };
         let games =
             (0..outcomes.len()).step_by(stride).map(|nth| (nth as f64, outcomes[nth].score as f64));
@@ -111,11 +106,7 @@ impl Chart {
             // Beyond ten, the colours come again, fainter.
             let [_, red, green, blue] = COLOURS[nth % 10].to_be_bytes();
             let colour = RGBColor(red, green, blue).mix(1.0 / (1 + nth / 10) as f64);
-            let points = series
-                .points
-                .iter()
-                .copied()
-                .step_by(series.points.len().div_ceil(MOST_POINTS).max(1));
+            let points = series.points.iter().copied().step_by(stride(series.points.len()));
             if series.mark == Mark::Dots || series.points.len() < 10 {
                 chart.draw_series(
                     points.clone().map(|point| Circle::new(point, 3, colour.mix(0.7).filled())),
@@ -130,6 +121,11 @@ impl Chart {
         }
         Ok(root.present()?)
     }
+}
+
+/// The step that thins some points evenly, to as many as a plot can show.
+fn stride(points: usize) -> usize {
+    points.div_ceil(2000).max(1)
 }
 
 /// From the least to the greatest, and never empty.

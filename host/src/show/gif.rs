@@ -13,7 +13,7 @@ use indicatif::HumanCount;
 use lanefall_engine::{Piece, WIDTH};
 
 use super::Scene;
-use super::scene::{BACKGROUND, COLOURS, Colour, lying, toward};
+use super::scene::{BACKGROUND, COLOURS, Colour, EMPTY_CELL, lying, toward};
 
 /// In pixels.
 const CELL: i32 = 14;
@@ -30,7 +30,7 @@ const FIGURE: u8 = 17;
 const SAME: u8 = 18;
 
 fn palette() -> Vec<Colour> {
-    let rest = [BACKGROUND, [34, 37, 49], [132, 140, 164], [236, 239, 246], BACKGROUND];
+    let rest = [BACKGROUND, EMPTY_CELL, [132, 140, 164], [236, 239, 246], BACKGROUND];
     [&COLOURS[..], &COLOURS.map(|own| toward(own, [255; 3])), &rest].concat()
 }
 

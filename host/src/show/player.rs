@@ -5,12 +5,12 @@ use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use lanefall_engine::link::{GameSetup, MoveRecord, Settings};
+use lanefall_engine::link::{GameSetup, MoveRecord, PlaySettings};
 use lanefall_engine::unstable::{self, Contribution, contributions};
 use lanefall_engine::{Agent, Game, Image, Move};
 
 use super::Scene;
-use crate::device::Device;
+use crate::device::RemoteDevice;
 use crate::error::{Error, Result};
 
 /// After this long, moves that are still owed are let go, so that the picture keeps moving.
@@ -30,10 +30,10 @@ pub(crate) struct Still {
 
 pub(crate) struct Player {
     pub image: Vec<u8>,
-    pub settings: Settings,
+    pub settings: PlaySettings,
     pub setup: GameSetup,
     /// If it is a board that chooses the moves.
-    pub device: Option<Device>,
+    pub device: Option<RemoteDevice>,
 }
 
 impl Player {
@@ -81,7 +81,7 @@ impl Player {
 fn step(
     game: &mut Game,
     agent: &Agent<'_>,
-    device: Option<&mut Device>,
+    device: Option<&mut RemoteDevice>,
     reported: &mut VecDeque<MoveRecord>,
 ) -> Result<Option<Move>> {
     let Some(device) = device else { return Ok(game.step(agent)) };

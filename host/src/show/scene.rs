@@ -6,6 +6,7 @@ use lanefall_engine::{Game, Move, Outcome, Piece, Placement, WIDTH};
 pub(super) type Colour = [u8; 3];
 
 pub(super) const BACKGROUND: Colour = [22, 24, 32];
+pub(super) const EMPTY_CELL: Colour = [34, 37, 49];
 
 /// The usual colour of each of `Piece::ALL`.
 pub(super) const COLOURS: [Colour; 7] = [

@@ -28,11 +28,9 @@ pub(super) struct Evolution {
 impl Evolution {
     /// Gives `None` for a method that does not ask and tell.
     pub fn new(settings: &Settings, random: &mut Random) -> Option<Self> {
-        let start = Start {
-            smoothing: settings.cmaes.map_or(0.0, |own| own.smoothing),
-            ..Start::new(settings.features.len(), settings.starting_point(), settings.population)
-        };
-        let optimiser = AnyOptimiser::new(settings.method, &start, random)?;
+        let start =
+            Start::new(settings.features.len(), settings.starting_point(), settings.population);
+        let optimiser = AnyOptimiser::new(settings.method, &start, settings.cmaes, random)?;
         let games = match settings.method {
             Method::KothurGa => settings.games,
             _ => noise::first(settings.games),

@@ -33,6 +33,11 @@ pub(super) trait Learner {
 
     /// The agents to choose the result from, the best guess first. Only after a step.
     fn finalists(&self, settings: &Settings) -> Vec<AgentFile>;
+
+    /// What a user must be told of those agents.
+    fn caveat(&self) -> Option<String> {
+        None
+    }
 }
 
 /// Any learner, in a form that serialises.
@@ -48,8 +53,8 @@ pub(super) enum AnyLearner {
 
 impl AnyLearner {
     pub fn new(settings: &Settings, random: &mut Random) -> Self {
-        if let Some(network) = settings.network {
-            return Self::Value(Box::new(ValueIteration::new(settings, network, random)));
+        if let Some(own) = settings.value {
+            return Self::Value(Box::new(ValueIteration::new(settings, own, random)));
         }
         if let Some(own) = &settings.dqn {
             return Self::Dqn(Box::new(Dqn::new(settings, own.clone(), random)));

@@ -67,9 +67,7 @@ impl Lpi {
         let mut equations = Equations::new(self.value.len());
         let mut moves = Vec::new();
         while !game.is_over() {
-            if watcher(Progress::default()).is_break() {
-                return Err(Stopped::Interrupted);
-            }
+            watcher(Progress::default()).continue_value().ok_or(Stopped::Interrupted)?;
             while moves.len() < STRETCH
                 && let Some(played) = game.step(agent)
             {

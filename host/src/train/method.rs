@@ -4,7 +4,7 @@ use lanefall_engine::{Feature, RuleSet, Rules, Search};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CmaesSettings, DqnSettings, NetworkSettings, NeuroSettings, Objective, Settings, features,
+    CmaesSettings, DqnSettings, NeuroSettings, Objective, Settings, ValueSettings, features,
 };
 
 /// A way to train. A published one is reached through its preset.
@@ -90,7 +90,7 @@ impl Method {
             seed: 0,
             time: None,
             from: None,
-            network: None,
+            value: None,
             cmaes: None,
             dqn: None,
             neuro: None,
@@ -115,8 +115,8 @@ impl Method {
             Self::Value => {
                 // Weights for survival know too little of scoring to leave any placement out.
                 let margin = if for_score { 1e6 } else { 16.0 };
-                let network = Some(NetworkSettings { width: 64, boards: 500_000, margin });
-                Settings { features: features::DT.into(), generations: Some(20), network, ..common }
+                let value = Some(ValueSettings { width: 64, boards: 500_000, margin });
+                Settings { features: features::DT.into(), generations: Some(20), value, ..common }
             }
             Self::Dqn => Settings {
                 features: features::DQN.into(),

@@ -1,7 +1,7 @@
 //! Decides how many games a candidate plays.
 //!
-//! While candidates differ by much more than their luck does, a few games rank them. As they improve and converge, luck takes over, and
-//! they need more.
+//! While candidates differ by much more than their luck does, a few games rank them. As they
+//! improve and converge, luck takes over, and they need more.
 
 use lanefall_engine::Outcome;
 

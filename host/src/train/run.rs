@@ -9,8 +9,9 @@ use crate::AgentFile;
 use crate::error::Result;
 
 /// How a run ended.
-pub(crate) enum Ending {
-    Finished(Conclusion),
+pub(crate) enum RunEnd {
+    /// With whatever else the user must be told.
+    Finished(Conclusion, Option<String>),
     /// With the best guess so far, if a generation was finished.
     Stopped(Stopped, Option<AgentFile>),
 }
@@ -40,9 +41,9 @@ impl Run {
         mut self,
         referee: &mut Referee<'_>,
         mut report: impl FnMut(&Generation) -> ControlFlow<()>,
-    ) -> Result<Ending> {
+    ) -> Result<RunEnd> {
         if let Some(conclusion) = self.state.result {
-            return Ok(Ending::Finished(conclusion));
+            return Ok(RunEnd::Finished(conclusion, self.state.trainer.caveat()));
         }
         let Settings { generations, time, .. } = self.state.trainer.settings;
         let (start, earlier) = (Instant::now(), self.state.seconds);
@@ -76,11 +77,11 @@ impl Run {
         };
         let conclusion = self.state.result.insert(Conclusion { agent, measured }).clone();
         self.save(None)?;
-        Ok(Ending::Finished(conclusion))
+        Ok(RunEnd::Finished(conclusion, self.state.trainer.caveat()))
     }
 
-    fn stopped(mut self, why: Stopped) -> Ending {
-        Ending::Stopped(why, self.state.trainer.best_so_far())
+    fn stopped(mut self, why: Stopped) -> RunEnd {
+        RunEnd::Stopped(why, self.state.trainer.best_so_far())
     }
 
     fn save(&mut self, played: Option<&Generation>) -> Result<()> {

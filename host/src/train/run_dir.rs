@@ -30,7 +30,6 @@ pub(super) struct Checkpoint {
     /// The time that the run has taken.
     pub seconds: f64,
     pub log_bytes: u64,
-    #[serde(default)]
     pub milestones: Vec<Milestone>,
     /// Once the run is finished.
     pub result: Option<Conclusion>,

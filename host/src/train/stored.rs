@@ -1,5 +1,14 @@
 //! How settings of the engine's types are written in a run directory: as their flags take them.
 
+use std::num::NonZeroU8;
+
+use lanefall_engine::{Feature, Rules, Search};
+
+use crate::agent_file::{LOOKAHEADS, lookahead_name};
+use crate::rules::RuleFlags;
+use crate::train::features as sets;
+use crate::{AgentFile, names};
+
 /// Makes a module for `#[serde(with)]` from a conversion each way.
 macro_rules! stored_as {
     ($module:ident: $type:ty => $stored:ty, $to:expr, $from:expr) => {
@@ -21,15 +30,6 @@ macro_rules! stored_as {
         }
     };
 }
-
-use std::num::NonZeroU8;
-
-use lanefall_engine::{Feature, Rules, Search};
-
-use crate::agent_file::{LOOKAHEADS, lookahead_name};
-use crate::rules::RuleFlags;
-use crate::train::features as sets;
-use crate::{AgentFile, names};
 
 type Features = Vec<Feature>;
 

@@ -120,6 +120,11 @@ impl Trainer {
         Ok((file, measured))
     }
 
+    /// See [`Learner::caveat`](super::learner::Learner::caveat).
+    pub(super) fn caveat(&mut self) -> Option<String> {
+        self.learner.get().caveat()
+    }
+
     /// The best guess so far, once there has been a generation to guess from.
     pub(super) fn best_so_far(&mut self) -> Option<AgentFile> {
         let guess =

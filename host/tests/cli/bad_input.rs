@@ -60,7 +60,7 @@ fn each_is_refused_by_name() {
 
 #[test]
 fn no_output_replaces_an_input_or_another_output() {
-    let sandbox = crate::support::Sandbox::new();
+    let sandbox = Sandbox::new();
     sandbox.write("kept", "[weights]\nholes = -1");
     for command in [
         "fit ols --data kept --out ./kept",

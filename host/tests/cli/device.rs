@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::time::Duration;
 
-use lanefall::engine::link::{Frame, Model, Receiver, Reply};
+use lanefall_engine::link::{Frame, Hardware, Receiver, Reply};
 use lanefall_firmware::mock::{MockFlash, MockPort, MockVitals};
 use lanefall_firmware::{Device, Slots};
 use serialport::{SerialPort, TTYPort};
@@ -27,7 +27,7 @@ fn talk(arguments: &str, mut answer: impl FnMut(&[u8]) -> Vec<u8>) -> Ran {
 /// Boots a board, which turns the bytes that it gets into those that it sends.
 fn board(flash: &mut MockFlash) -> impl FnMut(&[u8]) -> Vec<u8> {
     let port = MockPort::default();
-    let slots = Slots::open(flash, Model::Microbit);
+    let slots = Slots::open(flash, Hardware::Microbit);
     let mut device = Device::new(port.clone(), slots, MockVitals::default());
     move |bytes| {
         port.send(bytes);

@@ -4,7 +4,7 @@ use lanefall::AgentFile;
 use lanefall::engine::{Backend, Caps, Game, GameId, Rules};
 use serde_json::json;
 
-use crate::support::{list, number, run};
+use crate::support::{assert_same_on_any_work, list, number, run};
 
 #[test]
 fn the_arena_plays_each_game_as_it_would_go_alone() {
@@ -30,15 +30,7 @@ fn the_arena_plays_each_game_as_it_would_go_alone() {
 #[test]
 fn lookahead_is_the_same_on_any_threads() {
     for search in ["--depth 2", "--depth 3 --beam 3 --lookahead worst"] {
-        let results = |work| {
-            let command =
-                format!("eval kothur --games 2 --height 6 --max-pieces 60 {search} {work}");
-            run(&(command + " --json")).json()["results"].take()
-        };
-        let expected = results("--threads 1");
-        for work in ["--threads 2", "--threads 5", "--simd scalar"] {
-            assert_eq!(results(work), expected, "{search} {work}");
-        }
+        assert_same_on_any_work(&format!("kothur --games 2 --height 6 --max-pieces 60 {search}"));
     }
 }
 

@@ -61,6 +61,7 @@ fn bad_input_is_refused_and_nothing_is_written() {
         ("export dt20", &["--out"][..]),
         ("export dt2 --out a.bin", &["did you mean `dt20`"]),
         ("export dt20 --out no/a.bin", &["directory does not exist"]),
+        ("eval good.bin", &["good.bin is an image"]),
         ("flash dt20", &["--port", "--uf2"]),
         ("flash dt20 --port p --uf2 a.uf2", &["cannot be used with"]),
         ("flash dt20 --port p --firmware f", &["cannot be used with"]),

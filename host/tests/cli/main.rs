@@ -13,6 +13,7 @@ mod images;
 mod learners;
 #[cfg(unix)]
 mod manual;
+mod model_files;
 mod networks;
 mod rules;
 mod run_dirs;

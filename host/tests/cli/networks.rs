@@ -1,22 +1,13 @@
 //! Value networks: their files, their strength and their training.
 
-use lanefall::AgentFile;
-
-use crate::support::{Sandbox, list, number, run};
+use crate::support::{Sandbox, assert_same_on_any_work, list, number, run};
 
 const SAMPLE: &str = include_str!("../data/network-v1.toml");
 const IMAGE: &[u8] = include_bytes!("../data/network-v1.bin");
 
 #[test]
 fn format_1_opens_whole_and_plays_as_it_always_did() {
-    let sandbox = Sandbox::new();
-    sandbox.write("stored.toml", SAMPLE);
-    sandbox.write("stored.bin", IMAGE);
-    AgentFile::parse(SAMPLE, "v1").unwrap().save(sandbox.path("rewritten.toml")).unwrap();
-    for agent in ["stored.toml", "rewritten.toml", "stored.bin"] {
-        sandbox.run(&format!("export {agent} --out a.bin")).text();
-        assert!(std::fs::read(sandbox.path("a.bin")).unwrap() == IMAGE, "{agent}");
-    }
+    let sandbox = Sandbox::with_sample(SAMPLE, IMAGE);
     // On its own height, and on one where it sees only the top of the stack.
     for (height, lines) in [(5, 1947), (8, 5010)] {
         let report = sandbox.run(&format!("eval stored.toml --height {height} --json")).json();
@@ -50,14 +41,7 @@ fn a_bad_network_is_refused_with_the_cause() {
 #[test]
 fn games_are_the_same_on_any_threads_and_back_end() {
     for game in ["champion10 --height 7 --games 40", "champion --games 2 --depth 2 --beam 3"] {
-        let results = |work| {
-            run(&format!("eval {game} --max-pieces 300 {work} --json")).json()["results"].take()
-        };
-        let expected = results("--threads 1");
-        assert_eq!(
-            (results("--threads 3"), results("--simd scalar")),
-            (expected.clone(), expected)
-        );
+        assert_same_on_any_work(&format!("{game} --max-pieces 300"));
     }
 }
 

@@ -4,7 +4,7 @@ use lanefall::AgentFile;
 use lanefall::engine::{Image, RuleSet};
 use serde_json::json;
 
-use crate::support::{Sandbox, list, number, run};
+use crate::support::{Sandbox, assert_same_on_any_work, list, number, run};
 
 #[test]
 fn games_are_the_same_on_any_threads_and_back_end() {
@@ -14,15 +14,7 @@ fn games_are_the_same_on_any_threads_and_back_end() {
         "champion --rules marathon --hold",
         "dt20 --preview 2 --depth 3 --beam 2",
     ] {
-        let results = |work| {
-            run(&format!("eval {game} --games 3 --max-pieces 60 {work} --json")).json()["results"]
-                .take()
-        };
-        let expected = results("--threads 1");
-        assert_eq!(
-            (results("--threads 4"), results("--simd scalar")),
-            (expected.clone(), expected)
-        );
+        assert_same_on_any_work(&format!("{game} --games 3 --max-pieces 60"));
     }
 }
 
@@ -100,9 +92,7 @@ fn training_one_speed_keeps_the_others() {
         ["a.toml", "b.toml"].map(|name| sandbox.read(name).parse::<toml::Table>().unwrap());
     assert!(["rules", "weights", "level_29"].iter().all(|&key| old[key] == new[key]));
     assert_eq!(new["level_19"]["weights"].as_table().unwrap().len(), 10);
-    let command = new["provenance"]["command"].as_str().unwrap();
-    sandbox.run(&(command.replace("lanefall ", "") + " --out c.toml")).text();
-    assert_eq!(sandbox.read("b.toml"), sandbox.read("c.toml"));
+    sandbox.make_again("b.toml");
 }
 
 #[test]

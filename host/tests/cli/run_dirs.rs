@@ -132,18 +132,24 @@ fn a_full_disk_leaves_the_last_checkpoint_whole() {
     assert_eq!(sandbox.read("a.toml"), sandbox.read("b.toml"));
 }
 
+const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data");
+
+fn copy_of(sample: &Path) -> Sandbox {
+    let sandbox = Sandbox::new();
+    for name in ["settings.json", "checkpoint.json", "log.jsonl", "agent.toml"] {
+        fs::copy(sample.join(name), sandbox.path(name)).unwrap();
+    }
+    sandbox
+}
+
 /// Each sample was killed in mid-run. `agent.toml` beside it is what the unbroken run gave.
 #[test]
 fn format_1_resumes_to_the_same_agent() {
-    let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/runs-v1");
-    let samples: Vec<_> =
-        fs::read_dir(samples).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let samples = fs::read_dir(Path::new(DATA).join("runs-v1")).unwrap();
+    let samples: Vec<_> = samples.map(|entry| entry.unwrap().path()).collect();
     assert_eq!(samples.len(), METHODS.len());
     for sample in samples {
-        let sandbox = Sandbox::new();
-        for name in ["settings.json", "checkpoint.json", "log.jsonl"] {
-            fs::copy(sample.join(name), sandbox.path(name)).unwrap();
-        }
+        let sandbox = copy_of(&sample);
         let played = sandbox.run("train --run-dir . --resume --out a.toml --json").json_lines();
         assert_ne!(played[0]["generation"], 0, "{sample:?}");
         let play = |text: String| {
@@ -151,9 +157,17 @@ fn format_1_resumes_to_the_same_agent() {
             file.remove("provenance");
             file
         };
-        let expected = fs::read_to_string(sample.join("agent.toml")).unwrap();
-        assert!(play(sandbox.read("a.toml")) == play(expected), "{sample:?}");
+        assert!(play(sandbox.read("a.toml")) == play(sandbox.read("agent.toml")), "{sample:?}");
     }
+}
+
+#[test]
+fn a_finished_run_of_format_1_gives_its_agent_and_its_report() {
+    let sandbox = copy_of(&Path::new(DATA).join("finished-run-v1"));
+    assert_eq!(sandbox.run("train --run-dir . --resume --out a.toml --json").text(), "");
+    assert_eq!(sandbox.read("a.toml"), sandbox.read("agent.toml"));
+    sandbox.run("report . --games 2 --out r.html").text();
+    assert!(sandbox.read("r.html").contains("--from dt10"));
 }
 
 #[cfg(not(feature = "mpi"))]

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::process::Command;
 
+use lanefall::AgentFile;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -65,6 +66,31 @@ impl Sandbox {
         names
     }
 
+    /// Stores a sample as `stored.toml`, and checks that it, a rewrite of it and its image all export
+    /// as that image.
+    #[track_caller]
+    pub fn with_sample(text: &str, image: &[u8]) -> Self {
+        let sandbox = Self::new();
+        sandbox.write("stored.toml", text);
+        sandbox.write("stored.bin", image);
+        AgentFile::parse(text, "sample").unwrap().save(sandbox.path("rewritten.toml")).unwrap();
+        for agent in ["stored.toml", "rewritten.toml", "stored.bin"] {
+            sandbox.run(&format!("export {agent} --out a.bin")).text();
+            assert!(std::fs::read(sandbox.path("a.bin")).unwrap() == image, "{agent}");
+        }
+        sandbox
+    }
+
+    /// Checks that the command in an agent's provenance makes the same file, and gives that command.
+    #[track_caller]
+    pub fn make_again(&self, agent: &str) -> String {
+        let file: toml::Table = self.read(agent).parse().unwrap();
+        let command = file["provenance"]["command"].as_str().unwrap();
+        self.run(&(command.replace("lanefall ", "") + " --out again.toml")).text();
+        assert_eq!(self.read(agent), self.read("again.toml"));
+        command.into()
+    }
+
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_lanefall"));
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
@@ -124,4 +150,14 @@ pub fn number(value: &Value) -> f64 {
 
 pub fn list(value: &Value) -> &[Value] {
     value.as_array().unwrap_or_else(|| panic!("{value} is not a list"))
+}
+
+/// Checks that some games of `eval` do not depend on how the work is done.
+#[track_caller]
+pub fn assert_same_on_any_work(games: &str) {
+    let results = |work| run(&format!("eval {games} {work} --json")).json()["results"].take();
+    let expected = results("--threads 1");
+    for work in ["--threads 2", "--threads 5", "--simd scalar"] {
+        assert_eq!(results(work), expected, "{games} {work}");
+    }
 }

@@ -31,9 +31,7 @@ fn the_command_in_the_provenance_makes_the_file_again() {
     let file: toml::Table = sandbox.read("a.toml").parse().unwrap();
     assert_eq!(file["weights"].as_table().unwrap().len(), 6);
     assert!(file["provenance"]["lines_per_death"].is_float());
-    let command = file["provenance"]["command"].as_str().unwrap();
-    sandbox.run(&(command.replace("lanefall ", "") + " --out b.toml")).text();
-    assert_eq!(sandbox.read("a.toml"), sandbox.read("b.toml"));
+    sandbox.make_again("a.toml");
 }
 
 #[test]
@@ -74,11 +72,8 @@ fn a_run_from_an_agent_starts_near_it_with_its_features() {
 fn a_timed_run_ends_and_records_a_command_that_repeats_it() {
     let sandbox = Sandbox::new();
     sandbox.run(&format!("train {} --time 200ms --out a.toml", METHODS[2])).text();
-    let file: toml::Table = sandbox.read("a.toml").parse().unwrap();
-    let command = file["provenance"]["command"].as_str().unwrap();
+    let command = sandbox.make_again("a.toml");
     assert!(command.contains("--generations") && !command.contains("--time"), "{command}");
-    sandbox.run(&(command.replace("lanefall ", "") + " --out b.toml")).text();
-    assert_eq!(sandbox.read("a.toml"), sandbox.read("b.toml"));
 }
 
 #[test]

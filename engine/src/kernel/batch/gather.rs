@@ -12,9 +12,9 @@ use crate::lanes::{BoardLanes, Isa, MAX_LANES, Sums};
 
 /// One drop in one lane: 16 times the number of the drop, plus the lane.
 #[derive(Clone, Copy)]
-pub(super) struct Mark(u16);
+pub(super) struct MarkedDrop(u16);
 
-impl Mark {
+impl MarkedDrop {
     #[inline(always)]
     fn drop(self) -> usize {
         usize::from(self.0 / 16)
@@ -37,14 +37,14 @@ pub(super) struct Gathered<L> {
 impl<L: BoardLanes> Batch<L> {
     /// Hands `work` all the marked drops, a vector at a time.
     #[inline(always)]
-    pub(super) fn for_marked(&mut self, work: impl Fn(&mut Self, &[Mark])) {
-        let mut pending = [Mark(0); MAX_LANES];
+    pub(super) fn for_marked(&mut self, work: impl Fn(&mut Self, &[MarkedDrop])) {
+        let mut pending = [MarkedDrop(0); MAX_LANES];
         let mut count = 0;
         // Four drops to a word, because each of these loops ends on a mispredicted branch.
         for word in 0..self.drops.len().div_ceil(4) {
             let masks = self.marked[4 * word..][..4].iter().rev();
             for bit in set_bits(masks.fold(0, |bits, &mask| bits << 16 | u64::from(mask))) {
-                pending[count] = Mark((64 * word + bit) as u16);
+                pending[count] = MarkedDrop((64 * word + bit) as u16);
                 count += 1;
                 if count == L::LANES {
                     work(self, &pending[..count]);
@@ -58,7 +58,7 @@ impl<L: BoardLanes> Batch<L> {
     }
 
     #[inline(always)]
-    pub(super) fn gather(&self, marks: &[Mark]) -> Gathered<L> {
+    pub(super) fn gather(&self, marks: &[MarkedDrop]) -> Gathered<L> {
         let [mut codes, mut y] = [L::splat(self.isa(), 0); 2];
         for (slot, &mark) in marks.iter().enumerate() {
             codes.set(slot, mark.0.into());
@@ -76,13 +76,13 @@ impl<L: BoardLanes> Batch<L> {
     }
 
     #[inline(always)]
-    pub(super) fn set_value(&mut self, mark: Mark, value: i32) {
+    pub(super) fn set_value(&mut self, mark: MarkedDrop, value: i32) {
         L::set_sum(&mut self.drops[mark.drop()].value, mark.lane(), value);
     }
 
     /// Evaluates drops from scratch.
     #[inline(always)]
-    pub(super) fn redo(&mut self, marks: &[Mark]) {
+    pub(super) fn redo(&mut self, marks: &[MarkedDrop]) {
         let isa = self.isa();
         isa.enter(
             #[inline(always)]

@@ -1,7 +1,7 @@
 //! Lets value networks judge the drops that come near the best weighted sum of their lane.
 
 use super::Batch;
-use super::gather::{Gathered, Mark};
+use super::gather::{Gathered, MarkedDrop};
 use crate::Spin;
 use crate::kernel::afterstates::{field, stack};
 use crate::kernel::{FATAL, Query, is_fatal, lose, network};
@@ -17,7 +17,7 @@ pub(in crate::kernel) enum Need {
 }
 
 /// The networks of a batch, and what they see of the boards in their lanes.
-struct Judges<'a, L> {
+struct Networks<'a, L> {
     networks: [Option<&'a Network<'a>>; MAX_LANES],
     heights: L,
     /// See [`Header::kept_in_sight`](crate::network::Header::kept_in_sight).
@@ -37,7 +37,7 @@ impl<L: BoardLanes> Batch<L> {
             #[inline(always)]
             || {
                 let stacks = stack(&self.parent);
-                let mut judges = Judges { networks: [None; _], heights: stacks, kept: stacks };
+                let mut own = Networks { networks: [None; _], heights: stacks, kept: stacks };
                 // A drop must beat its lane's bar. Without a network, none can.
                 let mut bars = L::Sums::splat(isa, i32::MAX);
                 // A board that is too high for its lane must not take a pick out of its table.
@@ -46,14 +46,14 @@ impl<L: BoardLanes> Batch<L> {
                     if let Some(network) = query.evaluator.network().filter(|_| !is_fatal(best)) {
                         let header = &network.header;
                         L::set_sum(&mut bars, lane, best - header.margin - 1);
-                        judges.networks[lane] = Some(network);
-                        judges.heights.set(lane, header.height.into());
+                        own.networks[lane] = Some(network);
+                        own.heights.set(lane, header.height.into());
                         let kept = header.kept_in_sight(stacks.get(lane) as u8, rows);
-                        judges.kept.set(lane, kept.into());
+                        own.kept.set(lane, kept.into());
                     }
                 }
                 self.mark_shortlists(bars, need);
-                self.for_marked(|batch, marks| batch.judge(marks, &judges));
+                self.for_marked(|batch, marks| batch.judge(marks, &own));
             },
         );
     }
@@ -77,13 +77,13 @@ impl<L: BoardLanes> Batch<L> {
     }
 
     #[inline(always)]
-    fn judge(&mut self, marks: &[Mark], judges: &Judges<'_, L>) {
+    fn judge(&mut self, marks: &[MarkedDrop], own: &Networks<'_, L>) {
         self.isa().enter(
             #[inline(always)]
             || {
                 let Gathered { cells, played, sources } = self.gather(marks);
-                let (mut boards, heights) = (field(&cells), judges.heights.permute(sources));
-                let top = stack(&boards).max(judges.kept.permute(sources));
+                let (mut boards, heights) = (field(&cells), own.heights.permute(sources));
+                let top = stack(&boards).max(own.kept.permute(sources));
                 let unseen = top.saturating_sub(heights);
                 if unseen.any() {
                     let mut cells = cells;
@@ -94,7 +94,7 @@ impl<L: BoardLanes> Batch<L> {
                 }
                 let picks = network::picks(boards, heights);
                 for (slot, &mark) in marks.iter().enumerate() {
-                    let Some(network) = judges.networks[mark.lane()] else { continue };
+                    let Some(network) = own.networks[mark.lane()] else { continue };
                     let (lines, unseen) = (played.lines.get(slot), unseen.get(slot));
                     let extra = network.header.extra(lines as u8, Spin::None, unseen as u8);
                     self.set_value(mark, network.value::<L>(&picks, slot) + extra);

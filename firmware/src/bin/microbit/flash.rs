@@ -5,12 +5,12 @@ use core::ops::Range;
 use core::sync::atomic::{Ordering, compiler_fence};
 use core::{ptr, slice};
 
-use lanefall_engine::link::Model;
+use lanefall_engine::link::Hardware;
 use lanefall_firmware::Flash;
 use nrf51_hal::pac::NVMC;
 use nrf51_hal::pac::nvmc::config::WEN_A;
 
-const REGION: Range<u32> = Model::Microbit.agent_flash();
+const REGION: Range<u32> = Hardware::Microbit.agent_flash();
 
 pub struct AgentFlash(pub NVMC);
 

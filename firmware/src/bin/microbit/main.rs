@@ -8,7 +8,7 @@ mod clock;
 mod flash;
 mod serial;
 
-use lanefall_engine::link::Model;
+use lanefall_engine::link::Hardware;
 use lanefall_firmware::runtime::{self, Inbox};
 use lanefall_firmware::{Device, Slots, Vitals};
 use nrf51_hal::{Clocks, pac};
@@ -16,7 +16,7 @@ use nrf51_hal::{Clocks, pac};
 struct Microbit(clock::Clock);
 
 impl Vitals for Microbit {
-    const MODEL: Model = Model::Microbit;
+    const HARDWARE: Hardware = Hardware::Microbit;
 
     fn micros(&self) -> u64 {
         self.0.micros()
@@ -38,7 +38,7 @@ fn main() -> ! {
     Clocks::new(chip.CLOCK).enable_ext_hfosc();
 
     let port = Inbox(serial::start(chip.UART0, chip.GPIO));
-    let slots = Slots::open(flash::AgentFlash(chip.NVMC), Model::Microbit);
+    let slots = Slots::open(flash::AgentFlash(chip.NVMC), Hardware::Microbit);
     let vitals = Microbit(clock::Clock::start(chip.TIMER0));
     runtime::run(&mut Device::new(port, slots, vitals), |_| {})
 }

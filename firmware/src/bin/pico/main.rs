@@ -9,7 +9,7 @@ mod screen;
 mod serial;
 
 use cortex_m::peripheral::syst::SystClkSource;
-use lanefall_engine::link::{BAUD_RATE, Model};
+use lanefall_engine::link::{BAUD_RATE, Hardware};
 use lanefall_firmware::runtime::{self, Inbox};
 use lanefall_firmware::{Device, ReadOnly, Vitals};
 use rp2040_hal::fugit::RateExtU32;
@@ -29,7 +29,7 @@ const TICK_MICROS: u32 = 10_000;
 struct Pico(Timer);
 
 impl Vitals for Pico {
-    const MODEL: Model = Model::Pico;
+    const HARDWARE: Hardware = Hardware::Pico;
 
     fn micros(&self) -> u64 {
         self.0.get_counter().ticks()
@@ -64,7 +64,7 @@ fn main() -> ! {
         gpio::Pins::new(chip.IO_BANK0, chip.PADS_BANK0, Sio::new(chip.SIO).gpio_bank0, resets);
 
     core.SYST.set_clock_source(SystClkSource::Core);
-    core.SYST.set_reload(TICK_MICROS * Model::Pico.megahertz() - 1);
+    core.SYST.set_reload(TICK_MICROS * Hardware::Pico.megahertz() - 1);
     core.SYST.clear_current();
     core.SYST.enable_interrupt();
     core.SYST.enable_counter();
@@ -88,7 +88,7 @@ fn main() -> ! {
 }
 
 fn agent_flash() -> &'static [u8] {
-    let region = Model::Pico.agent_flash();
+    let region = Hardware::Pico.agent_flash();
     let start = core::ptr::with_exposed_provenance(region.start as usize);
     // SAFETY: The region is mapped flash, which only the boot ROM writes.
     unsafe { core::slice::from_raw_parts(start, region.len()) }

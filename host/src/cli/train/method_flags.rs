@@ -124,7 +124,7 @@ impl MethodFlags {
         }
         lay_over! {
             "the method `cmaes`", cmaes: smoothing;
-            "the method `value`", network: width boards margin;
+            "the method `value`", value: width boards margin;
             "the methods `dqn` and `neuro`", dqn: layers;
             "the method `dqn`", dqn: episodes updates batch replay learning_rate discount exploration final_exploration;
             "the method `neuro`", neuro: layers noise patches mutation_rate elite parents;

@@ -15,16 +15,17 @@ use super::output::{Output, note, progress_bar};
 use crate::atomic;
 use crate::error::{Error, Result};
 use crate::format::{counted, number, score, strength};
-use crate::train::{Ending, Generation, Objective, Referee, Run, RunDir, Stopped};
+use crate::train::{Generation, Objective, Referee, Run, RunDir, RunEnd, Stopped};
 use settings::TrainFlags;
 
 /// Train an agent
 ///
-/// The defaults shown are those of the optimisers. `lpi` plays 100 games a generation. `cmaes` takes 100
-/// generations, `value` 20, `dqn` 16 under marathon on its own features, and `neuro` 1000 of 8 games under nes.
+/// The defaults shown are those of the optimisers. `lpi` plays 100 games a generation. `cmaes`
+/// takes 100 generations, `value` 20, `dqn` 16 under marathon on its own features, and `neuro` 1000 of
+/// 8 games under nes.
 #[derive(Args)]
 #[command(after_help = "Examples:\n  lanefall train --out agent.toml\n  \
-    lanefall train cmaes --features dt,surface --time 8h --run-dir night --resume --out agent.toml")]
+    lanefall train cmaes --features dt,surface --time 5m --run-dir long --resume --out agent.toml")]
 pub(super) struct Train {
     /// The agent file to write
     #[arg(long, value_name = "FILE")]
@@ -84,7 +85,7 @@ impl Train {
 
         let path = self.out.display();
         match ending {
-            Ending::Finished(done) => {
+            RunEnd::Finished(done, caveat) => {
                 done.agent.save(&self.out)?;
                 let games = counted(done.measured.games, "fresh game");
                 let (what, figure) = match objective {
@@ -92,9 +93,12 @@ impl Train {
                     Objective::Score => ("Mean score", score(&done.measured)),
                 };
                 note(format_args!("Wrote {path}. {what} in {games}: {figure}"));
+                if let Some(caveat) = caveat {
+                    note(format_args!("warning: {caveat}"));
+                }
                 printed
             }
-            Ending::Stopped(why, agent) => {
+            RunEnd::Stopped(why, agent) => {
                 let why = match why {
                     Stopped::Interrupted => "interrupted",
                     Stopped::Diverged => {

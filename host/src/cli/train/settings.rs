@@ -144,7 +144,7 @@ impl TrainFlags {
         let Some(judge) = from.map(|from| defaults.judge_of(&from.agent)) else {
             return Ok(defaults);
         };
-        match (judge.model(), &mut defaults.neuro) {
+        match (judge.learned(), &mut defaults.neuro) {
             (Some(Learned::Buttons(table)), Some(neuro)) => neuro.layers = table.hidden(),
             _ => defaults.features = judge.weights.iter().map(|weight| weight.0).collect(),
         }
@@ -155,7 +155,7 @@ impl TrainFlags {
         if self.population.is_some() && !settings.method.has_population() {
             return Err("--population makes no sense for a method that improves one agent".into());
         }
-        if settings.network.is_some() && settings.generations.is_none() {
+        if settings.value.is_some() && settings.generations.is_none() {
             return Err("`value` lowers its learning rate over its generations, so --time needs --generations".into());
         }
         if settings.games * settings.population as u64 > Games::MAX {
@@ -182,7 +182,7 @@ impl TrainFlags {
         let judge = settings.judge_of(agent);
         let is_trained =
             |&(feature, weight): &(_, f64)| weight != 0.0 && settings.features.contains(&feature);
-        match (&settings.neuro, judge.model()) {
+        match (&settings.neuro, judge.learned()) {
             _ if settings.dqn.is_some() => Err(
                 "`dqn` cannot start --from an agent, which has no replay; --resume a run instead"
                     .into(),

@@ -11,7 +11,7 @@ use lanefall_engine::Image;
 
 use super::flags::GameFlags;
 use super::output::{Output, progress_bar};
-use crate::device::{self, Device};
+use crate::device::{self, RemoteDevice};
 use crate::error::{Error, Result};
 use crate::rules::describe;
 use crate::show::player::Player;
@@ -48,7 +48,7 @@ impl Watch {
                 "`watch` draws on a terminal; `play` prints the moves instead",
             ));
         }
-        let mut device = self.port.as_deref().map(Device::open).transpose()?;
+        let mut device = self.port.as_deref().map(RemoteDevice::open).transpose()?;
         let held = device.as_mut().map(|device| {
             let length = device.info.agent.length;
             let bar = progress_bar(u64::from(length), "bytes");
@@ -63,7 +63,8 @@ impl Watch {
             )));
         }
         let settings = adjust(parsed.settings())?;
-        let place = device.as_ref().map(|device| format!(" on the {}", device.info.model.name()));
+        let place =
+            device.as_ref().map(|device| format!(" on the {}", device.info.hardware.name()));
         let title = format!("{name}{} · {}", place.unwrap_or_default(), describe(settings.rules));
 
         let player = Player { image, settings, setup: self.game.setup(settings), device };

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::Scene;
 use super::chart::{Chart, Series};
-use super::scene::COLOURS;
+use super::scene::{COLOURS, EMPTY_CELL};
 use crate::error::Result;
 use crate::format::{counted, score, strength};
 use crate::rules::describe;
@@ -20,13 +20,16 @@ pub(crate) struct Tested {
     pub name: String,
     pub history: History,
     pub outcomes: Vec<Outcome>,
+    pub summary: Summary,
 }
 
 /// The `replay` is of the run with that name.
 pub(crate) fn page(runs: &[Tested], replay: (&str, &[Scene])) -> Result<String> {
     let names: Vec<_> = runs.iter().map(|run| text::excerpt(&run.name)).collect();
     let weights = figures(runs.iter().filter_map(weights))?;
-    let games = runs.iter().map(|run| Chart::of_games(run.name.clone(), &run.outcomes));
+    let games = runs
+        .iter()
+        .map(|run| Chart::of_games(run.name.clone(), &run.outcomes, run.summary.mean_score));
     Ok(format!(
         include_str!("page.html"),
         title = escaped(&names.join(", ")),
@@ -40,8 +43,7 @@ pub(crate) fn page(runs: &[Tested], replay: (&str, &[Scene])) -> Result<String> 
             &weights
         },
         games = figures(games)?,
-        replay =
-            json!({ "colours": COLOURS, "scenes": replay.1.iter().map(scene).collect::<Vec<_>>() }),
+        replay = json!({ "colours": COLOURS, "empty": EMPTY_CELL, "scenes": replay.1.iter().map(scene).collect::<Vec<_>>() }),
         script = include_str!("replay.js"),
         version = env!("CARGO_PKG_VERSION"),
     ))
@@ -55,15 +57,14 @@ fn escaped(text: &str) -> String {
         .replace('"', "&quot;")
 }
 
-fn row(Tested { name, history, outcomes }: &Tested) -> String {
-    let summary = Summary::of(outcomes);
+fn row(Tested { name, history, summary, .. }: &Tested) -> String {
     let state = if history.is_finished { "" } else { ", unfinished" };
     let cells = [
         describe(history.settings.rules),
         format!("{}{state}", HumanCount(history.log.len() as u64)),
         format!("{}, {} capped", counted(summary.games, "game"), HumanCount(summary.capped)),
-        score(&summary),
-        strength(&summary),
+        score(summary),
+        strength(summary),
     ];
     let mut row = format!("<tbody><tr><th>{}</th>", escaped(name));
     for cell in cells {

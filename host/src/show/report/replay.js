@@ -9,8 +9,8 @@ const MILLISECONDS_A_MOVE = 110;
 /** @param {string} id */
 const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-/** @type {{colours: number[][], scenes: Scene[]}} */
-const { colours, scenes } = JSON.parse(element("replay").textContent ?? "");
+/** @type {{colours: number[][], empty: number[], scenes: Scene[]}} */
+const { colours, empty, scenes } = JSON.parse(element("replay").textContent ?? "");
 const board = /** @type {HTMLCanvasElement} */ (element("board"));
 const pen = /** @type {CanvasRenderingContext2D} */ (board.getContext("2d"));
 
@@ -28,7 +28,7 @@ function show(nth) {
   for (const [place, cell] of [...cells].entries()) {
     const row = Math.floor(place / COLUMNS);
     const isFull = !cells.slice(row * COLUMNS, (row + 1) * COLUMNS).includes(".");
-    const colour = cell === "." ? "#222531" : `rgb(${colours[Number(cell)]})`;
+    const colour = `rgb(${cell === "." ? empty : colours[Number(cell)]})`;
     pen.fillStyle = isFull ? "white" : colour;
     pen.fillRect((place % COLUMNS) * CELL + 2, row * CELL + 2, CELL - 4, CELL - 4);
   }

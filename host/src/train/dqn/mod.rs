@@ -93,14 +93,14 @@ impl Dqn {
 
     /// The integer network, with room for what the replay holds.
     fn table(&self, settings: &Settings) -> Result<DenseTable, Stopped> {
-        let (scales, mut inputs) = (scales(settings), Vec::new());
-        scale(&vec![100; scales.len()], &scales, &mut inputs);
+        let (scales, mut probe, mut inputs) = (scales(settings), Vec::new(), Vec::new());
+        scale(&vec![100; scales.len()], &scales, &mut probe);
         for place in (0..self.replay.len()).step_by(1 + self.replay.len() / 255) {
             scale(self.replay.get(place).state, &scales, &mut inputs);
         }
-        let is_sane = self.model.values(&inputs).iter().all(|value| value.abs() < LARGEST_VALUE);
-        let ranges =
-            self.model.ranges(&inputs[if self.replay.len() > 0 { scales.len() } else { 0 }..]);
+        let ranges = self.model.ranges(if inputs.is_empty() { &probe } else { &inputs });
+        let mut values = self.model.values(&probe).into_iter().chain(ranges.last().copied());
+        let is_sane = values.all(|value| value.abs() < LARGEST_VALUE);
         is_sane
             .then(|| quantise::quantise(&self.model, &settings.features, &scales, &ranges))
             .ok_or(Stopped::Diverged)
@@ -135,11 +135,12 @@ impl Dqn {
             let played = if explores { any_placement(&position, random) } else { best };
             // The published method learns from the move that it made, even a random one.
             let taught = if is_published { played } else { best };
+            let next = taught.map(inputs);
             if let Some(state) = &state {
-                let (reward, next) = (reward(settings, &position, taught), taught.map(inputs));
+                let reward = reward(settings, &position, taught);
                 self.replay.remember(Transition { state, reward, next: next.as_deref() }, capacity);
             }
-            state = played.map(inputs);
+            state = if played == taught { next } else { played.map(inputs) };
             unstable::play(&mut game, played);
         }
         self.episode += 1;
@@ -235,6 +236,11 @@ impl Learner for Dqn {
             .filter_map(|kept| judge(kept.1.clone()).ok())
             .map(|judge| settings.agent(judge))
             .collect()
+    }
+
+    fn caveat(&self) -> Option<String> {
+        let advice = "give it more --episodes or --generations";
+        (self.replay.count < WARM_UP).then(|| format!("the network is untrained, since learning starts after {WARM_UP} moves and the run made {}; {advice}", self.replay.count))
     }
 }
 

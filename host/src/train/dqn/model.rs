@@ -12,7 +12,7 @@ use crate::train::adam::{self, Adam};
 const LANES: usize = 32;
 
 /// A number for each sample.
-type Lanes = [f32; LANES];
+type Abreast = [f32; LANES];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Model {
@@ -87,7 +87,7 @@ impl Model {
 
     /// Shows `each` all the units, for [`LANES`] samples at a time. Spare lanes repeat the last.
     #[inline(always)]
-    fn each_batch(&self, inputs: &[f32], mut each: impl FnMut(&[Lanes])) {
+    fn each_batch(&self, inputs: &[f32], mut each: impl FnMut(&[Abreast])) {
         let (count, mut units) = (self.sizes[0], vec![[0.0; LANES]; self.sizes.iter().sum()]);
         for batch in inputs.chunks(LANES * count) {
             for (input, unit) in units[..count].iter_mut().enumerate() {
@@ -101,7 +101,7 @@ impl Model {
     }
 
     #[inline(always)]
-    fn forward(&self, mut units: &mut [Lanes]) {
+    fn forward(&self, mut units: &mut [Abreast]) {
         for (count, weights) in self.layers() {
             let (inputs, outputs) = units.split_at_mut(count);
             let floor = if outputs.len() == 1 { f32::NEG_INFINITY } else { 0.0 };
@@ -140,7 +140,7 @@ impl Model {
 
     /// Passes the slope of the output back through the units, and adds to each weight's `sums`.
     #[inline(always)]
-    fn backward(&self, units: &[Lanes], mut slopes: &mut [Lanes], sums: &mut [[f32; 8]]) {
+    fn backward(&self, units: &[Abreast], mut slopes: &mut [Abreast], sums: &mut [[f32; 8]]) {
         let mut end = self.weights.len();
         for &[count, outputs] in self.sizes.array_windows().rev() {
             let (below, own) = slopes.split_at_mut(slopes.len() - outputs);
@@ -170,7 +170,7 @@ impl Model {
 }
 
 #[inline(always)]
-fn add_products(sums: &mut [f32; 8], a: &Lanes, b: &Lanes) {
+fn add_products(sums: &mut [f32; 8], a: &Abreast, b: &Abreast) {
     let mut total = *sums;
     for (a, b) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
         for i in 0..8 {

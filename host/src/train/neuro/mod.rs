@@ -66,7 +66,8 @@ pub(super) struct Neuro {
 
 impl Neuro {
     pub fn new(settings: &Settings, own: NeuroSettings) -> Self {
-        let start = settings.from.as_ref().and_then(|from| settings.judge_of(&from.agent).model());
+        let start =
+            settings.from.as_ref().and_then(|from| settings.judge_of(&from.agent).learned());
         let survivors = if let Some(Learned::Buttons(table)) = start {
             vec![table.clone()]
         } else {

@@ -21,8 +21,7 @@ pub(crate) struct CmaesSettings {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(in crate::train) struct Cmaes {
-    #[serde(default)]
-    smoothing: f64,
+    own: CmaesSettings,
     mean: Point,
     step: f64,
     /// Kept at a mean diagonal of 1, so that `step` alone holds the scale.
@@ -34,10 +33,10 @@ pub(in crate::train) struct Cmaes {
 }
 
 impl Cmaes {
-    pub(super) fn new(start: &Start, random: &mut Random) -> Self {
+    pub(super) fn new(start: &Start, own: CmaesSettings, random: &mut Random) -> Self {
         let n = start.centre.len();
         Self {
-            smoothing: start.smoothing,
+            own,
             mean: start.centre.clone(),
             step: start.spread,
             covariance: (0..n).map(|i| (0..n).map(|j| f64::from(i == j)).collect()).collect(),
@@ -58,8 +57,8 @@ impl Cmaes {
         let variance = (0..n).map(|i| self.covariance[i][i]).sum::<f64>() / n as f64;
         self.covariance.iter_mut().flatten().for_each(|c| *c /= variance);
         for (i, row) in self.covariance.iter_mut().enumerate() {
-            row.iter_mut().for_each(|c| *c *= 1.0 - self.smoothing);
-            row[i] += self.smoothing;
+            row.iter_mut().for_each(|c| *c *= 1.0 - self.own.smoothing);
+            row[i] += self.own.smoothing;
         }
         self.covariance_path.iter_mut().for_each(|p| *p /= variance.sqrt());
         let length = length(&self.mean).max(f64::MIN_POSITIVE);

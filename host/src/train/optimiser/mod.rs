@@ -34,20 +34,13 @@ pub(super) struct Start {
     /// The standard deviation of each weight about it.
     pub spread: f64,
     pub population: usize,
-    /// See [`CmaesSettings`].
-    pub smoothing: f64,
 }
 
 impl Start {
     pub fn new(dimensions: usize, near: Option<Point>, population: usize) -> Self {
         // So that the whole step has a length of about 1, or about a fifth near an agent.
         let spread = if near.is_some() { 0.2 } else { 1.0 } / (dimensions as f64).sqrt();
-        Self {
-            centre: near.map_or_else(|| vec![0.0; dimensions], unit_length),
-            spread,
-            population,
-            smoothing: 0.0,
-        }
+        Self { centre: near.map_or_else(|| vec![0.0; dimensions], unit_length), spread, population }
     }
 
     fn is_warm(&self) -> bool {
@@ -74,12 +67,17 @@ pub(super) enum AnyOptimiser {
 
 impl AnyOptimiser {
     /// Gives `None` for a method that does not ask and tell.
-    pub fn new(method: Method, start: &Start, random: &mut Random) -> Option<Self> {
+    pub fn new(
+        method: Method,
+        start: &Start,
+        cmaes: Option<CmaesSettings>,
+        random: &mut Random,
+    ) -> Option<Self> {
         Some(match method {
             Method::Ga => Self::Ga(ga::Ga::new(start, random)),
             Method::KothurGa => Self::KothurGa(kothur::KothurGa::new(start, random)),
             Method::Cem => Self::Cem(cem::Cem::new(start, random)),
-            Method::Cmaes => Self::Cmaes(cmaes::Cmaes::new(start, random)),
+            Method::Cmaes => Self::Cmaes(cmaes::Cmaes::new(start, cmaes?, random)),
             Method::Pso => Self::Pso(pso::Pso::new(start, random)),
             _ => return None,
         })
@@ -108,6 +106,8 @@ mod tests {
     use super::*;
     use crate::algebra::dot;
 
+    const PLAIN: Option<CmaesSettings> = Some(CmaesSettings { smoothing: 0.0 });
+
     /// The best direction is known, the valley is narrow, and luck is as large as in real games.
     #[test]
     fn each_finds_a_hidden_direction_through_noise() {
@@ -115,7 +115,7 @@ mod tests {
         for method in [Method::Ga, Method::Cem, Method::Cmaes, Method::Pso] {
             let random = &mut Random::new(3);
             let mut optimiser =
-                AnyOptimiser::new(method, &Start::new(6, None, 60), random).unwrap();
+                AnyOptimiser::new(method, &Start::new(6, None, 60), PLAIN, random).unwrap();
             for _ in 0..60 {
                 let fitness = |point: Point| {
                     let errors = unit_length(point).into_iter().zip(&target).map(|(x, t)| x - t);
@@ -136,7 +136,7 @@ mod tests {
         for method in [Method::Ga, Method::KothurGa, Method::Cem, Method::Cmaes, Method::Pso] {
             for (dimensions, size, fitness) in [(1, 2, 0.0), (3, 3, 1.0), (4, 8, 0.0)] {
                 let (random, start) = (&mut Random::new(0), Start::new(dimensions, None, size));
-                let mut optimiser = AnyOptimiser::new(method, &start, random).unwrap();
+                let mut optimiser = AnyOptimiser::new(method, &start, PLAIN, random).unwrap();
                 for _ in 0..20_000 {
                     assert_eq!(optimiser.get().ask().len(), size);
                     optimiser.get().tell(&vec![fitness; size], random);

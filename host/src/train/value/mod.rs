@@ -37,7 +37,7 @@ const LEARNING_RATE: f64 = 0.002;
 
 /// The size of a value network, and the effort that goes into it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct NetworkSettings {
+pub(crate) struct ValueSettings {
     pub width: u16,
     /// The boards that a generation learns from.
     pub boards: u64,
@@ -47,27 +47,23 @@ pub(crate) struct NetworkSettings {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct ValueIteration {
-    network: NetworkSettings,
+    own: ValueSettings,
     model: Model,
     explorers: Vec<Explorer>,
     generation: u32,
 }
 
 impl ValueIteration {
-    pub fn new(settings: &Settings, network: NetworkSettings, random: &mut Random) -> Self {
+    pub fn new(settings: &Settings, own: ValueSettings, random: &mut Random) -> Self {
         let height = settings.rules.height().min(Header::MAX_HEIGHT);
-        let model = Model::new(
-            height,
-            network.width,
-            target::first_guess(settings.objective, height),
-            random,
-        );
+        let model =
+            Model::new(height, own.width, target::first_guess(settings.objective, height), random);
         let explorers = (0..EXPLORERS).map(|_| Explorer::new(random.fork())).collect();
-        Self { network, model, explorers, generation: 0 }
+        Self { own, model, explorers, generation: 0 }
     }
 
     fn judge(&self, settings: &Settings, filter: &Judge) -> Judge {
-        let table = quantise::quantise(&self.model, self.network.margin, settings);
+        let table = quantise::quantise(&self.model, self.own.margin, settings);
         filter.clone().with_network(table).expect("quantising leaves room in every sum")
     }
 
@@ -80,7 +76,7 @@ impl ValueIteration {
         random: &mut Random,
     ) -> ControlFlow<(), u64> {
         let filter = filter(settings);
-        let rounds = self.network.boards.div_ceil(BOARDS_A_ROUND as u64).max(2);
+        let rounds = self.own.boards.div_ceil(BOARDS_A_ROUND as u64).max(2);
         let largest_error = target::largest_error(settings.objective);
         let mut replay: Vec<Sample> = Vec::new();
         for round in 0..rounds {

@@ -12,14 +12,14 @@ use crate::{Agent, Evaluator, Rules};
 /// A board that the firmware runs on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub enum Model {
+pub enum Hardware {
     /// The BBC micro:bit v1: an nRF51822, with a Cortex-M0.
     Microbit,
     /// The Raspberry Pi Pico: an RP2040, with a Cortex-M0+.
     Pico,
 }
 
-impl Model {
+impl Hardware {
     /// The name that `firmware/build` takes.
     pub const fn name(self) -> &'static str {
         match self {

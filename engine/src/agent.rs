@@ -4,7 +4,7 @@ use core::cmp::Reverse;
 
 use crate::evaluator::{Branches, MAX_BRANCHES};
 use crate::kernel::Query;
-use crate::lookahead::{self, Fork, Lookahead, Node, ONE};
+use crate::lookahead::{self, Fork, Node, ONE, Searcher};
 use crate::{Backend, Evaluator, Placement, Position, RuleSet, Rules, Search};
 
 /// Chooses moves. The same agent makes the same choices on every processor and back end.
@@ -124,12 +124,12 @@ impl<'a> Agent<'a> {
     }
 
     fn expand(&self, position: &Position, fork: Fork<'_>, branches: &mut Branches) {
-        let lookahead = Lookahead {
+        let searcher = Searcher {
             evaluator: self.evaluator_at(position),
             search: self.search,
             backend: self.backend,
         };
-        lookahead.expand(
+        searcher.expand(
             &Node { position: *position, reward: 0 },
             self.search.depth(),
             fork,

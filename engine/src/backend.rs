@@ -231,15 +231,15 @@ impl Backend {
 
     /// The rows that the inputs of a network of some height pick for each of such boards.
     #[cfg(all(feature = "simd", feature = "unstable"))]
-    pub(crate) fn network_rows(
+    pub(crate) fn network_picks(
         self,
         boards: &[Columns],
         height: u8,
     ) -> crate::network::inputs::Picks {
-        dispatch!(self, simd => kernel::network::rows::<Narrow<_>>(Vector(simd), boards, height), {
+        dispatch!(self, simd => kernel::network::picks_of::<Narrow<_>>(Vector(simd), boards, height), {
             let mut all = [[0; _]; _];
             for (lane, board) in boards.chunks(1).enumerate() {
-                let own = kernel::network::rows::<Scalar>(Portable, board, height);
+                let own = kernel::network::picks_of::<Scalar>(Portable, board, height);
                 all.iter_mut().zip(own).for_each(|(all, own)| all[lane] = own[0]);
             }
             all

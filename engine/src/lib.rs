@@ -86,4 +86,4 @@ pub use placement::{Move, Placement, Spin};
 pub use position::Position;
 pub use randomizer::{GameId, Stream};
 pub use rules::{RuleSet, Rules, RulesError};
-pub use search::{DepthError, Search, Unknown};
+pub use search::{DepthError, Lookahead, Search};

@@ -5,7 +5,7 @@
 use crate::evaluator::{Branch, Branches, MAX_BRANCHES};
 use crate::kernel::{Query, is_fatal};
 use crate::lanes::MAX_LANES;
-use crate::{Backend, Evaluator, Piece, Position, Search, Unknown};
+use crate::{Backend, Evaluator, Lookahead, Piece, Position, Search};
 
 /// The sequences of pieces that the deepest search averages over.
 pub(crate) const ONE: i64 = 7i64.pow(Search::MAX_DEPTH as u32 - 1);
@@ -30,13 +30,13 @@ pub(crate) struct Node {
     pub reward: i32,
 }
 
-pub(crate) struct Lookahead<'a> {
+pub(crate) struct Searcher<'a> {
     pub evaluator: &'a Evaluator<'a>,
     pub search: Search,
     pub backend: Backend,
 }
 
-impl Lookahead<'_> {
+impl Searcher<'_> {
     /// Finds the placements within the beam, in tie order, and values them `depth` pieces deep.
     #[inline]
     pub fn expand(&self, node: &Node, depth: u8, fork: Fork<'_>, branches: &mut Branches) {
@@ -51,7 +51,7 @@ impl Lookahead<'_> {
             branches,
             self.search.beam().map_or(MAX_BRANCHES, |beam| MAX_BRANCHES.min(beam.get().into())),
         );
-        let is_batch = depth == 2 && self.suits_batches(&node.position);
+        let is_batch = depth == 2 && self.has_batched_replies(&node.position);
         fork(branches, &|branches| match is_batch {
             true => self.value_in_batches(node, branches),
             false => self.value_by_search(node, branches, depth - 1),
@@ -60,7 +60,7 @@ impl Lookahead<'_> {
 
     /// Whether the replies to a position's placements are unknown drops that the batch kernel judges.
     #[inline]
-    fn suits_batches(&self, Position { columns, rules, preview, .. }: &Position) -> bool {
+    fn has_batched_replies(&self, Position { columns, rules, preview, .. }: &Position) -> bool {
         let has_kernel = match self.evaluator.network() {
             Some(_) => self.backend.batches_networks(columns.stack() + 4, rules.height()),
             None => self.evaluator.has_drop_kernels(),
@@ -130,9 +130,9 @@ impl Lookahead<'_> {
                     (sum + value * i64::from(share), total + i64::from(share), worst.min(value));
             }
         }
-        match self.search.unknown() {
-            Unknown::Worst if losses(worst) == 0 => worst,
-            Unknown::Worst | Unknown::Mean => sum / total,
+        match self.search.lookahead() {
+            Lookahead::Worst if losses(worst) == 0 => worst,
+            Lookahead::Worst | Lookahead::Mean => sum / total,
         }
     }
 }

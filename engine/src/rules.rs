@@ -47,7 +47,7 @@ impl fmt::Display for RuleSet {
 /// use lanefall_engine::{RuleSet, Rules};
 ///
 /// assert_eq!(Rules::default(), Rules::classic(20)?);
-/// let killscreen = Rules::new(RuleSet::Nes).with_level(29)?.with_tap_hz(20)?;
+/// let killscreen = Rules::new(RuleSet::Nes).with_first_level(29)?.with_tap_hz(20)?;
 /// assert_eq!(killscreen.preview(), 1);
 /// assert!(Rules::default().with_tap_hz(20).is_err());
 /// # Ok::<(), lanefall_engine::RulesError>(())
@@ -148,7 +148,7 @@ impl Rules {
     }
 
     /// Sets the level that an NES game starts at.
-    pub fn with_level(self, level: u8) -> Result<Self, RulesError> {
+    pub fn with_first_level(self, level: u8) -> Result<Self, RulesError> {
         self.require(self.set == RuleSet::Nes)?;
         matches!(level, 0..=19 | 29)
             .then_some(Self { level, ..self })
@@ -203,7 +203,7 @@ impl Rules {
     }
 
     /// The level that a game starts at.
-    pub const fn level(self) -> u8 {
+    pub const fn first_level(self) -> u8 {
         self.level
     }
 

@@ -16,14 +16,14 @@ pub(crate) struct Standing {
 
 impl Standing {
     pub fn new(rules: Rules) -> Self {
-        let to_go = match (rules.set(), rules.level()) {
+        let to_go = match (rules.set(), rules.first_level()) {
             (RuleSet::Nes, 29) => 200,
             (RuleSet::Nes, start) => {
                 (10 * start + 10).min((10 * start).saturating_sub(50).max(100))
             }
             _ => 10,
         };
-        Self { level: rules.level().into(), to_go, combo: 0, back_to_back: false }
+        Self { level: rules.first_level().into(), to_go, combo: 0, back_to_back: false }
     }
 
     /// Counts a move, and gives what it scores.

@@ -1,4 +1,4 @@
-//! PlaySettings for looking ahead.
+//! Settings for looking ahead.
 
 use core::num::NonZeroU8;
 
@@ -6,7 +6,7 @@ use core::num::NonZeroU8;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
-pub enum Unknown {
+pub enum Lookahead {
     /// Takes the mean, by the odds of the randomizer.
     #[default]
     Mean,
@@ -22,9 +22,9 @@ pub enum Unknown {
 /// board, so fewer fatal pieces always wins.
 ///
 /// ```
-/// use lanefall_engine::{Search, Unknown};
+/// use lanefall_engine::{Search, Lookahead};
 ///
-/// let cautious = Search::to_depth(2)?.with_unknown(Unknown::Worst);
+/// let cautious = Search::to_depth(2)?.with_lookahead(Lookahead::Worst);
 /// assert_eq!(cautious.depth(), 2);
 /// # Ok::<(), lanefall_engine::DepthError>(())
 /// ```
@@ -32,7 +32,7 @@ pub enum Unknown {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Search {
     depth: u8,
-    unknown: Unknown,
+    lookahead: Lookahead,
     beam: Option<NonZeroU8>,
 }
 
@@ -44,7 +44,7 @@ pub struct DepthError(u8);
 
 impl Search {
     /// Looks at the piece in hand alone.
-    pub const GREEDY: Self = Self { depth: 1, unknown: Unknown::Mean, beam: None };
+    pub const GREEDY: Self = Self { depth: 1, lookahead: Lookahead::Mean, beam: None };
 
     /// The greatest depth. Each step deeper costs about 160 times as much, or 7 times the beam.
     pub const MAX_DEPTH: u8 = 6;
@@ -58,8 +58,8 @@ impl Search {
     }
 
     /// Sets how unknown pieces count.
-    pub const fn with_unknown(self, unknown: Unknown) -> Self {
-        Self { unknown, ..self }
+    pub const fn with_lookahead(self, lookahead: Lookahead) -> Self {
+        Self { lookahead, ..self }
     }
 
     /// Looks beyond only the `beam` placements of each piece that are best at depth 1.
@@ -74,8 +74,8 @@ impl Search {
     }
 
     /// How unknown pieces count.
-    pub const fn unknown(self) -> Unknown {
-        self.unknown
+    pub const fn lookahead(self) -> Lookahead {
+        self.lookahead
     }
 
     /// The width of the beam, if there is one.

@@ -33,6 +33,11 @@ pub(crate) fn check_outputs<'a>(
     Ok(())
 }
 
+/// Whether two paths lead to one file that exists.
+pub(crate) fn is_same_file(first: &Path, second: &Path) -> bool {
+    first.exists() && real_path(first) == real_path(second)
+}
+
 /// Without links or dots, even if the file is not there yet.
 fn real_path(path: &Path) -> PathBuf {
     let in_directory = || Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?));

@@ -49,8 +49,8 @@ pub use stats::Summary;
 pub mod engine {
     pub use lanefall_engine::{
         Agent, Backend, Board, BoardError, Caps, DepthError, Evaluator, Feature, Game, GameId,
-        Image, ImageError, Move, Outcome, Piece, Placement, Position, Ranked, RuleSet, Rules,
-        RulesError, Search, Spin, Stream, Unknown, WIDTH, Weights, WeightsError,
+        Image, ImageError, Lookahead, Move, Outcome, Piece, Placement, Position, Ranked, RuleSet,
+        Rules, RulesError, Search, Spin, Stream, WIDTH, Weights, WeightsError,
     };
 }
 

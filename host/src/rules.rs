@@ -70,7 +70,7 @@ impl RuleFlags {
             hold: rules.has_hold() && !usual.has_hold(),
             no_hold: !rules.has_hold() && usual.has_hold(),
             no_tucks: rules.has_tucks() != usual.has_tucks(),
-            level: rules.tap_hz().map(|_| rules.level()),
+            level: rules.tap_hz().map(|_| rules.first_level()),
             tap_hz: rules.tap_hz(),
             cycle: rules.has_cycle(),
         }
@@ -91,7 +91,7 @@ impl RuleFlags {
             ("height", self.height, Rules::with_height),
             ("preview", self.preview, Rules::with_preview),
             ("no-tucks", self.no_tucks.then_some(0), |rules, _| rules.without_tucks()),
-            ("level", self.level, Rules::with_level),
+            ("level", self.level, Rules::with_first_level),
             ("tap-hz", self.tap_hz, Rules::with_tap_hz),
             ("cycle", self.cycle.then_some(0), |rules, _| rules.with_cycle()),
         ];
@@ -112,7 +112,7 @@ pub(crate) fn caps(pieces: Option<u64>, lines: Option<u64>) -> Caps {
 pub(crate) fn describe(rules: Rules) -> String {
     let name = match (rules.set(), rules.tap_hz()) {
         (RuleSet::Classic, _) => format!("classic on 10x{}", rules.height()),
-        (set, Some(hz)) => format!("{set} from level {} at {hz} Hz", rules.level()),
+        (set, Some(hz)) => format!("{set} from level {} at {hz} Hz", rules.first_level()),
         (set, None) => set.to_string(),
     };
     let extras = [

@@ -5,7 +5,7 @@
 //!    0  rule set: its place in `RuleSet::ALL`
 //!    1  height
 //!    2  depth
-//!    3  unknown pieces: 0 is the mean, 1 the worst
+//!    3  lookahead: 0 is the mean, 1 the worst
 //!    4  beam: 0 is none
 //!    5  preview
 //!    6  hold: 1 if there is one
@@ -21,7 +21,7 @@
 
 use core::num::NonZeroU8;
 
-use crate::{ImageError, RuleSet, Rules, Search, Unknown};
+use crate::{ImageError, Lookahead, RuleSet, Rules, Search};
 
 /// How a game is played, apart from its evaluator and its pieces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,7 +41,7 @@ impl PlaySettings {
             set,
             height,
             depth,
-            unknown,
+            lookahead,
             beam,
             preview,
             hold,
@@ -60,31 +60,31 @@ impl PlaySettings {
                 rules.without_tucks().ok().filter(|_| no_tucks == 1).ok_or(UnknownSetting(7))?;
         }
         if set == RuleSet::Nes || level != 0 || hz != 0 {
-            rules = rules.with_level(level).map_err(|_| UnknownSetting(8))?;
+            rules = rules.with_first_level(level).map_err(|_| UnknownSetting(8))?;
             rules = rules.with_tap_hz(hz).map_err(|_| UnknownSetting(9))?;
         }
         if cycle != 0 {
             rules = rules.with_cycle().ok().filter(|_| cycle == 1).ok_or(UnknownSetting(10))?;
         }
         let search = Search::to_depth(depth).map_err(|_| UnknownSetting(2))?;
-        let unknown = match unknown {
-            0 => Unknown::Mean,
-            1 => Unknown::Worst,
+        let lookahead = match lookahead {
+            0 => Lookahead::Mean,
+            1 => Lookahead::Worst,
             _ => return Err(UnknownSetting(3)),
         };
         if let Some((place, _)) = (11..).zip(spare).find(|&(_, byte)| byte != 0) {
             return Err(UnknownSetting(place));
         }
-        Ok(Self { rules, search: search.with_unknown(unknown).with_beam(NonZeroU8::new(beam)) })
+        Ok(Self { rules, search: search.with_lookahead(lookahead).with_beam(NonZeroU8::new(beam)) })
     }
 
     /// What [`from_bytes`](Self::from_bytes) reads.
     #[cfg(feature = "unstable")]
     pub fn to_bytes(self) -> [u8; 16] {
         let Self { rules, search } = self;
-        let unknown = match search.unknown() {
-            Unknown::Mean => 0,
-            Unknown::Worst => 1,
+        let lookahead = match search.lookahead() {
+            Lookahead::Mean => 0,
+            Lookahead::Worst => 1,
         };
         let beam = search.beam().map_or(0, NonZeroU8::get);
         let mut bytes = [0; _];
@@ -92,13 +92,13 @@ impl PlaySettings {
             rules.set() as u8,
             rules.height(),
             search.depth(),
-            unknown,
+            lookahead,
             beam,
         ]);
         let no_tucks = rules.set().has_buttons() && !rules.has_tucks();
         bytes[5..8].copy_from_slice(&[rules.preview(), rules.has_hold().into(), no_tucks.into()]);
         if let Some(hz) = rules.tap_hz() {
-            bytes[8..11].copy_from_slice(&[rules.level(), hz, rules.has_cycle().into()]);
+            bytes[8..11].copy_from_slice(&[rules.first_level(), hz, rules.has_cycle().into()]);
         }
         bytes
     }

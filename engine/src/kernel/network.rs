@@ -10,11 +10,11 @@ use crate::network::inputs::{self, BOARD_HEIGHT, Picks};
 /// The rows that each board's inputs pick. No stack may be above the `heights` of the networks.
 #[inline(always)]
 pub(super) fn picks<L: Lanes>(boards: Field<L>, heights: L) -> Picks {
-    let rows = inputs::rows(&Afterstates::of_boards(boards, BOARD_HEIGHT), heights);
+    let picked = inputs::pick(&Afterstates::of_boards(boards, BOARD_HEIGHT), heights);
     let mut picks: Picks = [[0; _]; _];
-    for (picks, rows) in picks.iter_mut().zip(&rows) {
+    for (picks, picked) in picks.iter_mut().zip(&picked) {
         for (lane, pick) in picks[..L::LANES].iter_mut().enumerate() {
-            *pick = rows.get(lane) as u16;
+            *pick = picked.get(lane) as u16;
         }
     }
     picks
@@ -22,7 +22,7 @@ pub(super) fn picks<L: Lanes>(boards: Field<L>, heights: L) -> Picks {
 
 /// [`picks`] for from 1 to `L::LANES` boards, and a network of some height.
 #[inline(always)]
-pub(crate) fn rows<L: BoardLanes>(isa: L::Isa, boards: &[Columns], height: u8) -> Picks {
+pub(crate) fn picks_of<L: BoardLanes>(isa: L::Isa, boards: &[Columns], height: u8) -> Picks {
     isa.enter(
         #[inline(always)]
         || {
@@ -39,7 +39,7 @@ pub(crate) fn values<L: BoardLanes>(
     boards: &[Columns],
     network: &Network<'_>,
 ) -> [i32; MAX_LANES] {
-    let picks = rows::<L>(isa, boards, network.header.height);
+    let picks = picks_of::<L>(isa, boards, network.header.height);
     isa.enter(
         #[inline(always)]
         || {

@@ -52,13 +52,13 @@ pub fn table_sizes(height: u8) -> [u16; INPUTS] {
 /// The row that each input picks in each lane, counted from the start of the first table. No stack
 /// may be above `heights`, those of the lanes' networks.
 #[inline(always)]
-pub(crate) fn rows<L: Lanes>(boards: &Afterstates<L>, heights: L) -> [L; INPUTS] {
+pub(crate) fn pick<L: Lanes>(boards: &Afterstates<L>, heights: L) -> [L; INPUTS] {
     let number = |value| heights.constant(value);
-    let mut rows = Rows { rows: [heights; INPUTS], count: 0, first: number(0) };
+    let mut picker = Picker { picks: [heights; INPUTS], count: 0, first: number(0) };
     let columns = &boards.field[MARGIN..][..WIDTH];
 
     for pair in columns.windows(2) {
-        rows.pick(
+        picker.pick(
             (pair[1].height + number(4)).saturating_sub(pair[0].height).min(number(8)),
             number(9),
         );
@@ -68,35 +68,35 @@ pub(crate) fn rows<L: Lanes>(boards: &Afterstates<L>, heights: L) -> [L; INPUTS]
         holes = holes | column.holes();
     }
     for nibble in 1..=4 {
-        rows.pick(holes >> (L::BITS - 4 * nibble) & number(15), number(16));
+        picker.pick(holes >> (L::BITS - 4 * nibble) & number(15), number(16));
     }
     for &(feature, least, shift, size) in &COUNTS {
         let steps = (boards.feature(feature) - number(least)) >> shift;
-        rows.pick(steps.min(number(u32::from(size) - 1)), number(size.into()));
+        picker.pick(steps.min(number(u32::from(size) - 1)), number(size.into()));
     }
     let mut fits = number(0);
     for &(feature, values) in &FITS {
         fits = fits * number(values) + boards.feature(feature);
     }
-    rows.pick(fits, number(36));
+    picker.pick(fits, number(36));
     for column in columns {
         let depth = column.overburden().count_ones().min(number(3));
-        rows.pick((column.height << 2) + depth, (heights << 2) + number(4));
+        picker.pick((column.height << 2) + depth, (heights << 2) + number(4));
     }
-    rows.rows
+    picker.picks
 }
 
-struct Rows<L> {
-    rows: [L; INPUTS],
+struct Picker<L> {
+    picks: [L; INPUTS],
     count: usize,
     /// Where the next table starts.
     first: L,
 }
 
-impl<L: Lanes> Rows<L> {
+impl<L: Lanes> Picker<L> {
     #[inline(always)]
     fn pick(&mut self, row: L, table_size: L) {
-        self.rows[self.count] = self.first + row;
+        self.picks[self.count] = self.first + row;
         (self.count, self.first) = (self.count + 1, self.first + table_size);
     }
 }

@@ -79,27 +79,27 @@ impl Network<'_> {
         i32::try_from(output).map(drop).map_err(|_| ImageError::Overflow)
     }
 
-    /// The value of the board in a lane, from the `rows` that the inputs pick in each lane.
+    /// The value of the board in a lane, from the `picks` of all lanes.
     #[inline(always)]
-    pub fn value<L: Lanes>(&self, rows: &Picks, lane: usize) -> i32 {
+    pub fn value<L: Lanes>(&self, picks: &Picks, lane: usize) -> i32 {
         // As many units at a time as stay in registers.
         let sum = match self.header.width % 64 {
-            0 if L::LANES > 1 => self.output::<64>(rows, lane),
-            _ => self.output::<BLOCK>(rows, lane),
+            0 if L::LANES > 1 => self.output::<64>(picks, lane),
+            _ => self.output::<BLOCK>(picks, lane),
         };
         (sum >> OUTPUT_SHIFT) + self.header.bias
     }
 
     /// The output sum, `N` units at a time. The compiler turns the inner loops into vectors.
     #[inline(always)]
-    fn output<const N: usize>(&self, rows: &Picks, lane: usize) -> i32 {
+    fn output<const N: usize>(&self, picks: &Picks, lane: usize) -> i32 {
         let (blocks, per_row) = (self.rows.as_chunks::<N>().0, usize::from(self.header.width) / N);
         let mut sum = 0i32;
         for block in 0..per_row {
             let tables = &blocks[2 * per_row + block..];
             let mut hidden = [0i16; N];
-            for picks in rows {
-                let row = &tables[usize::from(picks[lane]) * per_row];
+            for input in picks {
+                let row = &tables[usize::from(input[lane]) * per_row];
                 for i in 0..N {
                     hidden[i] = hidden[i].wrapping_add(i16::from_le_bytes(row[i]));
                 }

@@ -21,14 +21,14 @@ pub struct Seat<'a> {
 }
 
 /// Whether [`step_together`] can play under these rules.
-pub const fn suit_batches(rules: Rules) -> bool {
+pub const fn can_step_together(rules: Rules) -> bool {
     rules.is_plain() && rules.preview() == 0
 }
 
 /// [`Game::step`] for several games at once. Gives the number of pieces placed.
 ///
 /// The agents must be greedy and share a back end. The games must share their piece, and rules that
-/// [suit batches](suit_batches). None may be over, and no board may have an empty row under a cell.
+/// [allow it](can_step_together). None may be over, and no board may have an empty row under a cell.
 #[inline]
 pub fn step_together<'a>(seats: &mut [impl BorrowMut<Seat<'a>>]) -> u64 {
     let Some(first) = seats.first().map(|seat| seat.borrow()) else { return 0 };

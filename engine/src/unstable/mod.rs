@@ -8,7 +8,7 @@ pub mod learned;
 pub mod network;
 
 #[cfg(feature = "simd")]
-pub use batch::{LANES, Seat, step_together, suit_batches};
+pub use batch::{LANES, Seat, can_step_together, step_together};
 pub use explain::{Contribution, contributions};
 
 pub use crate::agent::speed;

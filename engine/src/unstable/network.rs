@@ -69,7 +69,7 @@ fn offer<T>(
 
 /// The rows that the inputs of the agent's network pick for each of 1 to 16 boards, which must be
 /// no higher than it. Gives `None` if the agent has no network.
-pub fn rows(agent: &Agent<'_>, boards: &[Columns]) -> Option<[[u16; INPUTS]; MAX_LANES]> {
-    let picks = agent.backend.network_rows(boards, agent.evaluator.network()?.header.height);
+pub fn picks(agent: &Agent<'_>, boards: &[Columns]) -> Option<[[u16; INPUTS]; MAX_LANES]> {
+    let picks = agent.backend.network_picks(boards, agent.evaluator.network()?.header.height);
     Some(core::array::from_fn(|lane| core::array::from_fn(|input| picks[input][lane])))
 }

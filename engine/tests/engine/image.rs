@@ -5,7 +5,9 @@ use std::num::NonZeroU8;
 use lanefall_engine::Feature::{Holes, LandingHeight, Lines};
 use lanefall_engine::ImageError::*;
 use lanefall_engine::link::write_image;
-use lanefall_engine::{Agent, Caps, Feature, Game, GameId, Image, Rules, Search, Unknown, Weights};
+use lanefall_engine::{
+    Agent, Caps, Feature, Game, GameId, Image, Lookahead, Rules, Search, Weights,
+};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -46,7 +48,7 @@ fn play(agent: &Agent<'_>, rules: Rules) -> Game {
 #[test]
 fn format_1_is_read_and_written_as_it_always_was() {
     let weights = Weights::new(&[(Holes, -4.0), (LandingHeight, -1.0), (Lines, 1.0)]).unwrap();
-    let search = Search::to_depth(2).unwrap().with_unknown(Unknown::Worst);
+    let search = Search::to_depth(2).unwrap().with_lookahead(Lookahead::Worst);
     let agent = Agent::new(weights.evaluator()).with_search(search.with_beam(NonZeroU8::new(5)));
     let rules = Rules::classic(12).unwrap();
 

@@ -218,7 +218,7 @@ proptest! {
         hidden in hidden(),
         seed: u64,
     ) {
-        let rules = Rules::new(RuleSet::Nes).with_level(level).unwrap().with_tap_hz(hz).unwrap();
+        let rules = Rules::new(RuleSet::Nes).with_first_level(level).unwrap().with_tap_hz(hz).unwrap();
         let position = Position::new(rules, &grid.board(), piece).unwrap();
         let layers = Layers::new(&[&[CELLS], &hidden[..], &[4]].concat(), seed);
         let (bytes, expected) = (layers.bytes(Vec::new()), steer(&layers, &position));

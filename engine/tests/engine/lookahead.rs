@@ -3,7 +3,7 @@
 use std::num::NonZeroU8;
 
 use lanefall_engine::{Agent, Backend, Board, Feature, Piece, Position, Rules};
-use lanefall_engine::{Search, Unknown, Weights};
+use lanefall_engine::{Lookahead, Search, Weights};
 use proptest::prelude::*;
 
 use crate::arbitrary;
@@ -42,8 +42,8 @@ impl Naive<'_> {
         let lost = (-7i64.pow(u32::from(depth) - 1), 0);
         let each = Piece::ALL
             .map(|piece| self.rank(grid, piece, reward, depth).first().map_or(lost, |best| best.1));
-        match (self.search.unknown(), each.iter().min().unwrap()) {
-            (Unknown::Worst, &(0, worst)) => (0, 7 * worst),
+        match (self.search.lookahead(), each.iter().min().unwrap()) {
+            (Lookahead::Worst, &(0, worst)) => (0, 7 * worst),
             _ => each.iter().fold((0, 0), |sum, tally| (sum.0 + tally.0, sum.1 + tally.1)),
         }
     }
@@ -68,8 +68,8 @@ fn check(grid: &Grid, piece: Piece, weights: &[(Feature, f64)], search: Search) 
     }
 }
 
-fn unknown() -> impl Strategy<Value = Unknown> {
-    prop_oneof![Just(Unknown::Mean), Just(Unknown::Worst)]
+fn lookahead() -> impl Strategy<Value = Lookahead> {
+    prop_oneof![Just(Lookahead::Mean), Just(Lookahead::Worst)]
 }
 
 proptest! {
@@ -80,10 +80,10 @@ proptest! {
         grid in arbitrary::height().prop_flat_map(arbitrary::grid),
         piece in arbitrary::piece(),
         weights in arbitrary::weights(),
-        unknown in unknown(),
+        lookahead in lookahead(),
         beam in prop_oneof![Just(0), 1..20u8],
     ) {
-        let search = Search::to_depth(2).unwrap().with_unknown(unknown);
+        let search = Search::to_depth(2).unwrap().with_lookahead(lookahead);
         check(&grid, piece, &weights, search.with_beam(NonZeroU8::new(beam)));
     }
 
@@ -92,10 +92,10 @@ proptest! {
         grid in (4..=6usize).prop_flat_map(arbitrary::grid),
         piece in arbitrary::piece(),
         weights in arbitrary::weights(),
-        unknown in unknown(),
+        lookahead in lookahead(),
         (depth, beam) in prop_oneof![3 => (Just(3), 1..4u8), 1 => Just((4, 1))],
     ) {
-        let search = Search::to_depth(depth).unwrap().with_unknown(unknown);
+        let search = Search::to_depth(depth).unwrap().with_lookahead(lookahead);
         check(&grid, piece, &weights, search.with_beam(NonZeroU8::new(beam)));
     }
 }

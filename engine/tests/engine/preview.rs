@@ -94,7 +94,7 @@ impl Naive {
 fn rules() -> impl Strategy<Value = Rules> {
     (select(RuleSet::ALL), any::<bool>()).prop_map(|(set, hold)| {
         let rules = Rules::new(set).with_hold(hold);
-        let rules = rules.with_level(0).unwrap_or(rules);
+        let rules = rules.with_first_level(0).unwrap_or(rules);
         rules.without_tucks().unwrap_or(rules)
     })
 }

@@ -11,7 +11,7 @@ use crate::{arbitrary, srs};
 const GUIDELINE: Rules = Rules::new(RuleSet::Guideline);
 
 fn nes(level: u8, hz: u8) -> Rules {
-    Rules::new(RuleSet::Nes).with_level(level).unwrap().with_tap_hz(hz).unwrap()
+    Rules::new(RuleSet::Nes).with_first_level(level).unwrap().with_tap_hz(hz).unwrap()
 }
 
 fn position(rules: Rules, rows: &[&str], piece: Piece) -> Position {

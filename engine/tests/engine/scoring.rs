@@ -91,7 +91,12 @@ fn the_nes_deals_by_its_odds_and_the_search_knows_them() {
 #[test]
 fn nes_and_marathon_levels_and_scores() {
     let nes = |level| {
-        Rules::new(RuleSet::Nes).with_level(level).unwrap().with_tap_hz(30).unwrap().with_hold(true)
+        Rules::new(RuleSet::Nes)
+            .with_first_level(level)
+            .unwrap()
+            .with_tap_hz(30)
+            .unwrap()
+            .with_hold(true)
     };
     let first_level_ups = [
         (0, 10),
@@ -109,7 +114,7 @@ fn nes_and_marathon_levels_and_scores() {
         let (mut score, mut tetrises, mut lines) = (0, 0, 0);
         for (played, outcome) in play(rules, GameId::new(0, 0), 600) {
             lines += u64::from(played.lines());
-            let level = u64::from(rules.level()) + (lines + 10).saturating_sub(first) / 10;
+            let level = u64::from(rules.first_level()) + (lines + 10).saturating_sub(first) / 10;
             score += [0, 40, 100, 300, 1200][usize::from(played.lines())] * (level + 1);
             tetrises += u64::from(played.lines() == 4);
             assert_eq!(

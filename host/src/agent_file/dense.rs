@@ -6,6 +6,7 @@ use lanefall_engine::unstable::learned::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::check_unit;
 use crate::names;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -39,9 +40,7 @@ impl DenseTable {
         if !(1..=Feature::ALL.len()).contains(&features.len()) {
             return Err(format!("`inputs` must name from 1 to {} features", Feature::ALL.len()));
         }
-        if !(self.unit > 0.0 && self.unit.is_finite()) {
-            return Err("`unit` must be above zero".into());
-        }
+        check_unit(self.unit)?;
         if self.layers.last().is_some_and(|last| last.shift < LEAST_SHIFT) {
             return Err(format!("the last layer's `shift` must be at least {LEAST_SHIFT}"));
         }

@@ -64,6 +64,13 @@ impl<'a> Entry<'a> {
         Fault::new(self.key.span(), cause)
     }
 
+    /// A fault of this table. It is at the key that the `cause` begins with, if there is one.
+    pub fn fault_within(&self, cause: &str) -> Fault {
+        let entries = self.entries().unwrap_or_default();
+        let culprit = entries.iter().find(|entry| cause.starts_with(&format!("`{}`", entry.name)));
+        culprit.unwrap_or(self).fault(format!("`{}`: {cause}", self.name))
+    }
+
     pub fn read<T: Deserialize<'a>>(&self) -> Result<T, Fault> {
         self.read_from(self.value.clone())
     }

@@ -15,7 +15,7 @@ use std::path::Path;
 use lanefall_engine::link::Refusal;
 use lanefall_engine::unstable::speed;
 use lanefall_engine::{
-    Agent, Backend, Feature, Image, ImageError, RuleSet, Rules, Search, Unknown,
+    Agent, Backend, Feature, Image, ImageError, Lookahead, RuleSet, Rules, Search,
 };
 
 pub(crate) use builtin::BUILT_IN;
@@ -37,11 +37,11 @@ pub(crate) const SIZE_LIMIT: u64 = 16 << 20;
 const FASTER: [&str; 2] = ["level_19", "level_29"];
 
 /// The names of the ways to treat an unknown piece, in files and flags.
-pub(crate) const LOOKAHEADS: [(&str, Unknown); 2] =
-    [("mean", Unknown::Mean), ("worst", Unknown::Worst)];
+pub(crate) const LOOKAHEADS: [(&str, Lookahead); 2] =
+    [("mean", Lookahead::Mean), ("worst", Lookahead::Worst)];
 
-pub(crate) fn lookahead_name(unknown: Unknown) -> &'static str {
-    LOOKAHEADS.iter().find(|entry| entry.1 == unknown).map_or("", |entry| entry.0)
+pub(crate) fn lookahead_name(lookahead: Lookahead) -> &'static str {
+    LOOKAHEADS.iter().find(|entry| entry.1 == lookahead).map_or("", |entry| entry.0)
 }
 
 /// An agent as it is stored: its weights, how it searches, and where it came from.
@@ -68,8 +68,8 @@ pub struct AgentFile {
 
 impl AgentFile {
     /// A greedy agent with these weights.
-    pub fn new(weights: Vec<(Feature, f64)>) -> Result<Self> {
-        Judge::new(weights).map(Self::of)
+    pub fn new(weights: &[(Feature, f64)]) -> Result<Self> {
+        Judge::new(weights.into()).map(Self::of)
     }
 
     pub(crate) fn of(judge: Judge) -> Self {
@@ -129,6 +129,11 @@ impl AgentFile {
         Rules::new(self.rules)
     }
 
+    /// Whether [`open`](Self::open) takes a path for the name of a built-in agent.
+    pub(crate) fn is_built_in(path: &Path) -> bool {
+        names::look_up("agent", &path.to_string_lossy(), BUILT_IN).is_ok()
+    }
+
     /// Refuses rules that the agent cannot play by.
     pub(crate) fn check_rules(&self, rules: Rules) -> Result<()> {
         check_rules(&self.agent(), rules)
@@ -166,4 +171,8 @@ impl AgentFile {
 
 pub(crate) fn check_rules(agent: &Agent<'_>, rules: Rules) -> Result<()> {
     agent.suits(rules).then_some(()).ok_or_else(|| Error::input(Refusal::NeedsNes))
+}
+
+fn check_unit(unit: f64) -> Result<(), String> {
+    (unit > 0.0 && unit.is_finite()).then_some(()).ok_or("`unit` must be above zero".into())
 }

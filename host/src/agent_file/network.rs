@@ -4,6 +4,8 @@ use lanefall_engine::unstable::network::{self, Header};
 use lanefall_engine::{ImageError, Weights};
 use serde::{Deserialize, Serialize};
 
+use super::check_unit;
+
 /// A network in the form that it is written in.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -37,9 +39,10 @@ impl NetworkTable {
             return Err(format!("`height` must be from 4 to {}", Header::MAX_HEIGHT));
         }
         check_width(width).map_err(|cause| format!("`width` {cause}"))?;
-        if !(margin >= 0.0 && unit > 0.0 && unit.is_finite()) {
-            return Err("`margin` must not be negative, and `unit` must be above zero".into());
+        if !(0.0..).contains(&margin) {
+            return Err("`margin` must be zero or more".into());
         }
+        check_unit(unit)?;
         let margin = (margin / filter.unit()).round().min(Header::MAX_MARGIN.into()) as i32;
         let header = Header { height, width, margin, bias, row_cost, clears, t_spin };
         let expected = header.rows() * usize::from(width);

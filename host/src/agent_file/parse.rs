@@ -118,7 +118,7 @@ fn judge(entries: &[Entry<'_>], parent: Option<&Entry<'_>>) -> Result<Judge, Fau
             "surface" => Learned::Surface(entry.read_table()?),
             _ => Learned::Buttons(entry.read_table()?),
         };
-        return Judge::of(model).map_err(|cause| entry.fault(format!("`{}`: {cause}", entry.name)));
+        return Judge::of(model).map_err(|cause| entry.fault_within(&cause));
     }
     let missing = || match parent {
         None => Fault { at: None, cause: "the `[weights]` table is missing".into() },
@@ -126,9 +126,7 @@ fn judge(entries: &[Entry<'_>], parent: Option<&Entry<'_>>) -> Result<Judge, Fau
     };
     let judge = weights(get("weights").ok_or_else(missing)?)?;
     let Some(entry) = get("network") else { return Ok(judge) };
-    judge
-        .with_network(entry.read_table()?)
-        .map_err(|cause| entry.fault(format!("`network`: {cause}")))
+    judge.with_network(entry.read_table()?).map_err(|cause| entry.fault_within(&cause))
 }
 
 fn faster_judge(table: &Entry<'_>) -> Result<Judge, Fault> {
@@ -155,14 +153,14 @@ fn weights(table: &Entry<'_>) -> Result<Judge, Fault> {
 const SEARCH_KEYS: [&str; 3] = ["depth", "lookahead", "beam"];
 
 fn search(table: &Entry<'_>) -> Result<Search, Fault> {
-    let (mut search, mut unknown, mut beam) = Default::default();
+    let (mut search, mut lookahead, mut beam) = Default::default();
     for entry in table.entries()? {
         match entry.name.as_str() {
             "depth" => search = Search::to_depth(entry.read()?).map_err(|e| entry.fault(e))?,
-            "lookahead" => unknown = entry.one_of("lookahead", &LOOKAHEADS)?,
+            "lookahead" => lookahead = entry.one_of("lookahead", &LOOKAHEADS)?,
             "beam" => beam = NonZeroU8::new(entry.read()?),
             _ => return Err(entry.fault(names::unknown("key", entry.key.get_ref(), SEARCH_KEYS))),
         }
     }
-    Ok(Search::with_beam(search, beam).with_unknown(unknown))
+    Ok(Search::with_beam(search, beam).with_lookahead(lookahead))
 }

@@ -45,7 +45,7 @@ fn tables(judge: &Judge) -> Table {
 fn search(search: Search) -> Table {
     let mut table = Table::new();
     table.insert("depth".into(), search.depth().into());
-    table.insert("lookahead".into(), lookahead_name(search.unknown()).into());
+    table.insert("lookahead".into(), lookahead_name(search.lookahead()).into());
     if let Some(beam) = search.beam() {
         table.insert("beam".into(), beam.get().into());
     }

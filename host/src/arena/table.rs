@@ -33,7 +33,7 @@ impl<'a> Table<'a> {
         let depth = agents.iter().map(|agent| agent.search().depth()).max().unwrap_or(1);
         Self {
             depth,
-            is_batched: depth == 1 && unstable::suit_batches(rules),
+            is_batched: depth == 1 && unstable::can_step_together(rules),
             queues: Default::default(),
             moving: Vec::new(),
             finished: Vec::new(),

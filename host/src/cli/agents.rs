@@ -37,7 +37,8 @@ impl Agents {
     pub fn run(self, out: &mut Output) -> Result<()> {
         if let Some(name) = self.name {
             let table: Vec<_> = BUILT_IN.iter().map(|&entry| (entry.0, entry)).collect();
-            let (name, toml) = names::look_up("agent", &name, &table).map_err(Error::Input)?;
+            let (name, toml) =
+                names::look_up("built-in agent", &name, &table).map_err(Error::Input)?;
             return out.print(&[Listed::new(name)?], || toml.trim_end());
         }
         let list: Vec<_> =

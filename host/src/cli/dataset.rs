@@ -49,7 +49,7 @@ impl Dataset {
         self.game.max_lines.get_or_insert(LINES);
         let mut games = self.game.games(std::slice::from_ref(&file), u32::MAX.into())?;
         if let Some(Learned::Buttons(_)) =
-            file.judge_at(games.rules.set(), games.rules.level().into()).learned()
+            file.judge_at(games.rules.set(), games.rules.first_level().into()).learned()
         {
             return Err(Error::input("an agent that presses buttons has no values to label with"));
         }

@@ -98,7 +98,7 @@ fn info(device: &RemoteDevice, out: &mut Output) -> Result<()> {
         rules: rules.set().name(),
         height: rules.height(),
         depth: search.depth(),
-        lookahead: lookahead_name(search.unknown()),
+        lookahead: lookahead_name(search.lookahead()),
         beam: search.beam().map_or(0, u8::from),
         game: info.game,
         pieces: info.pieces,

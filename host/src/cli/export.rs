@@ -7,7 +7,7 @@ use lanefall_engine::Image;
 use serde::Serialize;
 
 use super::flags::PlayFlags;
-use super::output::Output;
+use super::output::{Output, warn_if_hidden};
 use crate::error::{Error, Result};
 use crate::format::counted;
 use crate::{atomic, device, text};
@@ -28,6 +28,7 @@ impl Export {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let image = self.source.image()?;
         atomic::check_outputs([&self.out], [&self.source.agent])?;
+        warn_if_hidden(&self.out);
         atomic::write(&self.out, &image)?;
         print_stored(&image, &format!("written to {}", self.out.display()), out)
     }

@@ -9,7 +9,7 @@ use lanefall_engine::unstable::learned::MAX_TREES;
 use serde::Serialize;
 
 use super::flags::{WorkFlags, between, within};
-use super::output::Output;
+use super::output::{Output, warn_if_hidden};
 use crate::agent_file::{Judge, Learned};
 use crate::error::{Error, Result};
 use crate::format::{number, table};
@@ -141,6 +141,7 @@ impl Fit {
         let mut choices = self.choices()?;
         let from = self.from.as_ref().map(AgentFile::open).transpose()?;
         atomic::check_outputs([&self.out], self.test.iter().chain([&self.data]))?;
+        warn_if_hidden(&self.out);
         let (training, test) = self.split()?;
 
         let samples = Samples::new(&training, self.seed);

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::Args;
 use lanefall_engine::link::{GameSetup, PlaySettings};
-use lanefall_engine::{Backend, Rules, Search, Unknown};
+use lanefall_engine::{Backend, Lookahead, Rules, Search};
 
 use crate::agent_file::LOOKAHEADS;
 use crate::error::{Error, Result};
@@ -62,7 +62,7 @@ pub(super) struct PlayFlags {
 
     /// How unknown pieces count: mean or worst [default: the agent's own, or mean]
     #[arg(long, value_name = "HOW", value_parser = |n: &str| names::look_up("lookahead", n, &LOOKAHEADS))]
-    lookahead: Option<Unknown>,
+    lookahead: Option<Lookahead>,
 
     /// Look beyond only the best N placements of each piece; 0 is all [default: the agent's own, or 0]
     #[arg(long, value_name = "N", value_parser = within(0, u8::MAX.into()))]
@@ -78,8 +78,8 @@ impl PlayFlags {
     /// Lays the flags over an agent's own settings.
     pub fn search(&self, own: Search) -> Search {
         let beam = self.beam.map_or(own.beam(), |beam| NonZeroU8::new(beam as u8));
-        let unknown = self.lookahead.unwrap_or(own.unknown());
-        self.depth.unwrap_or(own).with_unknown(unknown).with_beam(beam)
+        let lookahead = self.lookahead.unwrap_or(own.lookahead());
+        self.depth.unwrap_or(own).with_lookahead(lookahead).with_beam(beam)
     }
 
     /// Lays the flags over an image's own settings.

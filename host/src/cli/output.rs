@@ -3,10 +3,12 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Stdout, Write};
+use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
+use crate::AgentFile;
 use crate::error::{Error, Result};
 
 pub(super) struct Output {
@@ -49,6 +51,14 @@ impl Output {
 /// Tells the user something on standard error. If that is closed, nobody is listening.
 pub(super) fn note(message: impl Display) {
     let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Warns of an agent that is to be written where a built-in one would hide it.
+pub(super) fn warn_if_hidden(path: &Path) {
+    if AgentFile::is_built_in(path) {
+        let name = path.display();
+        note(format_args!("warning: `{name}` means the built-in agent, so call this one ./{name}"));
+    }
 }
 
 /// A bar over some `things`, or a count of them where their number is not known. It shows only on

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
-use lanefall_engine::unstable::suit_batches;
+use lanefall_engine::unstable::can_step_together;
 use lanefall_engine::{Backend, Outcome};
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::Communicator;
@@ -58,8 +58,8 @@ impl Coordinator {
         }));
         let agents = AgentFile::agents(files, backend);
         // Enough games to fill the lanes of every thread. A search fills them by itself.
-        let greedy =
-            suit_batches(games.rules) && agents.iter().all(|agent| agent.search().depth() == 1);
+        let greedy = can_step_together(games.rules)
+            && agents.iter().all(|agent| agent.search().depth() == 1);
         let smallest =
             arena.threads.unwrap_or_else(cores).get() as u64 * if greedy { 128 } else { 1 };
         let ledger = Ledger::new(games.jobs(files.len()), self.world.size() as u64, smallest);

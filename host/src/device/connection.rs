@@ -14,8 +14,8 @@ use crate::error::{Error, Result};
 /// How long to wait before sending a request again.
 const RETRY: Duration = Duration::from_millis(250);
 
-/// How long a board may be silent. [`Hardware::check`](lanefall_engine::link::Hardware::check) keeps its
-/// searches well within this.
+/// How long a board may be silent. [`Hardware::check`](lanefall_engine::link::Hardware::check)
+/// keeps its searches well within this.
 const PATIENCE: Duration = Duration::from_secs(6);
 
 /// The same for a deep search that the host has asked for, which an emulator may take slowly.

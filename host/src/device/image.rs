@@ -6,9 +6,9 @@ use std::path::Path;
 use lanefall_engine::link::{PlaySettings, write_image};
 use lanefall_engine::{Agent, Image, ImageError, Rules, Search};
 
-use crate::agent_file::{BUILT_IN, SIZE_LIMIT, check_rules};
+use crate::AgentFile;
+use crate::agent_file::{SIZE_LIMIT, check_rules};
 use crate::error::{Error, Result};
-use crate::{AgentFile, names};
 
 /// The image of a built-in agent, an agent file or another image, with its settings adjusted.
 pub(crate) fn make(
@@ -52,7 +52,7 @@ pub(crate) fn is_same_agent(first: &[u8], second: &[u8]) -> bool {
 /// The contents of an ordinary file. All else, errors too, is for [`AgentFile::open`]: a pipe can
 /// be read only once.
 fn peek(agent: &Path) -> Option<Vec<u8>> {
-    let is_built_in = names::look_up("agent", &agent.to_string_lossy(), BUILT_IN).is_ok();
     let file = fs::metadata(agent).ok()?;
-    (!is_built_in && file.is_file() && file.len() <= SIZE_LIMIT).then(|| fs::read(agent).ok())?
+    (!AgentFile::is_built_in(agent) && file.is_file() && file.len() <= SIZE_LIMIT)
+        .then(|| fs::read(agent).ok())?
 }

@@ -83,7 +83,7 @@ fn rank(agent: Agent<'_>, position: &Position) -> Vec<Placement> {
     for depth in (1..=deepest).filter_map(|depth| Search::to_depth(depth).ok()) {
         let start = Instant::now();
         let deeper =
-            agent.with_search(depth.with_unknown(search.unknown()).with_beam(search.beam()));
+            agent.with_search(depth.with_lookahead(search.lookahead()).with_beam(search.beam()));
         // What falls outside the beam keeps its order, in case the frontend refuses the rest.
         ranked = joined(deeper.rank(position).map(|one| one.placement).collect(), ranked);
         // A first hold uses up a known piece, which can leave an unknown one at the end.

@@ -140,7 +140,7 @@ impl Method {
                 // A tap for each row that a piece falls, as in the original.
                 let rules = common
                     .rules
-                    .with_level(19)
+                    .with_first_level(19)
                     .and_then(|rules| rules.with_tap_hz(30)?.with_cycle());
                 Settings {
                     generations: Some(10_000),

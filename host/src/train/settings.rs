@@ -6,7 +6,7 @@ use lanefall_engine::{Feature, RuleSet, Rules, Search, Stream};
 use serde::{Deserialize, Serialize};
 
 use super::{CmaesSettings, DqnSettings, Method, NeuroSettings, Objective, ValueSettings, stored};
-use crate::agent_file::Judge;
+use crate::agent_file::{Judge, Learned};
 use crate::rules::caps;
 use crate::{AgentFile, Games};
 
@@ -101,7 +101,14 @@ impl Settings {
 
     /// The part of an agent that this run trains: that for the speed which its games start at.
     pub(crate) fn judge_of<'a>(&self, agent: &'a AgentFile) -> &'a Judge {
-        agent.judge_at(self.rules.set(), self.rules.level().into())
+        agent.judge_at(self.rules.set(), self.rules.first_level().into())
+    }
+
+    /// The name of the agent to start from, if it has a value network. No method goes on from one.
+    pub(crate) fn network_left_behind(&self) -> Option<&str> {
+        let from = self.from.as_ref()?;
+        matches!(self.judge_of(&from.agent).learned(), Some(Learned::Network(_)))
+            .then_some(&from.name)
     }
 
     /// The weights that a point stands for. One with no direction stands for all ones.
@@ -120,7 +127,7 @@ impl Settings {
 
     /// The agent around what is being trained. For other speeds it is the one that the run is from.
     pub(super) fn agent(&self, judge: Judge) -> AgentFile {
-        let (set, level) = (self.rules.set(), self.rules.level().into());
+        let (set, level) = (self.rules.set(), self.rules.first_level().into());
         let mut file = match &self.from {
             Some(from) => from.agent.with_judge_at(set, level, judge),
             None => AgentFile::of(judge),

@@ -52,12 +52,12 @@ stored_as!(
     search: Search => SearchFlags,
     |search| SearchFlags {
         depth: search.depth(),
-        lookahead: lookahead_name(search.unknown()).into(),
+        lookahead: lookahead_name(search.lookahead()).into(),
         beam: search.beam(),
     },
     |flags| {
         let search = Search::to_depth(flags.depth).map_err(|error| error.to_string())?;
-        let unknown = names::look_up("lookahead", &flags.lookahead, &LOOKAHEADS)?;
-        Ok(search.with_unknown(unknown).with_beam(flags.beam))
+        let lookahead = names::look_up("lookahead", &flags.lookahead, &LOOKAHEADS)?;
+        Ok(search.with_lookahead(lookahead).with_beam(flags.beam))
     }
 );

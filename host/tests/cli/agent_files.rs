@@ -1,7 +1,7 @@
 //! Agent files, as they are stored and as people type them.
 
 use lanefall::AgentFile;
-use lanefall::engine::{Feature, Unknown};
+use lanefall::engine::{Feature, Lookahead};
 
 use crate::support::Sandbox;
 
@@ -13,7 +13,7 @@ fn format_1_opens_whole_and_survives_a_rewrite() {
     let rewritten = AgentFile::parse(&stored.to_string(), "rewritten").unwrap();
     for file in [stored, rewritten] {
         let search = file.agent().search();
-        assert_eq!((search.depth(), search.unknown()), (2, Unknown::Worst));
+        assert_eq!((search.depth(), search.lookahead()), (2, Lookahead::Worst));
         assert_eq!(search.beam().unwrap().get(), 4);
         assert_eq!(file.weights()[0], (Feature::LandingHeight, -0.3072948232161397));
         assert_eq!(file.weights()[4..], [(Feature::Holes, -4.0), (Feature::WellRuns, -0.275)]);
@@ -52,7 +52,7 @@ fn weights_of_any_scale_play_the_same_game() {
     for scale in [1e-300, 1e-7, 0.3, 12_345.0, 1e300] {
         let dt20 = AgentFile::open("dt20").unwrap();
         let scaled = dt20.weights().iter().map(|&(feature, weight)| (feature, weight * scale));
-        AgentFile::new(scaled.collect()).unwrap().save(sandbox.path("a.toml")).unwrap();
+        AgentFile::new(&scaled.collect::<Vec<_>>()).unwrap().save(sandbox.path("a.toml")).unwrap();
         assert!(sandbox.run("play a.toml --max-pieces 2000 --json").text() == expected, "{scale}");
     }
 }

@@ -76,3 +76,11 @@ fn no_output_replaces_an_input_or_another_output() {
     }
     assert_eq!(sandbox.read("kept"), "[weights]\nholes = -1");
 }
+
+#[test]
+fn an_output_that_a_built_in_agent_would_hide_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    for command in ["export dt20", "train --height 4 --generations 1 --population 2"] {
+        sandbox.run(&format!("{command} --out champion")).warned(&["./champion"]);
+    }
+}

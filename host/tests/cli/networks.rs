@@ -27,7 +27,7 @@ fn a_bad_network_is_refused_with_the_cause() {
         (SAMPLE.replace("inputs = 1", "inputs = 2"), &["inputs", "upgrade"][..]),
         (SAMPLE.replace("width = 16", "width = 20"), &["`width`", "multiple of 16"]),
         (SAMPLE.replace("width = 16", "width = 32"), &["`rows` holds"]),
-        (SAMPLE.replace("margin = 16.0", "margin = nan"), &["`margin`"]),
+        (SAMPLE.replace("margin = 16.0", "margin = nan"), &["`margin`", "\n    margin = nan"]),
         (SAMPLE.replace("row_cost", "row_cots"), &["row_cots"]),
         (with_rows(&[&lines[..5], &lines[6..]]), &["`rows` holds"]),
         (with_rows(&[&lines[..5], &["!"], &lines[5..]]), &["Base64 is damaged"]),
@@ -88,4 +88,16 @@ fn flags_that_do_not_suit_the_method_are_refused() {
     run("train value --width 20 --out a.toml").refused(&["--width", "multiple of 16"]);
     run("train value --population 5 --out a.toml").refused(&["--population"]);
     run("train value --time 1h --out a.toml").refused(&["--time needs --generations"]);
+}
+
+#[test]
+fn a_run_from_a_network_says_what_it_takes_and_never_replaces_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("net.toml", SAMPLE);
+    for method in ["ga --population 2", "value --width 16 --boards 1"] {
+        let train = format!("train {method} --from net.toml --height 4 --generations 1 --games 1");
+        sandbox.run(&format!("{train} --out ./net.toml")).refused(&["would lose its [network]"]);
+        sandbox.run(&format!("{train} --out other.toml")).warned(&["only the [weights]"]);
+    }
+    assert_eq!(sandbox.read("net.toml"), SAMPLE);
 }

@@ -70,7 +70,7 @@ fn weights_go_by_speed_in_files_and_images() {
     );
     let rules = Image::parse(stored).unwrap().rules();
     assert_eq!(
-        (rules.set(), rules.level(), rules.tap_hz(), rules.preview()),
+        (rules.set(), rules.first_level(), rules.tap_hz(), rules.preview()),
         (RuleSet::Nes, 19, Some(15), 3)
     );
     assert!(rules.has_hold() && !rules.has_tucks());

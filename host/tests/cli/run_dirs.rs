@@ -59,7 +59,7 @@ fn resuming_a_finished_run_only_writes_the_result() {
     let sandbox = Sandbox::new();
     sandbox.run(&format!("{RUN} --generations 3 --seed 4")).text();
     let before = contents(&sandbox);
-    assert_eq!(sandbox.run("train --run-dir run --resume --out run/b.toml --json").text(), "");
+    assert_eq!(sandbox.run("train --run-dir run --resume --out run/b.toml").text(), "");
     assert_eq!((sandbox.read("run/b.toml"), contents(&sandbox)), (sandbox.read("a.toml"), before));
 }
 

@@ -129,6 +129,12 @@ impl Ran {
         self.text().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
+    /// Checks for status 0, and a warning that has all these parts.
+    #[track_caller]
+    pub fn warned(&self, parts: &[&str]) {
+        self.failed(0, &[parts, &["warning"]].concat());
+    }
+
     /// Checks for status 2, and a message that has all these parts.
     #[track_caller]
     pub fn refused(&self, parts: &[&str]) {

@@ -11,11 +11,11 @@ use indicatif::HumanCount;
 
 use super::flags::WorkFlags;
 use super::interrupt;
-use super::output::{Output, note, progress_bar};
+use super::output::{Output, note, progress_bar, warn_if_hidden};
 use crate::atomic;
 use crate::error::{Error, Result};
 use crate::format::{counted, number, score, strength};
-use crate::train::{Generation, Objective, Referee, Run, RunDir, RunEnd, Stopped};
+use crate::train::{Generation, Objective, Referee, Run, RunDir, RunEnd, Settings, Stopped};
 use settings::TrainFlags;
 
 /// Train an agent
@@ -47,11 +47,23 @@ pub(super) struct Train {
 }
 
 impl Train {
+    /// The result may replace the agent of `--from`, unless that would lose its value network.
+    fn check_replaces_no_network(&self, settings: &Settings) -> Result<()> {
+        match settings.network_left_behind() {
+            Some(name) if atomic::is_same_file(name.as_ref(), &self.out) => {
+                Err(Error::input(format!(
+                    "--from takes only the [weights] of {name}, so replacing it would lose its [network]; choose another --out"
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn run(self, out: &mut Output) -> Result<()> {
         // Whatever can be refused without the run directory is refused before that is made.
         let is_resumed = self.resume && self.run_dir.as_ref().is_some_and(|path| path.exists());
         if !is_resumed {
-            self.flags.settings(None)?;
+            self.check_replaces_no_network(&self.flags.settings(None)?)?;
         }
         if self.out.parent() != self.run_dir.as_deref() {
             atomic::check_outputs([&self.out], [])?;
@@ -65,6 +77,13 @@ impl Train {
             None => None,
         };
         let settings = self.flags.settings(resumed)?;
+        self.check_replaces_no_network(&settings)?;
+        if let Some(name) = settings.network_left_behind() {
+            note(format_args!(
+                "warning: --from takes only the [weights] of {name}, and not its [network]"
+            ));
+        }
+        warn_if_hidden(&self.out);
         let objective = settings.objective;
         let bar = progress_bar(settings.generations.map(u64::from), "generations");
         let run = Run::new(settings, directory)?;
@@ -73,9 +92,9 @@ impl Train {
         let (arena, backend) = (&mut self.work.arena()?, self.work.backend());
         interrupt::catch()?;
         // If the reader goes away, training stops, but its work is still saved.
-        let mut printed = out.text(row(["generation", "best", "mean", "games", "pieces"]));
+        let (mut printed, mut is_first) = (Ok(()), true);
         let report = |generation: &Generation| {
-            printed = bar.suspend(|| print(out, generation));
+            printed = bar.suspend(|| print(out, generation, std::mem::take(&mut is_first)));
             bar.inc(1);
             if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
@@ -118,7 +137,10 @@ impl Train {
     }
 }
 
-fn print(out: &mut Output, done: &Generation) -> Result<()> {
+fn print(out: &mut Output, done: &Generation, is_first: bool) -> Result<()> {
+    if is_first {
+        out.text(row(["generation", "best", "mean", "games", "pieces"]))?;
+    }
     let counts = [done.generation.into(), done.games, done.pieces].map(HumanCount);
     let [generation, games, pieces] = counts.map(|count| count.to_string());
     out.print(done, || {

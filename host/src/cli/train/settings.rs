@@ -50,7 +50,7 @@ pub(super) struct TrainFlags {
     #[arg(long, value_name = "TIME", value_parser = duration)]
     time: Option<Duration>,
 
-    /// Start near this agent instead of from random weights
+    /// Start near this agent's weights instead of from random ones
     #[arg(long, value_name = "AGENT")]
     from: Option<PathBuf>,
 

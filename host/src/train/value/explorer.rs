@@ -17,7 +17,7 @@ const CURIOSITY: f64 = 0.02;
 /// A board, as the rows that its inputs pick, and the u that it should have.
 #[derive(Clone, Copy)]
 pub(super) struct Sample {
-    pub rows: [u16; INPUTS],
+    pub picks: [u16; INPUTS],
     pub target: f32,
 }
 
@@ -62,11 +62,12 @@ impl Explorer {
                 Columns(columns)
             });
             let sides = if rules.set().has_buttons() { 1 } else { 2 };
-            for rows in
-                [boards, mirrored][..sides].iter().filter_map(|boards| network::rows(agent, boards))
+            for picks in [boards, mirrored][..sides]
+                .iter()
+                .filter_map(|boards| network::picks(agent, boards))
             {
                 samples.extend(
-                    rows.into_iter().zip(targets).map(|(rows, target)| Sample { rows, target }),
+                    picks.into_iter().zip(targets).map(|(picks, target)| Sample { picks, target }),
                 );
             }
         }

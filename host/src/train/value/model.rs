@@ -103,7 +103,7 @@ impl Model {
         for (block, (hidden, outputs)) in hidden.iter_mut().zip(outputs).enumerate() {
             // Two sums, so that one addition need not wait for the last.
             let mut sums = [[0.0; BLOCK]; 2];
-            for pair in sample.rows.as_chunks::<2>().0 {
+            for pair in sample.picks.as_chunks::<2>().0 {
                 add(&mut sums[0], &tables[usize::from(pair[0]) * self.blocks + block].0);
                 add(&mut sums[1], &tables[usize::from(pair[1]) * self.blocks + block].0);
             }
@@ -128,7 +128,7 @@ impl Model {
                 of_outputs[i] = error * hidden.0[i];
             }
             add(&mut self.gradient[first_output + block].0, &of_outputs);
-            for &row in &sample.rows {
+            for &row in &sample.picks {
                 add(&mut self.gradient[usize::from(row) * self.blocks + block].0, &slopes);
             }
         }
@@ -177,11 +177,11 @@ mod tests {
         let random = &mut Random::new(3);
         let mut model = Model::new(6, 32, -3.0, random);
         let mut first = 0;
-        let rows = table_sizes(6).map(|size| {
+        let picks = table_sizes(6).map(|size| {
             first += size;
             first - 1 - random.below(size.into()) as u16
         });
-        let (sample, mut hidden) = (Sample { rows, target: 0.0 }, [Block::default(); 2]);
+        let (sample, mut hidden) = (Sample { picks, target: 0.0 }, [Block::default(); 2]);
         model.gradient = vec![Block::default(); model.weights.len()];
         model.forward(&sample, &mut hidden);
         model.backward(&sample, &hidden, 1.0);

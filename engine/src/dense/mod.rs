@@ -35,7 +35,8 @@ pub const MAX_LAYERS: usize = 8;
 /// The sums that fill one vector.
 const BLOCK: usize = 8;
 
-/// Appends a layer to `out`. There is a row of `weights` for each input, as long as the `biases`.
+/// Appends a layer to `out`. There is a row of `weights` for each input, as long as the `biases`,
+/// of which there are at most [`MAX_WIDTH`].
 #[cfg(feature = "unstable")]
 pub fn write_layer(shift: u8, biases: &[i32], weights: &[i16], out: &mut impl Extend<u8>) {
     let padding = biases.len().next_multiple_of(BLOCK) - biases.len();
@@ -43,11 +44,13 @@ pub fn write_layer(shift: u8, biases: &[i32], weights: &[i16], out: &mut impl Ex
     out.extend(biases.iter().flat_map(|bias| bias.to_le_bytes()));
     out.extend(core::iter::repeat_n(0, padding * size_of::<i32>()));
     for rows in weights.chunks(2 * biases.len().max(1)) {
-        for (output, first) in rows.iter().take(biases.len()).enumerate() {
-            let second = rows.get(biases.len() + output).unwrap_or(&0);
-            out.extend(first.to_le_bytes().into_iter().chain(second.to_le_bytes()));
+        let (first, second) = rows.split_at(biases.len().min(rows.len()));
+        // A whole row at a time, since neuroevolution writes every child.
+        let mut pairs = [[[0; 2]; 2]; MAX_WIDTH];
+        for (nth, row) in [first, second].into_iter().enumerate() {
+            pairs.iter_mut().zip(row).for_each(|(pair, weight)| pair[nth] = weight.to_le_bytes());
         }
-        out.extend(core::iter::repeat_n(0, 2 * padding * size_of::<i16>()));
+        out.extend(pairs[..biases.len() + padding].as_flattened().as_flattened().iter().copied());
     }
 }
 

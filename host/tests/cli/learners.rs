@@ -99,6 +99,7 @@ fn what_does_not_suit_a_method_or_an_agent_is_refused() {
         ("train dqn --from dt10 --out a.toml", &["--resume"]),
         ("train dqn --preset galland --out a.toml", &["`neuro`"]),
         ("train neuro --rules marathon --out a.toml", &["--rules nes"]),
+        ("train neuro --safe-mutations 0.5 --out a.toml", &["--cycle"]),
         ("train neuro --population 3 --out a.toml", &["--elite"]),
         ("train neuro --from dt10 --rules nes --out a.toml", &["presses buttons"]),
         ("train --from dqn --out a.toml", &["none of the features"]),

@@ -8,7 +8,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 /// Every way to train, at a size where a generation takes milliseconds.
-pub const METHODS: [&str; 12] = [
+pub const METHODS: [&str; 13] = [
     "ga --height 6 --population 12 --games 6",
     "ga --preset kothur --height 5 --games 3 --max-pieces 40",
     "cem --height 6 --population 12 --games 6",
@@ -21,6 +21,7 @@ pub const METHODS: [&str; 12] = [
     "dqn --preset titan --layers 5,3 --episodes 12 --batch 32 --replay 300 --games 2 --max-pieces 50",
     "neuro --layers 4 --population 8 --elite 1 --parents 2 --games 1 --level 29",
     "neuro --preset galland --layers 2",
+    "neuro --cycle --layers 2 --population 10 --level 29",
 ];
 
 pub struct Sandbox(TempDir);

@@ -30,7 +30,8 @@ pub(super) struct MethodFlags {
     #[arg(long, value_name = "X", value_parser = between(0.0, 1e12), help_heading = VALUE)]
     margin: Option<f64>,
 
-    /// Units of each hidden layer, with commas between [default: 32,32; for neuro, 16,16]
+    /// Units of each hidden layer, with commas between [default: 32,32; for neuro, 16,16, or
+    /// with --cycle 16]
     #[arg(long, value_name = "LIST", value_parser = layers, help_heading = "For the methods `dqn` and `neuro`")]
     layers: Option<Sizes>,
 
@@ -70,7 +71,10 @@ pub(super) struct MethodFlags {
     #[arg(long, value_name = "X", value_parser = between(0.01, 100.0), help_heading = NEURO)]
     noise: Option<f64>,
 
-    /// The share of children that are mutated by rectangles of cells [default: 0.8]
+    /// With --cycle, the share of children whose mutation spares their earlier moves [default: 0.85]
+    #[arg(long, value_name = "X", value_parser = between(0.0, 1.0), help_heading = NEURO)]
+    safe_mutations: Option<f64>,
+    /// The share of other children that are mutated by rectangles of cells [default: 0.8]
     #[arg(long, value_name = "X", value_parser = between(0.0, 1.0), help_heading = NEURO)]
     patches: Option<f64>,
 
@@ -78,11 +82,11 @@ pub(super) struct MethodFlags {
     #[arg(long, value_name = "X", value_parser = between(1e-6, 1.0), help_heading = NEURO)]
     mutation_rate: Option<f64>,
 
-    /// The best that go on unchanged [default: 3]
+    /// The best that go on unchanged [default: 3; with --cycle, 30% of the population]
     #[arg(long, value_name = "N", value_parser = within(0, 1000), help_heading = NEURO)]
     elite: Option<u64>,
 
-    /// The best that breed [default: 10]
+    /// The best that breed [default: 10; with --cycle, 30% of the population]
     #[arg(long, value_name = "N", value_parser = within(1, 1000), help_heading = NEURO)]
     parents: Option<u64>,
 }
@@ -127,13 +131,16 @@ impl MethodFlags {
             "the method `value`", value: width boards margin;
             "the methods `dqn` and `neuro`", dqn: layers;
             "the method `dqn`", dqn: episodes updates batch replay learning_rate discount exploration final_exploration;
-            "the method `neuro`", neuro: layers noise patches mutation_rate elite parents;
+            "the method `neuro`", neuro: layers noise safe_mutations patches mutation_rate elite parents;
         }
         match &settings.neuro {
             Some(own) if own.elite >= settings.population as u64 => Err(format!(
                 "--elite is {}, which leaves no room for children in a --population of {}",
                 own.elite, settings.population
             )),
+            Some(own) if own.safe_mutations > 0.0 && !settings.rules.has_cycle() => {
+                Err("--safe-mutations needs --cycle, where every game is the same".into())
+            }
             _ => Ok(()),
         }
     }

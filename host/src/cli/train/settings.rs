@@ -13,7 +13,7 @@ use crate::Games;
 use crate::agent_file::Learned;
 use crate::cli::flags::{GameFlags, duration, within};
 use crate::error::{Error, Result};
-use crate::train::{Method, Objective, Origin, Settings, features};
+use crate::train::{Method, NeuroSettings, Objective, Origin, Settings, features};
 
 #[derive(Args)]
 pub(super) struct TrainFlags {
@@ -134,7 +134,10 @@ impl TrainFlags {
         defaults.rules = self.game.play.rules(defaults.rules)?;
         if method == Method::Neuro && defaults.rules.has_cycle() {
             // One game stands for all, so a generation costs far less.
-            defaults.generations = Some(10_000);
+            defaults.generations = Some(8000);
+            defaults.neuro = Some(NeuroSettings::for_cycle(
+                self.population.unwrap_or(defaults.population as u64),
+            ));
         }
         defaults.generations.take_if(|_| self.time.is_some());
         if self.game.max_pieces.or(self.game.max_lines).is_some() {

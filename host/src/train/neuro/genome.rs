@@ -4,6 +4,7 @@
 use lanefall_engine::WIDTH;
 use lanefall_engine::unstable::learned::{BUTTONS, CELLS};
 
+use super::novelty::Novelties;
 use crate::agent_file::{ButtonsTable, Layer};
 use crate::random::Random;
 
@@ -76,5 +77,30 @@ pub(super) fn mutate_patch(genome: &mut ButtonsTable, noise: f64, random: &mut R
     for cell in rows.flat_map(|y| columns.clone().map(move |x| y * WIDTH + x)) {
         let weight = &mut weights[cell * biases.len() + unit];
         *weight = (f64::from(*weight) + step).round() as i16;
+    }
+}
+
+/// Moves the sums of some first-layer units on one of the last boards of a game, and on none before.
+pub(super) fn mutate_safely(
+    genome: &mut ButtonsTable,
+    Novelties(novelties): &Novelties,
+    noise: f64,
+    random: &mut Random,
+) {
+    /// How many boards from the end that is, on average.
+    const BACK: f64 = 3.0;
+    /// It takes a large step to change a move, and how large differs from one to the next.
+    const STRETCH: f64 = 8.0;
+    let back = (-BACK * libm::log(1.0 - random.uniform())) as usize;
+    let Some(novelty) = novelties.iter().rev().nth(back) else { return };
+    let Layer { biases, weights, .. } = &mut genome.layers[0];
+    let (size, share) = (STRETCH * noise * ONE * libm::exp(random.normal()), random.uniform());
+    for unit in 0..biases.len() {
+        if random.uniform() < share {
+            let step = size * random.normal();
+            for (weight, part) in weights[unit..].iter_mut().step_by(biases.len()).zip(novelty) {
+                *weight = (f64::from(*weight) + step * part).round() as i16;
+            }
+        }
     }
 }

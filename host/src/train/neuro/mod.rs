@@ -2,9 +2,14 @@
 //! cells and presses buttons.
 
 mod genome;
+mod novelty;
+mod settings;
+mod trial;
 
-use lanefall_engine::unstable::Pose;
-use lanefall_engine::{Agent, Game, Move, RuleSet, Stream};
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use lanefall_engine::{Backend, Board, Stream};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -12,49 +17,13 @@ use super::learner::{Learner, Scores};
 use super::{Method, Random, Referee, Settings, Stopped};
 use crate::agent_file::{ButtonsTable, Judge, Learned};
 use crate::{AgentFile, Games};
+use novelty::Novelties;
+pub(crate) use settings::NeuroSettings;
+use trial::Trial;
 
 /// The parents that go to validation.
 const FINALISTS: usize = 8;
-const GENERATIONS_A_PIECE: u64 = 150;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) struct NeuroSettings {
-    /// The units of each hidden layer.
-    pub layers: Vec<u16>,
-    /// The standard deviation of the first weights, and of a mutation.
-    pub noise: f64,
-    /// The share of children that are mutated by patches of cells.
-    pub patches: f64,
-    /// The share of its weights in which any other child differs from its parent.
-    pub mutation_rate: f64,
-    /// The best that go on unchanged, and the best that breed.
-    pub elite: u64,
-    pub parents: u64,
-}
-
-impl NeuroSettings {
-    pub(super) fn published() -> Self {
-        Self {
-            layers: vec![32, 16],
-            noise: 0.5,
-            patches: 0.0,
-            mutation_rate: 1.0,
-            elite: 3,
-            parents: 7,
-        }
-    }
-
-    pub(super) fn usual() -> Self {
-        Self {
-            layers: vec![16, 16],
-            patches: 0.8,
-            mutation_rate: 0.005,
-            parents: 10,
-            ..Self::published()
-        }
-    }
-}
+const GENERATIONS_A_PIECE: u64 = 100;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Neuro {
@@ -62,35 +31,66 @@ pub(super) struct Neuro {
     /// The best of the latest generation, best first.
     survivors: Vec<ButtonsTable>,
     generation: u64,
+    /// Of the survivors' games, by their boards. Most go on from one generation to the next.
+    #[serde(skip)]
+    novelties: HashMap<Vec<Board>, Arc<Novelties>>,
 }
 
 impl Neuro {
     pub fn new(settings: &Settings, own: NeuroSettings) -> Self {
         let start =
             settings.from.as_ref().and_then(|from| settings.judge_of(&from.agent).learned());
-        let survivors = if let Some(Learned::Buttons(table)) = start {
-            vec![table.clone()]
-        } else {
-            Vec::new()
+        let survivors = match start {
+            Some(Learned::Buttons(table)) => vec![table.clone()],
+            _ => Vec::new(),
         };
-        Self { own, survivors, generation: 0 }
+        Self { own, survivors, generation: 0, novelties: HashMap::new() }
+    }
+
+    /// Lets the survivors play, and works out the novelties of their games.
+    fn study(
+        &mut self,
+        games: &Games,
+        method: Method,
+        backend: Backend,
+    ) -> (Vec<Option<Trial>>, Vec<Arc<Novelties>>) {
+        let study = |genome: &ButtonsTable| {
+            let mut boards = Vec::new();
+            let trial = Trial::of(genome.clone(), games, method, backend, |position| {
+                boards.push(position.board())
+            });
+            let known = self.novelties.get(&boards).cloned();
+            let novelties = known.unwrap_or_else(|| Novelties::of(&boards).into());
+            ((trial, novelties.clone()), (boards, novelties))
+        };
+        let (by_survivor, by_boards) = self.survivors.par_iter().map(study).unzip();
+        self.novelties = by_boards;
+        by_survivor
     }
 
     /// The `nth` of the next generation. It is made again if it survives, so that a large
     /// population takes no memory.
-    fn candidate(&self, nth: usize, random: &Random) -> ButtonsTable {
+    fn candidate(&self, nth: usize, novelties: &[Arc<Novelties>], random: &Random) -> ButtonsTable {
         let (random, own) = (&mut random.clone(), &self.own);
-        let mut child = match &self.survivors[..] {
-            [] => return self.founder(random),
-            best if nth < best.len().min(own.elite as usize) => return best[nth].clone(),
-            best => best[random.below(best.len().min(own.parents as usize))].clone(),
+        let parent = match self.survivors.len() {
+            0 => return self.founder(random),
+            _ if nth < self.elite() => return self.survivors[nth].clone(),
+            count => random.below(count.min(own.parents as usize)),
         };
-        match random.uniform() < own.patches {
-            true => (0..=random.below(5))
-                .for_each(|_| genome::mutate_patch(&mut child, own.noise, random)),
-            false => genome::mutate(&mut child, own.noise, own.mutation_rate, random),
+        let mut child = self.survivors[parent].clone();
+        if own.safe_mutations > 0.0 && random.uniform() < own.safe_mutations {
+            genome::mutate_safely(&mut child, &novelties[parent], own.noise, random);
+        } else if random.uniform() < own.patches {
+            (0..=random.below(5)).for_each(|_| genome::mutate_patch(&mut child, own.noise, random));
+        } else {
+            genome::mutate(&mut child, own.noise, own.mutation_rate, random);
         }
         child
+    }
+
+    /// How many survivors go on unchanged.
+    fn elite(&self) -> usize {
+        self.survivors.len().min(self.own.elite as usize)
     }
 
     fn founder(&self, random: &mut Random) -> ButtonsTable {
@@ -120,18 +120,6 @@ impl Neuro {
     }
 }
 
-/// Plays a game out, and gives its fitness: 1 for each row that a piece falls, and more for a clear.
-fn play(game: &mut Game, agent: &Agent<'_>, method: Method) -> u64 {
-    const SPAWN_ROW: i8 = 19;
-    // At the published price, one lucky line outweighs any amount of good stacking.
-    let line = if method == Method::GallandNeuro { 1000 } else { 100 };
-    let of_move = |played: Move| {
-        let fallen = SPAWN_ROW - Pose::of(played.placement(), RuleSet::Nes).y;
-        fallen.max(0) as u64 + line * [0, 1, 3, 5, 10][usize::from(played.lines())]
-    };
-    std::iter::from_fn(|| game.step(agent)).map(of_move).sum()
-}
-
 impl Learner for Neuro {
     fn step(
         &mut self,
@@ -139,41 +127,42 @@ impl Learner for Neuro {
         referee: &mut Referee<'_>,
         random: &mut Random,
     ) -> Result<Scores, Stopped> {
-        let games = self.games(settings);
+        let (games, method, backend) = (self.games(settings), settings.method, referee.backend);
+        let (mut trials, novelties) = match self.own.safe_mutations > 0.0 {
+            true => referee.arena.install(|| self.study(&games, method, backend)),
+            false => Default::default(),
+        };
+        trials.truncate(self.elite());
         let chances: Vec<_> = (0..settings.population).map(|_| random.fork()).collect();
         let trial = |(nth, random)| {
-            referee.check().ok()?;
-            // Only a network from elsewhere can be mutated into one that overflows.
-            let Ok(judge) = Judge::of(Learned::Buttons(self.candidate(nth, random))) else {
-                return Some((f64::MIN, 0));
-            };
-            let agent = Agent::new(judge.evaluator()).with_backend(referee.backend);
-            let (mut fitness, mut pieces) = (0, 0);
-            for mut game in (0..games.count()).map(|nth| games.start(nth)) {
-                fitness += play(&mut game, &agent, settings.method);
-                pieces += game.outcome().pieces;
-            }
-            Some((fitness as f64 / games.count() as f64, pieces))
+            referee.check()?;
+            Ok(Trial::of(self.candidate(nth, &novelties, random), &games, method, backend, |_| {}))
         };
-        let trials: Option<Vec<_>> =
-            referee.arena.install(|| chances.par_iter().enumerate().map(trial).collect());
-        let (fitness, pieces): (Vec<f64>, Vec<u64>) =
-            trials.ok_or(Stopped::Interrupted)?.into_iter().unzip();
+        let untried = chances.par_iter().enumerate().skip(trials.len());
+        trials.extend(referee.arena.install(|| untried.map(trial).collect::<Result<Vec<_>, _>>())?);
 
         // Children win ties, so that changes which do nothing yet can add up.
-        let mut order: Vec<_> =
-            (0..fitness.len()).rev().filter(|&nth| fitness[nth] >= 0.0).collect();
-        order.sort_by(|&a, &b| fitness[b].total_cmp(&fitness[a]));
-        let best = fitness[*order.first().ok_or(Stopped::Diverged)?];
-        let mean = order.iter().map(|&nth| fitness[nth]).sum::<f64>() / order.len() as f64;
-        if settings.method == Method::Neuro {
-            // Equal fitness means equal play, and copies of the leader would crowd out all others.
-            order.dedup_by_key(|nth| fitness[*nth]);
+        let trials = trials.into_iter().enumerate().rev();
+        let mut ranked: Vec<_> = trials.filter_map(|(nth, trial)| Some((nth, trial?))).collect();
+        ranked.sort_by(|a, b| b.1.fitness.total_cmp(&a.1.fitness));
+        let best = ranked.first().ok_or(Stopped::Diverged)?.1.fitness;
+        let mean = ranked.iter().map(|one| one.1.fitness).sum::<f64>() / ranked.len() as f64;
+        let pieces = ranked.iter().map(|one| one.1.pieces).sum();
+        // Copies of the leader would crowd out all others.
+        if method == Method::Neuro {
+            match settings.rules.has_cycle() {
+                true => {
+                    let mut seen = HashSet::new();
+                    ranked.retain(|one| seen.insert(one.1.last_board));
+                }
+                false => ranked.dedup_by_key(|one| one.1.fitness),
+            }
         }
-        order.truncate(self.own.elite.max(self.own.parents) as usize);
-        self.survivors = order.iter().map(|&nth| self.candidate(nth, &chances[nth])).collect();
+        let kept = ranked.iter().take(self.own.elite.max(self.own.parents) as usize);
+        self.survivors =
+            kept.map(|&(nth, _)| self.candidate(nth, &novelties, &chances[nth])).collect();
         self.generation += 1;
-        Ok(Scores { best, mean, games: games.count(), pieces: pieces.iter().sum() })
+        Ok(Scores { best, mean, games: games.count(), pieces })
     }
 
     fn finalists(&self, settings: &Settings) -> Vec<AgentFile> {

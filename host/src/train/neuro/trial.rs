@@ -1,0 +1,47 @@
+//! Lets a network play, and gives it its fitness.
+
+use lanefall_engine::unstable::Pose;
+use lanefall_engine::{Agent, Backend, Board, Position, RuleSet};
+
+use crate::Games;
+use crate::agent_file::{ButtonsTable, Judge, Learned};
+use crate::train::Method;
+
+const SPAWN_ROW: i8 = 19;
+
+/// What a network did in some games.
+pub(super) struct Trial {
+    /// The mean of a game: 1 for each row that a piece falls, and more for a clear.
+    pub fitness: f64,
+    pub pieces: u64,
+    pub last_board: Board,
+}
+
+impl Trial {
+    /// Shows `each` the position of every piece. Gives `None` for a network that could overflow, as
+    /// only the child of one from elsewhere can.
+    pub fn of(
+        genome: ButtonsTable,
+        games: &Games,
+        method: Method,
+        backend: Backend,
+        mut each: impl FnMut(&Position),
+    ) -> Option<Self> {
+        let judge = Judge::of(Learned::Buttons(genome)).ok()?;
+        let agent = Agent::new(judge.evaluator()).with_backend(backend);
+        // At the published price, one lucky line outweighs any amount of good stacking.
+        let line = if method == Method::GallandNeuro { 1000 } else { 100 };
+        let (mut total, mut pieces, mut last_board) = (0, 0, Board::EMPTY);
+        for mut game in (0..games.count()).map(|nth| games.start(nth)) {
+            while !game.is_over() {
+                each(game.position());
+                let Some(played) = game.step(&agent) else { break };
+                let fallen = SPAWN_ROW - Pose::of(played.placement(), RuleSet::Nes).y;
+                total +=
+                    fallen.max(0) as u64 + line * [0, 1, 3, 5, 10][usize::from(played.lines())];
+            }
+            (pieces, last_board) = (pieces + game.outcome().pieces, game.position().board());
+        }
+        Some(Self { fitness: total as f64 / games.count() as f64, pieces, last_board })
+    }
+}

@@ -81,7 +81,7 @@ fn whole_games(criterion: &mut Criterion) {
     let games = Games::new(Rules::default(), 0, 128).with_caps(Caps::NONE.with_pieces(500));
     let mut arena = one_thread();
     let mut group = criterion.benchmark_group("games");
-    for name in ["dellacherie", "dt20"] {
+    for name in ["dellacherie", "dt20", "champion"] {
         let file = built_in(name);
         group.throughput(placements(Summary::of(&arena.play(&file.agent(), &games)).pieces));
         for backend in Backend::available() {

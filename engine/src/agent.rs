@@ -2,8 +2,7 @@
 
 use core::cmp::Reverse;
 
-use crate::evaluator::{Branches, MAX_BRANCHES};
-use crate::kernel::Query;
+use crate::evaluator::{Branches, MAX_BRANCHES, first_best};
 use crate::lookahead::{self, Fork, Node, ONE, Searcher};
 use crate::{Backend, Evaluator, Placement, Position, RuleSet, Rules, Search};
 
@@ -88,13 +87,11 @@ impl<'a> Agent<'a> {
     }
 
     pub(crate) fn choose_with(&self, position: &Position, fork: Fork<'_>) -> Option<Placement> {
-        let Position { columns, rules, piece, .. } = position;
-        match self.search.depth() == 1 && rules.is_plain() && self.evaluator.learned.is_none() {
-            true => self.backend.choose(
-                Query { columns, evaluator: &self.evaluator },
-                rules.height(),
-                *piece,
-            ),
+        match self.search.depth() == 1
+            && position.rules.is_plain()
+            && self.evaluator.has_drop_kernels()
+        {
+            true => self.evaluator.choose_drop(self.backend, position),
             false => self.choose_by_search(position, fork),
         }
     }
@@ -104,7 +101,7 @@ impl<'a> Agent<'a> {
     fn choose_by_search(&self, position: &Position, fork: Fork<'_>) -> Option<Placement> {
         let mut branches = heapless::Vec::<_, MAX_BRANCHES>::new();
         self.expand(position, fork, &mut branches);
-        branches.iter().min_by_key(|branch| Reverse(branch.value)).map(|branch| branch.placement)
+        first_best(&branches)
     }
 
     /// The placements that do not lose, best first, up to 256 of them. A search with a beam ranks

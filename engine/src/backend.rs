@@ -101,13 +101,6 @@ impl Backend {
         )
     }
 
-    /// The first of the drops of `piece` with the best weighted sum, unless they all lose.
-    #[inline]
-    pub(crate) fn choose(self, query: Query<'_>, height: u8, piece: Piece) -> Option<Placement> {
-        let index = self.values(query, height, piece, &mut [0; _])?;
-        Some(query.columns.drop(piece, index))
-    }
-
     /// Whether [`replies`](Self::replies) can ask a value network about stacks of up to `stack` rows.
     #[inline]
     pub(crate) fn batches_networks(self, stack: u8, height: u8) -> bool {

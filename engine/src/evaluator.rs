@@ -1,5 +1,7 @@
 //! What gives placements their values, whatever its kind.
 
+use core::cmp::Reverse;
+
 use crate::columns::Columns;
 use crate::kernel::{Query, is_fatal};
 use crate::lanes::MAX_LANES;
@@ -45,6 +47,28 @@ impl Evaluator<'_> {
     pub(crate) fn suits(&self, rules: Rules) -> bool {
         !matches!(self.learned, Some(Learned::Buttons(_)))
             || rules.set() == RuleSet::Nes && rules.has_tucks()
+    }
+
+    /// The first of the best classic drops of the piece in hand, unless they all lose.
+    #[inline]
+    pub(crate) fn choose_drop(&self, backend: Backend, position: &Position) -> Option<Placement> {
+        let (Position { columns, rules, piece, .. }, mut values) = (position, [0; _]);
+        let best = backend.values(
+            Query { columns, evaluator: self },
+            rules.height(),
+            *piece,
+            &mut values,
+        )?;
+        match self.network() {
+            None => Some(columns.drop(*piece, best)),
+            Some(network) => network::choose_drop(
+                backend,
+                network,
+                position,
+                &values[..piece.drop_count()],
+                values[best],
+            ),
+        }
     }
 
     /// Adds every placement of a position, under any rules, to `branches`. A network that presses
@@ -139,6 +163,12 @@ impl Evaluator<'_> {
             _ => self.linear.reward(played),
         }
     }
+}
+
+/// The placement of the first of the best branches.
+#[inline]
+pub(crate) fn first_best(branches: &Branches) -> Option<Placement> {
+    branches.iter().min_by_key(|branch| Reverse(branch.value)).map(|branch| branch.placement)
 }
 
 #[inline]

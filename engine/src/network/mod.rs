@@ -23,7 +23,7 @@ pub(crate) mod inputs;
 mod shortlist;
 
 pub use header::Header;
-pub(crate) use shortlist::revalue;
+pub(crate) use shortlist::{choose_drop, revalue};
 
 use crate::ImageError;
 use crate::lanes::Lanes;

@@ -5,9 +5,32 @@
 
 use super::Network;
 use crate::columns::Columns;
-use crate::evaluator::Branches;
+use crate::evaluator::{Branch, Branches, first_best};
 use crate::lanes::MAX_LANES;
-use crate::{Backend, Position};
+use crate::shape::MAX_DROPS;
+use crate::{Backend, Placement, Position};
+
+/// The first of the best classic drops, given the linear evaluator's `values` and the `best` of them.
+#[inline(never)]
+pub(crate) fn choose_drop(
+    backend: Backend,
+    network: &Network<'_>,
+    position: &Position,
+    values: &[i32],
+    best: i32,
+) -> Option<Placement> {
+    let mut listed = heapless::Vec::<_, MAX_DROPS>::new();
+    for (index, &value) in values.iter().enumerate() {
+        if value >= best - network.header.margin {
+            let placement = position.columns.drop(position.piece, index);
+            listed.extend([Branch { placement, value: value.into() }]);
+        }
+    }
+    if listed.len() > 1 {
+        revalue(backend, network, position, &mut listed);
+    }
+    first_best(&listed)
+}
 
 /// Turns the linear evaluator's values into the network's. Placements that are not shortlisted go
 /// just below those that are, in about the order that they had.

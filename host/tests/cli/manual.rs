@@ -1,12 +1,12 @@
 //! The commands that the manual and `--help` show.
 
-use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::{Ran, Sandbox, run};
+use crate::support::{Ran, Sandbox, commands_in_the_manual, is_ours, run};
 
-/// What takes seconds or more in a debug build, needs a board or a terminal, or needs what those make.
+/// What takes seconds or more in a debug build, needs a terminal, or needs what those make. The
+/// commands that need a board run in the tests of the emulators.
 const NOT_QUICK: [&str; 10] = [
     "--port",
     " watch",
@@ -46,25 +46,10 @@ fn with_an_agent() -> Sandbox {
     sandbox
 }
 
-fn is_ours(line: &str) -> bool {
-    line.starts_with("lanefall ") || line.contains("| lanefall ")
-}
-
 #[test]
 fn the_commands_in_the_manual_run() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let pages = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let (sandbox, mut quick) = (with_an_agent(), 0);
-    for page in
-        pages.filter(|page| page.extension().unwrap() == "md").chain([root.join("README.md")])
-    {
-        let text = fs::read_to_string(page).unwrap().replace("\\\n", " ");
-        let blocks = text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-        quick += blocks
-            .flat_map(str::lines)
-            .filter(|line| is_ours(line) && check(line, &sandbox))
-            .count();
-    }
+    let sandbox = with_an_agent();
+    let quick = commands_in_the_manual().iter().filter(|line| check(line, &sandbox)).count();
     assert!(quick >= 10, "only {quick} commands were found");
 }
 

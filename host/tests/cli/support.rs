@@ -168,3 +168,20 @@ pub fn assert_same_on_any_work(games: &str) {
         assert_eq!(results(work), expected, "{games} {work}");
     }
 }
+
+/// Whether a line of shell runs the command.
+pub fn is_ours(line: &str) -> bool {
+    line.starts_with("lanefall ") || line.contains("| lanefall ")
+}
+
+/// Every such line in the `sh` blocks of the README and the docs.
+pub fn commands_in_the_manual() -> Vec<String> {
+    let root = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("..");
+    let pages = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages =
+        pages.filter(|page| page.extension().unwrap() == "md").chain([root.join("README.md")]);
+    let text: String = pages.map(|page| std::fs::read_to_string(page).unwrap()).collect();
+    let text = text.replace("\\\n", " ");
+    let blocks = text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    blocks.flat_map(str::lines).filter(|line| is_ours(line)).map(String::from).collect()
+}

@@ -8,7 +8,7 @@ use lanefall::engine::ImageError;
 use lanefall_engine::link::{BAUD_RATE, CHUNK, Frame, Receiver, Reply, Request};
 
 use crate::emulator::{Emulator, wait_until};
-use crate::support::{Ran, Sandbox, number};
+use crate::support::{Ran, Sandbox, commands_in_the_manual, number};
 
 #[test]
 fn it_plays_the_hosts_games_within_its_memory() {
@@ -64,6 +64,22 @@ fn a_flashed_agent_outlasts_a_reset_and_a_broken_upload() {
         let info = board.info();
         assert_eq!((&info["stored"], &info["agent"]), (&true.into(), &label));
         board.plays_as(agent, 100);
+    }
+}
+
+/// `watch --port` needs a terminal too, and runs in `../outside`.
+#[test]
+fn the_manuals_commands_for_a_board_run() {
+    let sandbox = Sandbox::new();
+    let board = Emulator::start(&sandbox, "microbit");
+    sandbox.write("agent.toml", sandbox.run("agents dt20").text());
+    let mut commands = commands_in_the_manual();
+    commands.retain(|line| line.contains("--port") && !line.contains(" watch "));
+    assert!(commands.len() >= 6, "{commands:?}");
+    for line in commands {
+        let words = line.split_whitespace().skip(1);
+        let words = words.map(|word| if word.starts_with("/dev/") { &board.port } else { word });
+        sandbox.run(&words.collect::<Vec<_>>().join(" ")).text();
     }
 }
 

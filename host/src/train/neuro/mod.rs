@@ -57,7 +57,7 @@ impl Neuro {
         let study = |genome: &ButtonsTable| {
             let mut boards = Vec::new();
             let trial = Trial::of(genome.clone(), games, method, backend, |position| {
-                boards.push(position.board())
+                boards.push(position.board());
             });
             let known = self.novelties.get(&boards).cloned();
             let novelties = known.unwrap_or_else(|| Novelties::of(&boards).into());

@@ -24,8 +24,8 @@ enum Body {
     Learned { model: Box<Learned>, parameters: Arc<Aligned> },
 }
 
-/// Parameters, placed so that the rows of a value network start on cache lines. It reads them a
-/// third faster that way.
+/// Parameters, placed so that the rows of a value network start on cache lines, and no load
+/// straddles two.
 #[derive(Debug)]
 struct Aligned {
     buffer: Vec<u8>,

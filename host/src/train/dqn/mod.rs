@@ -1,12 +1,13 @@
 //! Deep Q-learning on afterstates.
 //!
 //! The network values the features of a move and of the board that it leaves. Its target is the
-//! reward of the next move, plus the discounted value of that. Episodes are played by the integer
-//! network, so it may search, and use a preview and a hold, as it will in play.
+//! reward of the next move, plus the discounted value of that. Outside the preset, the integer network
+//! plays the episodes, so it may search, and use a preview and a hold, as it will in play.
 
 mod model;
 mod quantise;
 mod replay;
+mod settings;
 
 use lanefall_engine::unstable::{self, learned};
 use lanefall_engine::{Agent, Feature, Placement, Position, Stream, WIDTH};
@@ -18,6 +19,7 @@ use crate::AgentFile;
 use crate::agent_file::{self, DenseTable, Judge};
 use model::Model;
 use replay::{Replay, Transition};
+pub(crate) use settings::DqnSettings;
 
 /// The first moves of a run are random, and nothing is learned from fewer.
 const WARM_UP: u64 = 1000;
@@ -31,49 +33,6 @@ const LONGEST_EPISODE: u64 = 300;
 const DEATH: f32 = 20.0;
 /// No sum of rewards comes near this.
 const LARGEST_VALUE: f32 = 1e7;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) struct DqnSettings {
-    /// The units of each hidden layer.
-    pub layers: Vec<u16>,
-    /// The episodes of a generation, and the batches after each.
-    pub episodes: u64,
-    pub updates: u64,
-    pub batch: u64,
-    pub replay: u64,
-    pub learning_rate: f64,
-    pub discount: f64,
-    /// The chance of a random move, at first and in the end.
-    pub exploration: f64,
-    pub final_exploration: f64,
-}
-
-impl DqnSettings {
-    pub(super) fn published() -> Self {
-        Self {
-            layers: vec![32, 32],
-            episodes: 250,
-            updates: 1,
-            batch: 256,
-            replay: 20_000,
-            learning_rate: 1e-3,
-            discount: 0.95,
-            exploration: 0.1,
-            final_exploration: 0.001,
-        }
-    }
-
-    pub(super) fn usual() -> Self {
-        Self {
-            episodes: 100,
-            updates: 10,
-            replay: 100_000,
-            final_exploration: 0.05,
-            ..Self::published()
-        }
-    }
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Dqn {
@@ -130,11 +89,15 @@ impl Dqn {
             let inputs = |placement| {
                 learned::measure(&position, placement, &settings.features).collect::<Vec<_>>()
             };
-            let best = agent.choose(&position);
             let explores = self.replay.count < WARM_UP || random.uniform() < exploration;
-            let played = if explores { any_placement(&position, random) } else { best };
             // The published method learns from the move that it made, even a random one.
-            let taught = if is_published { played } else { best };
+            let (played, taught) = if is_published {
+                let played = self.unguarded_move(settings, &position, explores, random);
+                (played, played)
+            } else {
+                let best = agent.choose(&position);
+                (if explores { any_placement(&position, random) } else { best }, best)
+            };
             let next = taught.map(inputs);
             if let Some(state) = &state {
                 let reward = reward(settings, &position, taught);
@@ -145,6 +108,26 @@ impl Dqn {
         }
         self.episode += 1;
         Ok(game.outcome().pieces)
+    }
+
+    /// The published method is offered the placements that lose too. Gives `None` if it takes one.
+    fn unguarded_move(
+        &self,
+        settings: &Settings,
+        position: &Position,
+        explores: bool,
+        random: &mut Random,
+    ) -> Option<Placement> {
+        let all: Vec<_> = unstable::resting_places(position).collect();
+        let chosen = if explores {
+            random.below(all.len())
+        } else {
+            let inputs =
+                all.iter().flat_map(|&one| learned::measure(position, one, &settings.features));
+            let values = self.model.values(&inputs.map(f32::from).collect::<Vec<_>>());
+            (0..values.len()).rev().max_by(|&a, &b| values[a].total_cmp(&values[b]))?
+        };
+        all.get(chosen).copied().filter(|&chosen| position.placements().any(|safe| safe == chosen))
     }
 
     fn learn(&mut self, scales: &[f32], random: &mut Random) {

@@ -84,7 +84,7 @@ impl Train {
             ));
         }
         warn_if_hidden(&self.out);
-        let objective = settings.objective;
+        let Settings { objective, rules, .. } = settings;
         let bar = progress_bar(settings.generations.map(u64::from), "generations");
         let run = Run::new(settings, directory)?;
         bar.set_position(run.generation().into());
@@ -106,7 +106,10 @@ impl Train {
         match ending {
             RunEnd::Finished(done, caveat) => {
                 done.agent.save(&self.out)?;
-                let games = counted(done.measured.games, "fresh game");
+                let games = match rules.has_cycle() {
+                    true => "the one game of the cycle, which it was trained on".into(),
+                    false => counted(done.measured.games, "fresh game"),
+                };
                 let (what, figure) = match objective {
                     Objective::Lines => ("Lines per death", strength(&done.measured)),
                     Objective::Score => ("Mean score", score(&done.measured)),

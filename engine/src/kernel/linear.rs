@@ -13,8 +13,8 @@ use super::delta::{DropSite, Drops, OpenRows, Parent, ParentFold, needs_partial_
 use super::fused::{self, Dellacherie, Dt, FusedSet};
 use super::mark_fatal;
 use super::weights::{LaneWeights, features_in};
-use crate::board::shape::{SHAPES, Shape};
-use crate::features::{BoardFeature, LaneAfterstates, NamedFeature, Visitor, WALLS};
+use crate::board::shape::Shape;
+use crate::features::{LaneAfterstates, NamedFeature, Visitor, WALLS};
 use crate::simd::{Isa, Lanes, Sums};
 use crate::{Feature, Piece};
 
@@ -85,10 +85,10 @@ fn landing_pass<L: Lanes, P: Parent<Lanes = L>>(
     let height = L::splat(weights.isa(), parent.height().into());
     let weight = weights.of(Feature::LandingHeight);
     for shape in shapes {
-        specialise::<P, OpenRows>(
+        with_width::<P>(
             shape,
             #[inline(always)]
-            |shape, width| {
+            |width| {
                 for x in 0..P::vectors(width) {
                     let site = DropSite { parent, height, shape, width, x };
                     let state = site.land(&open_rows);
@@ -137,10 +137,10 @@ impl<L: Lanes, P: Parent<Lanes = L>> OwnPass<'_, P> {
         for shape in self.shapes {
             let states;
             (states, to_do) = to_do.split_at_mut(P::vectors(shape.width.into()));
-            specialise::<P, F>(
+            with_width::<P>(
                 shape,
                 #[inline(always)]
-                |shape, width| {
+                |width| {
                     for (x, state) in states[..P::vectors(width)].iter_mut().enumerate() {
                         let feature = DropSite { parent, height, shape, width, x }
                             .feature::<F, _>(state, &fold);
@@ -180,29 +180,17 @@ fn from_scratch_pass<L: Lanes, P: Parent<Lanes = L>>(
     }
 }
 
-/// Calls `body` with `shape` and its width, in copies of the code that know as much as pays. A kernel that
-/// [asks for it](Parent::KNOWS_WIDTH) gets a copy for each width, whose loops over the piece's columns unroll.
-/// One lane has no fused passes, so there a feature with a `change`, which reads the piece's rows, gets a copy for each shape.
+/// Calls `body` with the width of `shape`. A kernel that [asks for it](Parent::KNOWS_WIDTH) gets a copy of
+/// `body` for each width, in which the loops over the piece's columns are unrolled.
 #[inline(always)]
-fn specialise<P: Parent, F: BoardFeature>(shape: &Shape, mut body: impl FnMut(&Shape, usize)) {
-    macro_rules! for_each_shape {
-        ($($id:literal)*) => {
-            match shape.id {
-                $($id => body(const { &SHAPES[$id] }, SHAPES[$id].width.into()),)*
-                _ => unreachable!("there are 19 shapes"),
-            }
-        };
-    }
+fn with_width<P: Parent>(shape: &Shape, mut body: impl FnMut(usize)) {
     if const { !P::KNOWS_WIDTH } {
-        body(shape, shape.width.into());
-    } else if const { F::HAS_CHANGE && P::Lanes::LANES == 1 } {
-        for_each_shape!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18);
-    } else {
-        match shape.width {
-            1 => body(shape, 1),
-            2 => body(shape, 2),
-            3 => body(shape, 3),
-            _ => body(shape, 4),
-        }
+        return body(shape.width.into());
+    }
+    match shape.width {
+        1 => body(1),
+        2 => body(2),
+        3 => body(3),
+        _ => body(4),
     }
 }

@@ -37,7 +37,7 @@ struct Boards<L> {
 impl<L: Lanes> Parent for Boards<L> {
     type Lanes = L;
     const IS_FUSED: bool = L::LANES > 1;
-    const KNOWS_WIDTH: bool = !cfg!(feature = "compact");
+    const KNOWS_WIDTH: bool = L::LANES > 1;
     const IS_ONE_VECTOR: bool = false;
 
     #[inline(always)]

@@ -14,7 +14,8 @@ pub use crate::rules::scoring::points;
 pub use crate::search::expectimax::Executor;
 pub use crate::search::games::{BatchGame, BatchStepper, LANES, can_step_together};
 pub use crate::search::{
-    choose_unless_stopped, contributions, cycles_per_piece, gravity_tier, step_with_executor,
+    cargo_features, choose_unless_stopped, contributions, cycles_per_piece, gravity_tier,
+    step_with_executor,
 };
 
 /// What the host needs to store and to train models other than a weighted sum.
@@ -27,6 +28,7 @@ pub mod learned {
     pub use crate::model::dqn::LEAST_SHIFT;
     pub use crate::model::layers::{MAX_LAYERS, MAX_WIDTH, write_layer};
     pub use crate::model::surface::{MAX_TREES, Node, PREDICTORS, predictors};
+    pub use crate::model::weighted_surface::write_weighted_surface;
 }
 
 /// What the host needs to store and to train a value network.

@@ -153,6 +153,14 @@ pub(crate) fn path(path: &Path) -> String {
     printable(&path.to_string_lossy())
 }
 
+/// Quotes text for a POSIX shell, unless it needs no quotes.
+pub(crate) fn shell_word(text: &str) -> String {
+    match text.chars().all(|c| c.is_alphanumeric() || "_-.,/".contains(c)) {
+        true => text.into(),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
+}
+
 /// The first 60 characters of some text, made [`printable`], to quote in a message.
 pub(crate) fn excerpt(text: &str) -> String {
     match text.char_indices().nth(60) {

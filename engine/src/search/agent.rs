@@ -230,6 +230,12 @@ pub fn contributions(
     contributions.into_iter()
 }
 
+/// The Cargo features that the engine needs, to play an agent.
+#[cfg(feature = "unstable")]
+pub fn cargo_features(agent: &Agent<'_>) -> impl Iterator<Item = &'static str> {
+    agent.evaluators().filter_map(|one| one.model.kind().cargo_feature())
+}
+
 /// About how many cycles a Cortex-M0+ takes to evaluate the placements of one piece.
 #[cfg(feature = "unstable")]
 pub fn cycles_per_piece(agent: &Agent<'_>, rules: Rules) -> u32 {

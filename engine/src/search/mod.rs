@@ -17,6 +17,7 @@ pub(crate) mod training;
 pub use agent::{Agent, Ranked};
 #[cfg(feature = "unstable")]
 pub use agent::{
-    choose_unless_stopped, contributions, cycles_per_piece, gravity_tier, step_with_executor,
+    cargo_features, choose_unless_stopped, contributions, cycles_per_piece, gravity_tier,
+    step_with_executor,
 };
 pub use settings::{DepthError, Lookahead, Search};

@@ -145,6 +145,13 @@ fn surface_bytes(numbers: &[i32], trees: &[Vec<Node>]) -> Vec<u8> {
         .collect()
 }
 
+fn weighted_surface_bytes(surface: &[u8], share: u32, weights: &[(Feature, i16)]) -> Vec<u8> {
+    let term =
+        |&(feature, weight): &(Feature, i16)| [feature as u8, weight as u8, (weight >> 8) as u8];
+    let weights: Vec<_> = weights.iter().flat_map(term).collect();
+    [&share.to_le_bytes(), &(surface.len() as u32).to_le_bytes(), surface, &weights].concat()
+}
+
 /// Plays the piece in hand a tick at a time, showing the network every cell on every tick.
 fn steer(layers: &Layers, position: &Position) -> Option<Placement> {
     let (mut game, board) = (TickGame::new(game_at(*position)).unwrap(), position.board());
@@ -210,6 +217,25 @@ proptest! {
     }
 
     #[test]
+    fn weights_beside_a_surface_model_are_added_to_it(
+        position in position(),
+        features in subsequence(Feature::ALL, 1..12),
+        share in 0..=1u32 << 30,
+        seed: u64,
+    ) {
+        let draw = &mut numbers(seed);
+        let surface = surface_bytes(&(0..61).map(|_| draw(50_000)).collect::<Vec<_>>(), &[Tree::new(4, draw).nodes()]);
+        let weights: Vec<_> = features.iter().map(|&feature| (feature, draw(32_000) as i16)).collect();
+        let alone: Vec<_> = Agent::new(open(Kind::Surface, &surface).unwrap()).rank(&position).collect();
+        assert_values(Kind::WeightedSurface, &weighted_surface_bytes(&surface, share, &weights), &position, |placement| {
+            let of_surface = alone.iter().find(|one| one.placement == placement).unwrap().value as i64;
+            let steps = |feature| position.feature(placement, feature).unwrap() * if feature == Feature::LandingHeight { 2.0 } else { 1.0 };
+            let sum: i64 = weights.iter().map(|&(feature, weight)| steps(feature) as i64 * i64::from(weight)).sum();
+            (of_surface * ((1 << 30) - i64::from(share)) + sum * i64::from(share)).div_euclid(1 << 30)
+        });
+    }
+
+    #[test]
     fn a_button_network_steers_as_a_plain_one(
         grid in (4..=20usize).prop_flat_map(arbitrary::grid),
         piece in arbitrary::piece(),
@@ -237,6 +263,7 @@ proptest! {
             (Kind::Dense, Layers::new(&[3, 5, 1], seed).bytes(vec![3, 0, 9, 12])),
             (Kind::Buttons, Layers::new(&[CELLS, 3, 4], seed).bytes(Vec::new())),
             (Kind::Surface, surface_bytes(&[7; 61], std::slice::from_ref(&tree))),
+            (Kind::WeightedSurface, weighted_surface_bytes(&surface_bytes(&[7; 61], &[]), 1 << 29, &[(Feature::Holes, -9)])),
         ] {
             let length = bytes.len();
             damage.iter().for_each(|&(place, byte)| bytes[place % length] = byte);

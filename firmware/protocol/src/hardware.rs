@@ -6,7 +6,7 @@ use core::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::DeviceError;
-use lanefall_engine::unstable::{MAX_DROPS, cycles_per_piece};
+use lanefall_engine::unstable::{MAX_DROPS, cargo_features, cycles_per_piece};
 use lanefall_engine::{Agent, Rules};
 
 /// The bytes at the start of a slot that hold its sequence number.
@@ -124,6 +124,23 @@ impl Hardware {
             Self::Microbit => 2,
             Self::Pico | Self::Microbit2 | Self::Pico2 => 5,
         }
+    }
+
+    /// The engine's optional kinds of agent that the board's firmware has room for, by the names of
+    /// their Cargo features.
+    pub const fn engine_features(self) -> &'static [&'static str] {
+        match self {
+            Self::Microbit => &[],
+            Self::Microbit2 => &["cell-networks"],
+            Self::Pico | Self::Pico2 => &["cell-networks", "versus"],
+        }
+    }
+
+    /// Refuses an agent of a kind that the board's firmware leaves out. Only the host needs this: on
+    /// the board, the image of such an agent does not even open.
+    pub fn check_kind(self, agent: &Agent<'_>) -> Result<(), DeviceError> {
+        let is_built = cargo_features(agent).all(|name| self.engine_features().contains(&name));
+        if is_built { Ok(()) } else { Err(DeviceError::KindLeftOut) }
     }
 
     /// Refuses an agent that cannot play by the rules, or whose search would overflow the stack.

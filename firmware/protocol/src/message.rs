@@ -90,6 +90,8 @@ pub enum DeviceError {
     Unreadable,
     #[error("this agent presses buttons, and so plays only under the `nes` rules, with tucks")]
     NeedsNes,
+    #[error("this board's firmware has no room for that kind of agent")]
+    KindLeftOut,
 }
 
 /// What a device is, and what it holds.

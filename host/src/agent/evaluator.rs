@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use lanefall_engine::unstable::learned;
+use lanefall_engine::unstable::learned::{self, Kind};
 use lanefall_engine::unstable::network::Header;
 use lanefall_engine::{Evaluator, Feature, Weights};
 
-use super::model::Model;
 use super::model::network::NetworkTable;
+use super::model::{Encoded, Model};
 use crate::error::{Error, Result};
 
 /// One evaluator of an agent file, both as the file spells it and as the engine reads it.
@@ -21,7 +21,7 @@ pub(crate) struct OwnedEvaluator {
 #[derive(Clone, Debug)]
 enum Body {
     Linear(Weights),
-    Model { model: Box<Model>, parameters: Arc<Aligned> },
+    Model { model: Arc<Model>, kind: Kind, unit: f64, parameters: Arc<Aligned> },
 }
 
 /// A model's parameter bytes, placed so that the rows of a value network start on cache lines. No
@@ -63,13 +63,28 @@ impl OwnedEvaluator {
         Self::with_model(self.weights, Model::Network(table))
     }
 
+    /// This evaluator's surface model with other weights beside it, or `None` if it has no such model.
+    /// The weights may be empty.
+    pub fn surface_with(&self, weights: Vec<(Feature, f64)>) -> Option<Result<Self, String>> {
+        let Body::Model { model, .. } = &self.body else { return None };
+        self.has_surface().then(|| Self::with_model(weights, model.clone()))
+    }
+
+    /// Whether the model is a regression on the surface.
+    pub fn has_surface(&self) -> bool {
+        matches!(self.model(), Some(Model::Surface(_)))
+    }
+
     /// Converts a model to parameter bytes, and has the engine check them.
-    pub(super) fn with_model(weights: Vec<(Feature, f64)>, model: Model) -> Result<Self, String> {
-        let table = model.table();
-        let parameters = table.parameters(&weights)?;
-        learned::open(table.kind(), &parameters).map_err(|error| table.explain(error))?;
+    pub(super) fn with_model(
+        weights: Vec<(Feature, f64)>,
+        model: impl Into<Arc<Model>>,
+    ) -> Result<Self, String> {
+        let model = model.into();
+        let Encoded { kind, unit, parameters } = model.table().encode(&weights)?;
+        learned::open(kind, &parameters).map_err(|error| model.table().explain(error))?;
         let parameters = Arc::new(Aligned::new(&parameters));
-        Ok(Self { weights, body: Body::Model { model: Box::new(model), parameters } })
+        Ok(Self { weights, body: Body::Model { model, kind, unit, parameters } })
     }
 
     /// The model, or `None` for a plain weighted sum.
@@ -92,9 +107,8 @@ impl OwnedEvaluator {
     pub fn borrowed(&self) -> Evaluator<'_> {
         match &self.body {
             Body::Linear(weights) => weights.evaluator(),
-            Body::Model { model, parameters } => {
-                learned::reopen(model.table().kind(), parameters.bytes())
-                    .expect("the same bytes opened before")
+            Body::Model { kind, parameters, .. } => {
+                learned::reopen(*kind, parameters.bytes()).expect("the same bytes opened before")
             }
         }
     }
@@ -103,7 +117,7 @@ impl OwnedEvaluator {
     pub fn unit(&self) -> f64 {
         match &self.body {
             Body::Linear(weights) => weights.unit(),
-            Body::Model { model, .. } => model.table().unit(),
+            Body::Model { unit, .. } => *unit,
         }
     }
 

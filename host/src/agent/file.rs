@@ -91,7 +91,8 @@ impl AgentFile {
     }
 
     /// The weights, in the order and the units of the file. An agent with a value network uses them
-    /// only to shortlist placements for the network. An agent with any other model has none.
+    /// only to shortlist placements for the network, and one with a surface model adds their sum to that
+    /// model's value. An agent with any other model has none.
     pub fn weights(&self) -> &[(Feature, f64)] {
         &self.evaluator.weights
     }
@@ -146,6 +147,15 @@ impl AgentFile {
             gravity_tier => file.high_levels[gravity_tier - 1] = Some(evaluator),
         }
         file
+    }
+
+    /// The evaluators that take over at speeds above that of `level`.
+    pub(crate) fn faster_evaluators(
+        &mut self,
+        set: RuleSet,
+        level: u32,
+    ) -> impl Iterator<Item = &mut OwnedEvaluator> {
+        self.high_levels[gravity_tier(set, level)..].iter_mut().flatten()
     }
 
     /// Adds a key to the `[provenance]` table.

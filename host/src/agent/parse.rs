@@ -104,7 +104,7 @@ fn is_evaluator_table(entry: &Entry<'_>) -> bool {
 }
 
 /// Reads the evaluator among `entries`, which belong to the table `parent` or else to the document.
-/// It is `[weights]` alone, a model alone, or `[weights]` and a model that needs them.
+/// It is `[weights]` alone, a model alone, or `[weights]` and a model that allows them.
 fn evaluator(
     entries: &[Entry<'_>],
     parent: Option<&Entry<'_>>,
@@ -126,11 +126,13 @@ fn evaluator(
     let Some((entry, reader)) = models.min_by_key(|(_, reader)| reader.needs_weights) else {
         return read_weights();
     };
-    let is_allowed = |name: &str| name == reader.key || name == "weights" && reader.needs_weights;
+    let is_allowed =
+        |name: &str| name == reader.key || name == "weights" && reader.allows_weights();
     if let Some(other) = entries.iter().find(|e| is_evaluator_table(e) && !is_allowed(&e.name)) {
         return Err(other.error(format!("`{}` cannot stand beside `{}`", other.name, entry.name)));
     }
-    let weights = if reader.needs_weights { read_weights()?.weights } else { Vec::new() };
+    let has_weights = reader.needs_weights || entries.iter().any(|entry| entry.name == "weights");
+    let weights = if has_weights { read_weights()?.weights } else { Vec::new() };
     OwnedEvaluator::with_model(weights, (reader.read)(entry)?)
         .map_err(|cause| entry.error_within(&cause))
 }

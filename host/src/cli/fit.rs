@@ -14,6 +14,7 @@ use super::idle_flags::no_effect;
 use super::output::{Output, note, warn_if_hidden};
 use crate::error::Result;
 use crate::fit::{Dataset, FitMethod, Fitting, Report};
+use crate::text::{self, shell_word};
 use crate::view::numbers::{number, table};
 use crate::{AgentFile, atomic};
 
@@ -120,7 +121,29 @@ impl Fit {
         };
         warn_of_labels(fitted.report());
         fitted.agent().save(&self.out)?;
-        out.print(fitted.report(), || describe(fitted.report(), &self.out))
+        out.print(fitted.report(), || {
+            let next = self.next_step(fitted.agent());
+            format!("{}\n\n{next}", describe(fitted.report(), &self.out))
+        })
+    }
+
+    /// Names the command that makes a player of the fitted agent.
+    fn next_step(&self, agent: &AgentFile) -> String {
+        let stem = self.out.file_stem().unwrap_or_default().to_string_lossy();
+        let tuned = self.out.with_file_name(format!("{stem}-tuned.toml"));
+        // After a space, a name that begins with a dash would be taken for a flag.
+        let [from, tuned] = [&self.out, &tuned].map(|path| match text::path(path) {
+            name if name.starts_with('-') => shell_word(&format!("./{name}")),
+            name => shell_word(&name),
+        });
+        // Training starts at the usual level, where `--from` may have left another kind of evaluator.
+        let usual = agent.evaluator_at(RuleSet::Nes, agent.rules().first_level().into());
+        let level = self.level.filter(|_| !usual.has_surface());
+        let level = level.map(|level| format!(" --level {level}")).unwrap_or_default();
+        format!(
+            "A surface hides its holes, so this agent loses most games. To tune weights that make up for that:\n  \
+             lanefall train --from {from}{level} --objective score --keep-surface --out {tuned}"
+        )
     }
 
     fn warn_of_unused(&self) {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{ArgGroup, Args};
+use lanefall_engine::Image;
 use lanefall_protocol::Hardware;
 
 use super::export::{Source, print_stored};
@@ -106,6 +107,10 @@ impl Flash {
     fn send(&self, image: &[u8], mut device: RemoteDevice, port: &str) -> Result<String> {
         let hardware = device.info.hardware;
         self.check_board(hardware, port)?;
+        // The board could say only that it does not know the kind, as if its firmware were old.
+        if Image::parse(image).is_ok_and(|image| hardware.check_kind(&image.agent()).is_err()) {
+            board_file::check(image, hardware)?;
+        }
         let bar = progress_bar(2 * image.len() as u64, "bytes");
         device.store(image, |bytes| bar.inc(bytes as u64))?;
         Ok(format!("stored on the {} on {port}, and read back", hardware.title()))

@@ -90,6 +90,9 @@ fn reason_to_refuse(image: &[u8], hardware: Hardware) -> Option<DeviceError> {
     if length > capacity {
         return Some(DeviceError::TooLarge { length, capacity });
     }
-    let image = Image::parse(image).map_err(DeviceError::from);
-    image.and_then(|image| hardware.check(&image.agent(), image.rules())).err()
+    let check = |image: Image<'_>| {
+        hardware.check_kind(&image.agent())?;
+        hardware.check(&image.agent(), image.rules())
+    };
+    Image::parse(image).map_err(DeviceError::from).and_then(check).err()
 }

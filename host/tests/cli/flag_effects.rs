@@ -12,6 +12,7 @@ const SAMPLES: &[(&str, &str, &str)] = &[
     ("--population", "7", ""),
     ("--games", "3", ""),
     ("--from", "dt20", ""),
+    ("--keep-surface", "", ""),
     ("--smoothing", "0.9", ""),
     ("--width", "32", ""),
     ("--boards", "7000", ""),

@@ -35,3 +35,4 @@ mod suggest;
 mod support;
 mod train;
 mod views;
+mod weighted_surface;

@@ -11,6 +11,7 @@ use serde_json::Value;
 use crate::support::{Ran, Sandbox};
 
 const FIRMWARE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../firmware");
+pub const WEIGHTED_SURFACE: &str = include_str!("../data/weighted-surface-v1.toml");
 
 pub struct Emulator<'a> {
     process: Child,
@@ -119,7 +120,7 @@ impl<'a> Emulator<'a> {
         }
     }
 
-    /// The same for a DQN, a lasso, a tree, boosted trees and, last, a network that presses buttons.
+    /// The same for a DQN, a lasso, a tree, boosted trees, trees with weights and, last, a network that presses buttons.
     pub fn plays_every_kind_of_model_as_the_host(&self) {
         self.sandbox.run("dataset nes --depth 1 --surfaces 1000 --out d.csv").text();
         for (name, flags) in
@@ -127,7 +128,8 @@ impl<'a> Emulator<'a> {
         {
             self.sandbox.run(&format!("fit {name} {flags} --data d.csv --out {name}.toml")).text();
         }
-        for agent in ["dqn", "lasso.toml", "tree.toml", "boost.toml", "neuro"] {
+        self.sandbox.write("weighted.toml", WEIGHTED_SURFACE);
+        for agent in ["dqn", "lasso.toml", "tree.toml", "boost.toml", "weighted.toml", "neuro"] {
             self.run(&format!("flash {agent}")).text();
             self.plays_as(agent, 150);
             self.plays_as_with(agent, "--rules nes --depth 2 --beam 2", 5);

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::emulator::{Emulator, wait_until};
+use crate::emulator::{Emulator, WEIGHTED_SURFACE, wait_until};
 use crate::support::{Sandbox, number};
 
 #[test]
@@ -24,6 +24,13 @@ fn the_pico_2_plays_the_hosts_games() {
     board.run("flash guideline --depth 1").text();
     board.plays_as("guideline --depth 1", 50);
     board.plays_every_kind_of_model_as_the_host();
+}
+
+#[test]
+fn it_plays_the_games_of_a_surface_model_with_weights() {
+    let sandbox = Sandbox::new();
+    sandbox.write("weighted.toml", WEIGHTED_SURFACE);
+    Emulator::with_agent(&sandbox, "pico", "weighted.toml", "").plays_as("weighted.toml", 2000);
 }
 
 #[test]

@@ -2,13 +2,15 @@
 //!
 //! To add a kind, write a file here with a type that has a `read` function and implements
 //! [`Evaluate`]. Then add its `mod` line, and its line in `kinds!` below. Search, games, images and
-//! the firmware need no change.
+//! the firmware need no change. A line may end with `[feature = "NAME"],` in place of its comma. A small
+//! board can then leave the kind out, by building the engine without that Cargo feature.
 
 mod buttons;
 mod dqn;
 mod linear;
 pub(crate) mod surface;
 mod value_network;
+mod weighted_surface;
 
 use super::scored::{ScoredList, first_best};
 use super::{Contributions, Explainer};
@@ -27,6 +29,8 @@ kinds! {
     Surface = 5: model::Surface<'a>,
     /// Fully connected layers from the cells to the buttons.
     Buttons = 6: model::ButtonNetwork<'a>,
+    /// A regression on the heights of the columns, plus a weighted sum of features.
+    WeightedSurface = 10: model::WeightedSurface<'a>,
 }
 
 /// What the rest of the engine asks of a model, whatever its kind.
@@ -79,10 +83,10 @@ fn choose_by_scoring(
     first_best(&list)
 }
 
-/// Turns the list of kinds into the enums `Kind` and `Model`, and makes `Model` pass each method of
-/// [`Evaluate`] on to the model inside it.
+/// Turns the list of kinds into the enums `Kind` and `Model`, and the macro `forward!`, with which `Model`
+/// passes a call on to the model inside it.
 macro_rules! kinds {
-    ($($(#[doc = $doc:literal])+ $name:ident = $number:literal: $model:ty,)*) => {
+    ($($(#[doc = $doc:literal])+ $name:ident = $number:literal: $model:ty $([feature = $feature:literal])?,)*) => {
         /// A kind of evaluator, and its number in an image.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -97,6 +101,22 @@ macro_rules! kinds {
                     unknown => Err(ImageError::UnknownEvaluator(unknown)),
                 }
             }
+
+            /// The Cargo feature that the engine needs for this kind, if it needs one.
+            #[cfg(feature = "unstable")]
+            pub const fn cargo_feature(self) -> Option<&'static str> {
+                match self {
+                    $(Self::$name => [$(Some($feature),)? None][0],)*
+                }
+            }
+
+            /// Whether this build has the kind. No model of another kind is ever made, and saying so
+            /// with a constant keeps its code out of the program.
+            const fn is_built(self) -> bool {
+                match self {
+                    $(Self::$name => cfg!(all($(feature = $feature)?)),)*
+                }
+            }
         }
 
         /// A model of any kind.
@@ -108,7 +128,8 @@ macro_rules! kinds {
         impl<'a> Model<'a> {
             pub fn read(kind: Kind, bytes: &'a [u8]) -> Result<Self, ImageError> {
                 match kind {
-                    $(Kind::$name => <$model>::read(bytes).map(Self::$name),)*
+                    $(Kind::$name if const { Kind::$name.is_built() } => <$model>::read(bytes).map(Self::$name),)*
+                    _ => Err(ImageError::UnknownEvaluator(kind as u16)),
                 }
             }
 
@@ -119,43 +140,53 @@ macro_rules! kinds {
             }
         }
 
-        impl Evaluate for Model<'_> {
-            fn check(&self) -> Result<(), ImageError> {
-                match self { $(Self::$name(model) => Evaluate::check(model),)* }
-            }
-
-            #[inline(never)]
-            fn score(&self, backend: Backend, position: &Position, list: &mut ScoredList) {
-                match self { $(Self::$name(model) => model.score(backend, position, list),)* }
-            }
-
-            fn reward(&self, played: Move) -> i32 {
-                match self { $(Self::$name(model) => Evaluate::reward(model, played),)* }
-            }
-
-            fn suits(&self, rules: Rules) -> bool {
-                match self { $(Self::$name(model) => model.suits(rules),)* }
-            }
-
-            #[inline]
-            fn drop_model(&self) -> Option<DropModel<'_>> {
-                match self { $(Self::$name(model) => model.drop_model(),)* }
-            }
-
-            #[inline]
-            fn choose_drop(&self, backend: Backend, position: &Position) -> Option<Placement> {
-                match self { $(Self::$name(model) => model.choose_drop(backend, position),)* }
-            }
-
-            fn explain(&self, explainer: &Explainer<'_>, contributions: &mut Contributions) {
-                match self { $(Self::$name(model) => model.explain(explainer, contributions),)* }
-            }
-
-            fn cycles_per_piece(&self, bytes: u32) -> u32 {
-                match self { $(Self::$name(model) => model.cycles_per_piece(bytes),)* }
-            }
+        /// Evaluates `$call` with `$inner` bound to the model inside a [`Model`].
+        macro_rules! forward {
+            ($outer:expr, $inner:ident => $call:expr) => {
+                match $outer {
+                    $(Model::$name($inner) if const { Kind::$name.is_built() } => $call,)*
+                    _ => unreachable!(),
+                }
+            };
         }
     };
 }
 
 use kinds;
+
+impl Evaluate for Model<'_> {
+    fn check(&self) -> Result<(), ImageError> {
+        forward!(self, model => Evaluate::check(model))
+    }
+
+    #[inline(never)]
+    fn score(&self, backend: Backend, position: &Position, list: &mut ScoredList) {
+        forward!(self, model => model.score(backend, position, list));
+    }
+
+    fn reward(&self, played: Move) -> i32 {
+        forward!(self, model => Evaluate::reward(model, played))
+    }
+
+    fn suits(&self, rules: Rules) -> bool {
+        forward!(self, model => model.suits(rules))
+    }
+
+    #[inline]
+    fn drop_model(&self) -> Option<DropModel<'_>> {
+        forward!(self, model => model.drop_model())
+    }
+
+    #[inline]
+    fn choose_drop(&self, backend: Backend, position: &Position) -> Option<Placement> {
+        forward!(self, model => model.choose_drop(backend, position))
+    }
+
+    fn explain(&self, explainer: &Explainer<'_>, contributions: &mut Contributions) {
+        forward!(self, model => model.explain(explainer, contributions));
+    }
+
+    fn cycles_per_piece(&self, bytes: u32) -> u32 {
+        forward!(self, model => model.cycles_per_piece(bytes))
+    }
+}

@@ -14,17 +14,7 @@ impl Evaluate for Surface<'_> {
     }
 
     fn score(&self, _backend: Backend, position: &Position, list: &mut ScoredList) {
-        let values = |batch: &[Placement]| {
-            let mut moves = heapless::Vec::<Move, MAX_LANES>::new();
-            let mut boards = [Columns::default(); MAX_LANES];
-            for (board, &placement) in boards.iter_mut().zip(batch) {
-                let played;
-                (played, *board) = position.lock(placement);
-                moves.extend([played]);
-            }
-            self.values(&moves, &boards[..moves.len()])
-        };
-        moves::score_afterstates(position, &values, list);
+        moves::score_afterstates(position, &|batch| values(self, position, batch), list);
     }
 
     fn reward(&self, played: Move) -> i32 {
@@ -43,6 +33,23 @@ impl Evaluate for Surface<'_> {
     fn cycles_per_piece(&self, bytes: u32) -> u32 {
         bytes.saturating_mul(45).saturating_add(90_000)
     }
+}
+
+/// The model's value for each of from 1 to [`MAX_LANES`] placements.
+#[inline(never)]
+pub(super) fn values(
+    model: &Surface<'_>,
+    position: &Position,
+    batch: &[Placement],
+) -> [i32; MAX_LANES] {
+    let mut moves = heapless::Vec::<Move, MAX_LANES>::new();
+    let mut boards = [Columns::default(); MAX_LANES];
+    for (board, &placement) in boards.iter_mut().zip(batch) {
+        let played;
+        (played, *board) = position.lock(placement);
+        moves.extend([played]);
+    }
+    model.values(&moves, &boards[..moves.len()])
 }
 
 /// A surface model's value for some heights, each at most 32. Returns `None` for another kind.

@@ -14,15 +14,22 @@ mod table;
 use serde::Serialize;
 
 use super::entry::{Entry, ParseError};
-pub(super) use table::ModelTable;
+pub(super) use table::{Encoded, ModelTable};
 
 /// How to read one kind of model from an agent file.
 pub(super) struct ModelReader {
     /// The key of the model's table.
     pub key: &'static str,
-    /// Whether the model needs a `[weights]` table beside it. Otherwise it allows none.
+    /// Whether the model needs a `[weights]` table beside it.
     pub needs_weights: bool,
     pub read: fn(&Entry<'_>) -> Result<Model, ParseError>,
+}
+
+impl ModelReader {
+    /// Whether a `[weights]` table may stand beside the model.
+    pub fn allows_weights(&self) -> bool {
+        self.needs_weights || self.key == "surface"
+    }
 }
 
 macro_rules! models {

@@ -1,14 +1,15 @@
 //! The `[surface]` table of an agent file.
 
-use lanefall_engine::unstable::learned::{Kind, MAX_TREES, PREDICTORS};
-use lanefall_engine::{Feature, ImageError, WIDTH};
+use lanefall_engine::unstable::learned::{Kind, MAX_TREES, PREDICTORS, write_weighted_surface};
+use lanefall_engine::{Feature, ImageError, WIDTH, Weights};
 use serde::{Deserialize, Serialize};
 
-use super::table::ModelTable;
+use super::table::{Encoded, ModelTable};
 use crate::names;
 
 /// A regression on the heights of the columns. Its numbers are in the units of the labels that it was
-/// fitted to, after those were normalised.
+/// fitted to, after those were normalised. So are those of any `[weights]` beside it, whose weighted sum is
+/// added to its value.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub(crate) struct SurfaceTable {
@@ -65,8 +66,21 @@ impl ModelTable for SurfaceTable {
         Self::UNIT
     }
 
-    fn features(&self, _: &[(Feature, f64)]) -> Vec<Feature> {
-        vec![Feature::Lines, Feature::Holes]
+    fn encode(&self, weights: &[(Feature, f64)]) -> Result<Encoded, String> {
+        let alone = self.parameters(&[])?;
+        if weights.is_empty() {
+            return Ok(Encoded { kind: self.kind(), unit: self.unit(), parameters: alone });
+        }
+        let weights = Weights::new(weights).map_err(|error| error.to_string())?;
+        let mut parameters = Vec::new();
+        let unit = write_weighted_surface(&alone, self.unit(), &weights, &mut parameters);
+        Ok(Encoded { kind: Kind::WeightedSurface, unit, parameters })
+    }
+
+    fn features(&self, weights: &[(Feature, f64)]) -> Vec<Feature> {
+        let own = [Feature::Lines, Feature::Holes];
+        let added = weights.iter().map(|weight| weight.0).filter(|feature| !own.contains(feature));
+        own.into_iter().chain(added).collect()
     }
 
     fn explain(&self, error: ImageError) -> String {

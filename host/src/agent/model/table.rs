@@ -18,6 +18,11 @@ pub(in crate::agent) trait ModelTable {
     /// What 1 in the engine's integer values is worth in the units of the file.
     fn unit(&self) -> f64;
 
+    /// The model and the weights beside it, in the form that the engine takes.
+    fn encode(&self, weights: &[(Feature, f64)]) -> Result<Encoded, String> {
+        Ok(Encoded { kind: self.kind(), unit: self.unit(), parameters: self.parameters(weights)? })
+    }
+
     /// The features that the model's values depend on, which `suggest` shows.
     fn features(&self, weights: &[(Feature, f64)]) -> Vec<Feature>;
 
@@ -25,6 +30,14 @@ pub(in crate::agent) trait ModelTable {
     fn explain(&self, error: ImageError) -> String {
         error.to_string()
     }
+}
+
+/// An evaluator in the form that the engine takes.
+pub(in crate::agent) struct Encoded {
+    pub kind: Kind,
+    /// What 1 in the engine's integer values is worth in the units of the file.
+    pub unit: f64,
+    pub parameters: Vec<u8>,
 }
 
 /// Checks the `unit` key of a table.

@@ -56,6 +56,10 @@ pub(super) struct TrainFlags {
     #[arg(long, value_name = "AGENT")]
     from: Option<PathBuf>,
 
+    /// Keep the surface models of --from, and tune weights that are added to them
+    #[arg(long)]
+    keep_surface: bool,
+
     #[command(flatten)]
     method_flags: MethodFlags,
 
@@ -117,6 +121,9 @@ impl TrainFlags {
         training = self.method_flags.given().fold(training, Training::with);
         if let Some(path) = &self.from {
             training = training.starting_from(AgentFile::open(path)?, path.display().to_string());
+        }
+        if self.keep_surface {
+            training = training.keeping_surface();
         }
 
         let play = &self.game.play;

@@ -31,6 +31,7 @@ pub(super) struct Choices {
     pub seed: Option<u64>,
     pub time: Option<Duration>,
     pub from: Option<StartingAgent>,
+    pub keep_surface: bool,
     pub hyperparameters: Vec<Hyperparameter>,
 }
 
@@ -67,6 +68,7 @@ impl Choices {
                 .clone()
                 .map(|from| StartingAgent { keeps_network, ..from })
                 .or(base.from),
+            keep_surface: self.keep_surface || base.keep_surface,
             decay: base.decay,
         };
         Ok(all)
@@ -91,6 +93,7 @@ impl Choices {
         let shared = &mut all.shared;
         shared.rules = self.rules.unwrap_or(shared.rules);
         shared.population = self.population.map_or(shared.population, |count| count as usize);
+        shared.keep_surface = self.keep_surface;
         if let Some(from) = &self.from {
             (shared.search, shared.from) = (from.agent.search, Some(from.clone()));
         }

@@ -153,6 +153,13 @@ impl Training {
         self
     }
 
+    /// Keeps the surface models of the [starting agent](Self::starting_from), and tunes weights that are
+    /// added to their value. Only the optimisers can: `ga`, `cem`, `cmaes` and `pso`.
+    pub fn keeping_surface(mut self) -> Self {
+        self.choices.keep_surface = true;
+        self
+    }
+
     /// Keeps the settings, a log and a checkpoint in a directory, which is created if need be. A
     /// directory that already holds a run is refused.
     pub fn with_run_dir(self, directory: impl Into<PathBuf>) -> Self {

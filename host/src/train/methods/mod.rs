@@ -42,8 +42,9 @@ impl AnyLearner {
     /// The state of the run's method before its first generation.
     pub fn new(all: &RunSettings, random: &mut Random) -> Self {
         let settings = &all.shared;
-        let start =
-            &Start::new(settings.features.len(), settings.starting_point(), settings.population);
+        let near = settings.starting_point();
+        let dimensions = near.as_ref().map_or(settings.features.len(), Vec::len);
+        let start = &Start::new(dimensions, near, settings.population);
         let evolution = |optimiser| Self::Evolution(Evolution::new(settings, start, optimiser));
         match settings.method() {
             Method::Ga if settings.preset() == Some(Preset::Kothur) => {

@@ -67,7 +67,9 @@ impl RunSettings {
         }
         if let Some(hyperparameters) = &mut self.neuro {
             hyperparameters.adapt_defaults(&mut self.shared);
-        } else if let Some(start) = self.shared.starting_evaluator() {
+        } else if let Some(start) = self.shared.starting_evaluator()
+            && !(self.shared.keep_surface && start.weights.is_empty())
+        {
             self.shared.features = start.weights.iter().map(|weight| weight.0).collect();
         }
     }
@@ -98,6 +100,7 @@ impl RunSettings {
     pub fn check(&self) -> Result<(), SettingsError> {
         use Method::*;
         let shared = &self.shared;
+        shared.check_surface()?;
         match shared.method() {
             Ga | Cem | Cmaes | Pso | Lpi => shared.check_starting_weights(),
             Value => ValueSettings::check(shared),

@@ -3,6 +3,7 @@
 use lanefall_engine::{RuleSet, Search};
 use serde_json::{Map, Value};
 
+use crate::text::shell_word;
 use crate::train::methods::{RunSettings, default_rule_set};
 use crate::train::settings::Method;
 
@@ -96,13 +97,5 @@ fn argument(value: &Value) -> Option<String> {
         Value::String(text) => Some(text.clone()),
         Value::Array(list) => Some(list.iter().filter_map(argument).collect::<Vec<_>>().join(",")),
         other => Some(other.to_string()),
-    }
-}
-
-/// Quotes text for a POSIX shell, unless it needs no quotes.
-fn shell_word(text: &str) -> String {
-    match text.chars().all(|c| c.is_alphanumeric() || "_-.,/".contains(c)) {
-        true => text.into(),
-        false => format!("'{}'", text.replace('\'', r"'\''")),
     }
 }

@@ -6,6 +6,7 @@ mod hyperparameter;
 mod method;
 mod objective;
 pub(super) mod stored;
+mod surface;
 
 use std::ops::Range;
 
@@ -57,6 +58,9 @@ pub struct Settings {
     #[serde(default, deserialize_with = "stored::seconds")]
     pub(crate) time: Option<f64>,
     pub(crate) from: Option<StartingAgent>,
+    /// Whether the weights are added to the surface models of the starting agent.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) keep_surface: bool,
     /// The generations at which the learning rate of `value` reaches zero. After the last of them it
     /// reaches zero at the end of the run.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -158,6 +162,7 @@ impl Settings {
             seed: 0,
             time: None,
             from: None,
+            keep_surface: false,
             decay: Vec::new(),
         }
     }
@@ -190,13 +195,14 @@ impl Settings {
         self.from.as_ref().map(|from| self.point_of(&from.agent))
     }
 
-    /// An agent's weight for each of the run's features, or 0 where it has none.
+    /// An agent's weight for each of the run's features, or 0 where it has none. In a run that keeps a
+    /// surface model, the [model's coordinate](surface) follows.
     pub(super) fn point_of(&self, agent: &AgentFile) -> Vec<f64> {
         let evaluator = self.evaluator_of(agent);
         let weight = |&feature| {
             evaluator.weights.iter().find(|own| own.0 == feature).map_or(0.0, |own| own.1)
         };
-        self.features.iter().map(weight).collect()
+        self.features.iter().map(weight).chain(self.surface_coordinate()).collect()
     }
 
     /// The evaluator that an agent uses at the first level of the run's games. An NES agent may
@@ -221,8 +227,9 @@ impl Settings {
             .expect("there are features, each once")
     }
 
+    /// The agent that a point stands for.
     pub(super) fn linear_agent(&self, point: &[f64]) -> AgentFile {
-        self.agent(self.linear_evaluator(point))
+        self.surface_agent(point).unwrap_or_else(|| self.agent(self.linear_evaluator(point)))
     }
 
     /// Wraps an evaluator in an agent with the run's rule set and search. At other NES speeds, the

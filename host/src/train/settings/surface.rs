@@ -1,0 +1,69 @@
+//! Training that keeps the starting agent's surface models, and tunes the weights that are added to them.
+//!
+//! The optimisers search only for a direction, but beside a model the size of the weights matters too.
+//! So a point has one more coordinate than there are features: the weight of the model. The features'
+//! weights are divided by that.
+
+use super::{Method, Settings, SettingsError, StartingAgent};
+use crate::AgentFile;
+use crate::agent::OwnedEvaluator;
+
+/// A feature's weight if its coordinate equals the model's. A model's values span about 1.4, and this makes
+/// the optimisers' first steps change them by some tenths.
+const WEIGHT_SCALE: f64 = 0.2;
+
+impl Settings {
+    /// Refuses a run that would lose a surface model, or that has none to keep.
+    pub(in crate::train) fn check_surface(&self) -> Result<(), SettingsError> {
+        let (setting, method) = ("keep-surface", self.method());
+        let is_optimiser = method.is_linear() && method != Method::Lpi;
+        if self.keep_surface && !is_optimiser {
+            let message = format!("--{setting} makes no sense for the method `{method}`");
+            return Err(SettingsError::NotForMethod { setting, message });
+        }
+        let has_surface = self.starting_evaluator().is_some_and(OwnedEvaluator::has_surface);
+        let refusal = match (&self.from, self.keep_surface, has_surface) {
+            (None, true, _) => format!("--{setting} needs --from, with an agent that `fit` made"),
+            (Some(StartingAgent { name, .. }), true, false) => {
+                format!("--{setting}: {name} of --from has no surface model for these games")
+            }
+            (Some(StartingAgent { name, .. }), false, true) => format!(
+                "{name} of --from has a surface model, which training would lose; with --{setting}, \
+                 an optimiser such as `ga` tunes weights that are added to it"
+            ),
+            _ => return Ok(()),
+        };
+        Err(SettingsError::StartingAgent(refusal))
+    }
+
+    /// The coordinate of the model, in a point whose other coordinates are the weights themselves.
+    pub(super) fn surface_coordinate(&self) -> Option<f64> {
+        self.keep_surface.then_some(WEIGHT_SCALE)
+    }
+
+    /// The starting agent with the weights of a point, or `None` if the run keeps no surface model.
+    ///
+    /// The models for faster speeds get the new weights too, unless theirs were tuned apart.
+    pub(super) fn surface_agent(&self, point: &[f64]) -> Option<AgentFile> {
+        let start = self.starting_evaluator().filter(|_| self.keep_surface)?;
+        let (of_model, of_features) = point.split_last()?;
+        let scale = WEIGHT_SCALE / of_model.abs();
+        let weights: Vec<_> = self
+            .features
+            .iter()
+            .zip(of_features)
+            .map(|(&feature, x)| (feature, x * scale))
+            .collect();
+        // If the engine refuses the weights, as it does those that are all zero, the model plays alone.
+        let tuned = |old: &OwnedEvaluator| {
+            old.surface_with(weights.clone())?.ok().or_else(|| old.surface_with(Vec::new())?.ok())
+        };
+        let mut file = self.agent(tuned(start)?);
+        for faster in file.faster_evaluators(self.rules.set(), self.rules.first_level().into()) {
+            if let Some(new) = tuned(faster).filter(|_| faster.weights == start.weights) {
+                *faster = new;
+            }
+        }
+        Some(file)
+    }
+}

@@ -8,6 +8,7 @@
 //! | [`scalar`] | the one board, and it skips the drops that cannot win | the best drops on the scalar back end, and its value networks |
 //! | [`afterstates`] | one board after any move, measured from scratch | NES and guideline moves, a Q-network's inputs, and drops that clear rows |
 //! | `dense` | two units of a layer, for one placement | Q-networks |
+//! | [`surface`] | one board after a move, of which only the heights and holes count | surface models |
 //! | [`value_network`] | one board after a move, whose inputs select table rows | value networks |
 //!
 //! The first two are the *drop kernels*. They evaluate the straight drops of a piece from the board
@@ -27,6 +28,7 @@ mod placements;
 mod scalar;
 #[cfg(feature = "simd")]
 mod single_board;
+mod surface;
 pub(crate) mod value_network;
 mod weights;
 
@@ -35,6 +37,7 @@ pub(crate) use afterstates::{dqn_values, linear_values};
 pub(crate) use drops::best_two_of_each_piece;
 pub(crate) use drops::{BestDrops, best_value_of_each_piece, can_batch, drop_values};
 pub(crate) use scalar::best_drop_values;
+pub(crate) use surface::surface_values;
 
 use crate::board::columns::Columns;
 use crate::board::shape::MAX_DROPS;

@@ -10,9 +10,7 @@
 //!    244         trees: the number of nodes in 4 bytes, then the nodes, each before its children
 //! ```
 
-use crate::board::columns::{Columns, height};
-use crate::simd::MAX_LANES;
-use crate::{ImageError, Move, WIDTH};
+use crate::{ImageError, WIDTH};
 
 /// The 10 heights, then the highest less the lowest of every 2 adjacent columns, of every 3, and
 /// so on to all 10.
@@ -158,25 +156,21 @@ impl<'a> Surface<'a> {
         if lines == 0 { 0 } else { self.number(1 + usize::from(lines.min(4))) }
     }
 
-    /// The values of from 1 to [`MAX_LANES`] moves, given the boards that they leave.
-    #[inline(never)]
-    pub fn values(&self, moves: &[Move], boards: &[Columns]) -> [i32; MAX_LANES] {
-        let (mut heights, mut values) = ([[0; MAX_LANES]; WIDTH], [0; _]);
-        for (lane, (&played, board)) in moves.iter().zip(boards).enumerate() {
-            let mut holes = 0;
-            for (heights, &column) in heights.iter_mut().zip(&board.0) {
-                heights[lane] = height(column);
-                holes += i32::from(heights[lane]) - column.count_ones() as i32;
-            }
-            values[lane] = self.clear_reward(played.lines) - holes * self.hole_cost();
-        }
-        self.add_values(&heights, &mut values);
-        values
+    /// What is added to the regression's prediction, for a move that clears `lines` and leaves `holes`.
+    #[inline(always)]
+    pub fn move_value(&self, lines: u8, holes: u32) -> i32 {
+        self.clear_reward(lines) - holes as i32 * self.hole_cost()
     }
 
-    /// Adds the regression's prediction for each of `N` surfaces to `values`.
+    /// Adds the regression's prediction for each of `N` surfaces to `values`. Those from `count` on get
+    /// values that mean nothing.
     #[inline(always)]
-    pub fn add_values<const N: usize>(&self, heights: &[[u8; N]; WIDTH], values: &mut [i32; N]) {
+    pub fn add_values<const N: usize>(
+        &self,
+        heights: &[[u8; N]; WIDTH],
+        count: usize,
+        values: &mut [i32; N],
+    ) {
         let predictors = predictors(heights);
         values.iter_mut().for_each(|value| *value += self.number(0));
         for (index, predictor) in predictors.iter().enumerate() {
@@ -185,7 +179,7 @@ impl<'a> Surface<'a> {
         }
         // Sibling surfaces take much the same way through a tree, so its nodes stay in the cache.
         for tree in self.trees() {
-            for (lane, value) in values.iter_mut().enumerate() {
+            for (lane, value) in values.iter_mut().enumerate().take(count) {
                 let mut place = 0;
                 *value += loop {
                     match Node::from_bytes(tree[place]) {

@@ -1,20 +1,19 @@
 //! Evaluation by a regression on the heights of the columns.
 
 use super::Evaluate;
-use crate::board::columns::Columns;
 use crate::eval::scored::ScoredList;
 use crate::eval::{Contributions, Explainer, moves};
 use crate::model::Surface;
-use crate::simd::MAX_LANES;
-use crate::{Backend, Feature, ImageError, Move, Placement, Position};
+use crate::{Backend, Feature, ImageError, Move, Placement, Position, kernel};
 
 impl Evaluate for Surface<'_> {
     fn check(&self) -> Result<(), ImageError> {
         Surface::check(self)
     }
 
-    fn score(&self, _backend: Backend, position: &Position, list: &mut ScoredList) {
-        moves::score_afterstates(position, &|batch| values(self, position, batch), list);
+    fn score(&self, backend: Backend, position: &Position, list: &mut ScoredList) {
+        let values = |batch: &[Placement]| kernel::surface_values(backend, position, batch, self);
+        moves::score_afterstates(position, &values, list);
     }
 
     fn reward(&self, played: Move) -> i32 {
@@ -35,28 +34,11 @@ impl Evaluate for Surface<'_> {
     }
 }
 
-/// The model's value for each of from 1 to [`MAX_LANES`] placements.
-#[inline(never)]
-pub(super) fn values(
-    model: &Surface<'_>,
-    position: &Position,
-    batch: &[Placement],
-) -> [i32; MAX_LANES] {
-    let mut moves = heapless::Vec::<Move, MAX_LANES>::new();
-    let mut boards = [Columns::default(); MAX_LANES];
-    for (board, &placement) in boards.iter_mut().zip(batch) {
-        let played;
-        (played, *board) = position.lock(placement);
-        moves.extend([played]);
-    }
-    model.values(&moves, &boards[..moves.len()])
-}
-
 /// A surface model's value for some heights, each at most 32. Returns `None` for another kind.
 #[cfg(feature = "unstable")]
 pub fn surface_value(evaluator: &crate::Evaluator<'_>, heights: [u8; crate::WIDTH]) -> Option<i32> {
     let super::Model::Surface(surface) = evaluator.model else { return None };
     let mut value = [0];
-    surface.add_values(&heights.map(|height| [height]), &mut value);
+    surface.add_values(&heights.map(|height| [height]), 1, &mut value);
     Some(value[0])
 }

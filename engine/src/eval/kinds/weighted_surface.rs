@@ -1,6 +1,6 @@
 //! Evaluation by a regression on the heights of the columns, plus a weighted sum of features.
 
-use super::{Evaluate, surface};
+use super::Evaluate;
 use crate::eval::scored::ScoredList;
 use crate::eval::{Contributions, Explainer, moves};
 use crate::model::WeightedSurface;
@@ -13,7 +13,7 @@ impl Evaluate for WeightedSurface<'_> {
 
     fn score(&self, backend: Backend, position: &Position, list: &mut ScoredList) {
         let values = |batch: &[Placement]| {
-            let mut values = surface::values(&self.surface, position, batch);
+            let mut values = kernel::surface_values(backend, position, batch, &self.surface);
             let sums = kernel::linear_values(backend, position, batch, self.linear);
             for (value, sum) in values[..batch.len()].iter_mut().zip(sums) {
                 *value = self.join(*value, sum);

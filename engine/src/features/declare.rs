@@ -99,7 +99,7 @@ macro_rules! features {
                     const HAS_CHANGE: bool = true;
 
                     #[inline(always)]
-                    fn change<L: Lanes>($landing: Landing<'_, L>) -> L {
+                    fn change<L: Lanes>($landing: Landing<'_, L, impl Fn(usize) -> L + Copy>) -> L {
                         $change
                     }
                 )?

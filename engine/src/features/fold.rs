@@ -113,7 +113,7 @@ pub(crate) trait BoardFeature {
     /// What a piece more than one column wide adds to the join of all terms, if it clears nothing.
     /// A feature defines this where it is cheaper than the terms of the windows under the piece.
     #[inline(always)]
-    fn change<L: Lanes>(_landing: Landing<'_, L>) -> L {
+    fn change<L: Lanes>(_landing: Landing<'_, L, impl Fn(usize) -> L + Copy>) -> L {
         unreachable!("only a feature that has a change is asked for it")
     }
 

@@ -14,12 +14,12 @@ use crate::simd::Lanes;
 
 /// A piece that is more than one column wide, coming to rest on each lane's board.
 #[derive(Clone, Copy)]
-pub(crate) struct Landing<'a, L> {
+pub(crate) struct Landing<'a, L, T> {
     pub shape: &'a Shape,
     /// The board before the move, from [`WALLS`] columns left of the piece to as many right of it.
     pub around: &'a [Column<L>],
-    /// The feature's terms before the move, for the windows that start at those columns.
-    pub terms: &'a [L],
+    /// Gives the feature's term before the move, for the window that starts at an index of `around`.
+    pub term_before: T,
     /// The bit of the piece's highest row.
     pub top_row: L,
 }
@@ -30,7 +30,7 @@ enum Side {
     Right,
 }
 
-impl<L: Lanes> Landing<'_, L> {
+impl<L: Lanes, T: Fn(usize) -> L + Copy> Landing<'_, L, T> {
     /// For a row of the piece, counted from its top: that row's bit in a column, and the indices in
     /// `around` of the columns of its two flanks.
     #[inline(always)]
@@ -66,33 +66,43 @@ impl<L: Lanes> Landing<'_, L> {
     /// old well cells can change, which leaves out most of those under a flat side of the piece.
     #[inline(always)]
     pub fn well_runs<F: BoardFeature>(self) -> L {
-        let (width, bottom, top) =
-            (usize::from(self.shape.width), self.shape.bottom, self.shape.top);
+        let width = usize::from(self.shape.width);
         let mut change =
             self.change_of_term::<F>(WALLS - 1) + self.change_of_term::<F>(WALLS + width);
-        for i in 0..width {
-            // The piece's columns on either side. At an edge of the piece, both are the inner one.
-            let left = if i == 0 { 1 } else { i - 1 };
-            let right = if i + 1 == width { i - 1 } else { i + 1 };
-            // Where a neighbour reaches lower, it can make well cells under this column of the piece.
-            // Where both stop higher, this column can fill well cells.
-            if bottom[left].min(bottom[right]) != bottom[i] {
-                change = change + self.change_of_term::<F>(WALLS + i);
-            } else if left == right {
-                // On top of an edge column there can be a well of one or two cells, between the rest
-                // of the piece and the column outside it.
-                let outside = self.around[if i == 0 { WALLS - 1 } else { WALLS + width }].cells;
-                let mut triangle = change.constant(0);
-                for depth in 1..top[left].saturating_sub(top[i]) as u32 + 1 {
-                    let bit =
-                        self.top_row << (u32::from(self.shape.height) - u32::from(top[i]) - depth);
-                    let is_well = !(bit & outside).is_zero();
-                    triangle = triangle.max(is_well & change.constant(depth * (depth + 1) / 2));
-                }
-                change = change + triangle;
+        for_each_index::<L>(
+            width,
+            #[inline(always)]
+            |i| change = change + self.well_runs_under_piece::<F>(i),
+        );
+        change
+    }
+
+    /// The change in the term of `well_runs` for column `i` of the piece.
+    #[inline(always)]
+    fn well_runs_under_piece<F: BoardFeature>(self, i: usize) -> L {
+        let (width, bottom, top) =
+            (usize::from(self.shape.width), self.shape.bottom, self.shape.top);
+        // The piece's columns on either side. At an edge of the piece, both are the inner one.
+        let left = if i == 0 { 1 } else { i - 1 };
+        let right = if i + 1 == width { i - 1 } else { i + 1 };
+        // Where a neighbour reaches lower, it can make well cells under this column of the piece.
+        // Where both stop higher, this column can fill well cells.
+        if bottom[left].min(bottom[right]) != bottom[i] {
+            return self.change_of_term::<F>(WALLS + i);
+        }
+        // On top of an edge column there can be a well of one or two cells, between the rest of the
+        // piece and the column outside it.
+        let mut triangle = self.top_row.constant(0);
+        if left == right {
+            let outside = self.around[if i == 0 { WALLS - 1 } else { WALLS + width }].cells;
+            for depth in 1..top[left].saturating_sub(top[i]) as u32 + 1 {
+                let bit =
+                    self.top_row << (u32::from(self.shape.height) - u32::from(top[i]) - depth);
+                let is_well = !(bit & outside).is_zero();
+                triangle = triangle.max(is_well & triangle.constant(depth * (depth + 1) / 2));
             }
         }
-        change
+        triangle
     }
 
     /// The change in the term of the window of three columns around an index of `around`.
@@ -103,7 +113,7 @@ impl<L: Lanes> Landing<'_, L> {
             self.column_after(middle),
             self.column_after(middle + 1),
         ];
-        F::term(window) - self.terms[middle - 1]
+        F::term(window) - (self.term_before)(middle - 1)
     }
 
     /// The change in `row_transitions`. An empty flank adds a transition, and a filled flank removes one.
@@ -160,6 +170,17 @@ impl<L: Lanes> Landing<'_, L> {
         }
         total
     }
+}
+
+/// Calls `body` with each index below `count`, which is at most 4. For vectors the calls are written out.
+/// The compiler would not unroll a loop with so long a body, and would then decide at run time what it
+/// could have worked out from the shape.
+#[inline(always)]
+fn for_each_index<L: Lanes>(count: usize, mut body: impl FnMut(usize)) {
+    macro_rules! written_out {
+        ($($index:literal)*) => {{ $(if $index < count { body($index); })* }};
+    }
+    if L::LANES == 1 { (0..count).for_each(body) } else { written_out!(0 1 2 3) }
 }
 
 /// The number of empty cells from `cell` downward. `cell` is the bit of one cell, or zero for none.

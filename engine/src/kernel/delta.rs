@@ -15,17 +15,20 @@
 //! For a drop that clears rows the result is wrong. Such a drop is flagged, and the caller evaluates it
 //! again from scratch. Both drop kernels use this code, and differ only in their [`Parent`].
 
+use core::convert::identity;
+
+use super::weights::FeatureWeights;
 use crate::WIDTH;
 use crate::board::shape::Shape;
 use crate::features::{BoardFeature, Column, Cover, Fold, Landing, WALLS, WalledColumns, Windows};
 use crate::simd::{Lanes, Sums};
 
-/// Something for each index of [`WalledColumns`].
-pub(super) type ByColumn<L> = [L; WIDTH + 2 * WALLS];
-
 /// The board or boards before the drop, as a drop kernel lays them out in its lanes.
 pub(super) trait Parent {
     type Lanes: Lanes;
+    type Weights: FeatureWeights<Self::Lanes>;
+    /// A vector for each index of [`WalledColumns`], which [`at`](Self::at) reads.
+    type ByColumn: Copy;
     /// Whether the kernel has the [fused](super::fused) passes. They are faster, but take much flash
     /// and compile time.
     const IS_FUSED: bool;
@@ -45,20 +48,21 @@ pub(super) trait Parent {
     fn columns(&self) -> &WalledColumns<Self::Lanes>;
     /// The number of rows of the board.
     fn height(&self) -> u8;
+    fn at(&self, vectors: &Self::ByColumn, index: usize) -> Self::Lanes;
     /// The term of the window that starts at each index, and the join of all terms of the board.
-    fn terms<F: BoardFeature>(&self) -> (ByColumn<Self::Lanes>, Self::Lanes);
+    fn terms<F: BoardFeature>(&self) -> (Self::ByColumn, Self::Lanes);
     /// For each index, the join of the terms that start before it, and of those that start from it on.
-    fn partial_joins<F: BoardFeature>(terms: &ByColumn<Self::Lanes>) -> [ByColumn<Self::Lanes>; 2];
+    fn partial_joins<F: BoardFeature>(&self, terms: &Self::ByColumn) -> [Self::ByColumn; 2];
     /// The mask of the lanes in which the feature has a window that starts at an index, if any has.
     fn visits<F: BoardFeature>(&self, start: usize) -> Option<Self::Lanes>;
 }
 
 /// One feature of the parent, in the form that lets a drop reuse most of it. `JOINS` is 2 for a feature
 /// that [needs partial joins](needs_partial_joins), and otherwise 0.
-pub(super) struct ParentFold<L, const JOINS: usize = 0> {
-    terms: ByColumn<L>,
-    total: L,
-    partial_joins: [ByColumn<L>; JOINS],
+pub(super) struct ParentFold<P: Parent, const JOINS: usize = 0> {
+    terms: P::ByColumn,
+    total: P::Lanes,
+    partial_joins: [P::ByColumn; JOINS],
 }
 
 /// A sum can have old terms subtracted from its total, and a union with a `change` only ever grows. Any
@@ -67,14 +71,14 @@ pub(super) const fn needs_partial_joins<F: BoardFeature>() -> bool {
     matches!(F::FOLD, Fold::Union) && !F::HAS_CHANGE
 }
 
-impl<L: Lanes, const JOINS: usize> ParentFold<L, JOINS> {
+impl<P: Parent, const JOINS: usize> ParentFold<P, JOINS> {
     #[inline(always)]
-    pub fn new<F: BoardFeature, P: Parent<Lanes = L>>(parent: &P) -> Self {
+    pub fn new<F: BoardFeature>(parent: &P) -> Self {
         debug_assert_eq!(JOINS, if needs_partial_joins::<F>() { 2 } else { 0 });
         let (terms, total) = parent.terms::<F>();
         let mut partial_joins = [terms; JOINS];
         if JOINS > 0 {
-            partial_joins.copy_from_slice(&P::partial_joins::<F>(&terms));
+            partial_joins.copy_from_slice(&parent.partial_joins::<F>(&terms));
         }
         Self { terms, total, partial_joins }
     }
@@ -82,9 +86,9 @@ impl<L: Lanes, const JOINS: usize> ParentFold<L, JOINS> {
     /// The join of the terms that start before `first` or from `end` on, if there are partial joins.
     /// Otherwise it is the total.
     #[inline(always)]
-    fn outside(&self, first: usize, end: usize) -> L {
+    fn outside(&self, parent: &P, first: usize, end: usize) -> P::Lanes {
         match &self.partial_joins[..] {
-            [before, from] => before[first] | from[end],
+            [before, from] => parent.at(before, first) | parent.at(from, end),
             _ => self.total,
         }
     }
@@ -152,9 +156,15 @@ impl<L: Lanes, P: Parent<Lanes = L>> DropSite<'_, P> {
         &self.parent.columns()[self.x..][..self.width + 2 * WALLS]
     }
 
+    /// The parent's term for the window that starts at an index of [`around`](Self::around).
+    #[inline(always)]
+    fn term_before<const JOINS: usize>(&self, fold: &ParentFold<P, JOINS>, start: usize) -> L {
+        self.parent.at(&fold.terms, self.x + start)
+    }
+
     /// Lets the piece fall. Its value starts at zero.
     #[inline(always)]
-    pub fn land(&self, open_rows: &ParentFold<L, 2>) -> DropState<L> {
+    pub fn land(&self, open_rows: &ParentFold<P, 2>) -> DropState<L> {
         let (shape, under) = (self.shape, &self.around()[WALLS..]);
         let zero = under[0].cells.constant(0);
         let mut y = zero;
@@ -167,7 +177,11 @@ impl<L: Lanes, P: Parent<Lanes = L>> DropSite<'_, P> {
         let mut full = zero;
         for row in 0..shape.height {
             let ([first, last], left) = (shape.rows[usize::from(row)], WALLS + self.x);
-            let open = open_rows.outside(left + usize::from(first), left + usize::from(last) + 1);
+            let open = open_rows.outside(
+                self.parent,
+                left + usize::from(first),
+                left + usize::from(last) + 1,
+            );
             full = full | top_row << row.into() & !open;
         }
         DropState { y, top_row, clears: !full.is_zero(), value: L::Sums::splat(y.isa(), 0) }
@@ -192,16 +206,19 @@ impl<L: Lanes, P: Parent<Lanes = L>> DropSite<'_, P> {
     pub fn feature<F: BoardFeature, const JOINS: usize>(
         &self,
         state: &DropState<L>,
-        fold: &ParentFold<L, JOINS>,
+        fold: &ParentFold<P, JOINS>,
     ) -> L {
         let (shape, around) = (self.shape, self.around());
-        let terms = &fold.terms[self.x..][..self.width + WALLS];
         // A union's change holds for any width, since the columns are its only windows.
         let joined = match F::HAS_CHANGE && (self.width > 1 || matches!(F::FOLD, Fold::Union)) {
-            true => F::join(
-                fold.total,
-                F::change(Landing { shape, around, terms, top_row: state.top_row }),
-            ),
+            true => {
+                let term_before = identity(
+                    #[inline(always)]
+                    |start| self.term_before(fold, start),
+                );
+                let landing = Landing { shape, around, term_before, top_row: state.top_row };
+                F::join(fold.total, F::change(landing))
+            }
             false => self.join_windows::<F, _>(state, fold),
         };
         F::finish(joined, self.height)
@@ -213,11 +230,11 @@ impl<L: Lanes, P: Parent<Lanes = L>> DropSite<'_, P> {
     fn join_windows<F: BoardFeature, const JOINS: usize>(
         &self,
         state: &DropState<L>,
-        fold: &ParentFold<L, JOINS>,
+        fold: &ParentFold<P, JOINS>,
     ) -> L {
         let (shape, around, reach) = (self.shape, self.around(), F::WINDOWS.size - 1);
-        let terms = &fold.terms[self.x..][..self.width + WALLS];
-        let mut joined = fold.outside(WALLS + self.x - reach, WALLS + self.x + self.width);
+        let mut joined =
+            fold.outside(self.parent, WALLS + self.x - reach, WALLS + self.x + self.width);
         let mut window = [around[WALLS - reach], around[WALLS - 1], around[WALLS]];
         // Each column from the piece's first on is the last of one window that overlaps the piece.
         for i in 0..self.width + reach {
@@ -234,12 +251,18 @@ impl<L: Lanes, P: Parent<Lanes = L>> DropSite<'_, P> {
                     let bottom = state.y + joined.constant(shape.bottom[i].into());
                     let thickness = joined.constant((shape.top[i] - shape.bottom[i]).into());
                     let gap = bottom - around[WALLS + i].height;
-                    F::covered(window[0], terms[WALLS + i], Cover { gap, thickness })
+                    F::covered(
+                        window[0],
+                        self.term_before(fold, WALLS + i),
+                        Cover { gap, thickness },
+                    )
                 } else {
                     F::term(window)
                 };
                 joined = match F::FOLD {
-                    Fold::Sum => joined + ((term - terms[WALLS + i - reach]) & lanes),
+                    Fold::Sum => {
+                        joined + ((term - self.term_before(fold, WALLS + i - reach)) & lanes)
+                    }
                     Fold::Union => joined | (term & lanes),
                 };
             }

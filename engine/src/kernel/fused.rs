@@ -9,43 +9,47 @@
 //! ```
 
 use super::delta::{DropSite, DropState, Drops, OpenRows, Parent, ParentFold, push};
-use super::weights::{LaneWeights, set_of};
+use super::weights::{FeatureWeights, set_of};
 use crate::Feature;
 use crate::board::shape::{SHAPES, Shape};
 use crate::features::table::{
     ColumnTransitions, CumulativeWells, Diversity, HoleDepth, Holes, RowTransitions, RowsWithHoles,
     WellRuns,
 };
+use crate::features::{BoardFeature, Visitor};
 use crate::simd::{Isa, Lanes, Sums};
 
+/// A weighted sum in each lane.
+type Values<P> = <<P as Parent>::Lanes as Lanes>::Sums;
+
 /// Some board features of the parent, with their weights and that of `landing_height`.
-pub(super) trait FusedSet<L: Lanes> {
+pub(super) trait FusedSet<P: Parent> {
     /// The board features, with a bit for each.
     const FEATURES: u64;
 
-    fn new<P: Parent<Lanes = L>>(parent: &P, weights: &LaneWeights<L>) -> Self;
+    fn new(parent: &P, weights: &P::Weights) -> Self;
     /// The weighted sum of a drop's `landing_height` and the features of the set.
-    fn value<P: Parent<Lanes = L>>(&self, site: &DropSite<'_, P>, state: &DropState<L>) -> L::Sums;
+    fn value(&self, site: &DropSite<'_, P>, state: &DropState<P::Lanes>) -> Values<P>;
 }
 
 /// What both sets begin with.
-struct Basics<L> {
-    row_transitions: ParentFold<L>,
-    column_transitions: ParentFold<L>,
-    holes: ParentFold<L>,
-    weights: [[L; 2]; 2],
+struct Basics<P: Parent> {
+    row_transitions: ParentFold<P>,
+    column_transitions: ParentFold<P>,
+    holes: ParentFold<P>,
+    weights: [[P::Lanes; 2]; 2],
 }
 
-impl<L: Lanes> FusedSet<L> for Basics<L> {
+impl<P: Parent> FusedSet<P> for Basics<P> {
     const FEATURES: u64 =
         set_of(&[Feature::RowTransitions, Feature::ColumnTransitions, Feature::Holes]);
 
     #[inline(always)]
-    fn new<P: Parent<Lanes = L>>(parent: &P, weights: &LaneWeights<L>) -> Self {
+    fn new(parent: &P, weights: &P::Weights) -> Self {
         Self {
-            row_transitions: ParentFold::new::<RowTransitions, P>(parent),
-            column_transitions: ParentFold::new::<ColumnTransitions, P>(parent),
-            holes: ParentFold::new::<Holes, P>(parent),
+            row_transitions: fold::<RowTransitions, _, _>(parent),
+            column_transitions: fold::<ColumnTransitions, _, _>(parent),
+            holes: fold::<Holes, _, _>(parent),
             weights: [
                 weights.pair(Feature::LandingHeight, Feature::RowTransitions),
                 weights.pair(Feature::ColumnTransitions, Feature::Holes),
@@ -54,7 +58,7 @@ impl<L: Lanes> FusedSet<L> for Basics<L> {
     }
 
     #[inline(always)]
-    fn value<P: Parent<Lanes = L>>(&self, site: &DropSite<'_, P>, state: &DropState<L>) -> L::Sums {
+    fn value(&self, site: &DropSite<'_, P>, state: &DropState<P::Lanes>) -> Values<P> {
         let rows = site.feature::<RowTransitions, _>(state, &self.row_transitions);
         let value = state.value.mul_add_pair([site.landing_height(state), rows], self.weights[0]);
         let columns = site.feature::<ColumnTransitions, _>(state, &self.column_transitions);
@@ -63,43 +67,43 @@ impl<L: Lanes> FusedSet<L> for Basics<L> {
 }
 
 /// The features of Pierre Dellacherie's player.
-pub(super) struct Dellacherie<L> {
-    basics: Basics<L>,
-    wells: ParentFold<L>,
-    weight: L,
+pub(super) struct Dellacherie<P: Parent> {
+    basics: Basics<P>,
+    wells: ParentFold<P>,
+    weight: P::Lanes,
 }
 
-impl<L: Lanes> FusedSet<L> for Dellacherie<L> {
-    const FEATURES: u64 = Basics::<L>::FEATURES | set_of(&[Feature::CumulativeWells]);
+impl<P: Parent> FusedSet<P> for Dellacherie<P> {
+    const FEATURES: u64 = Basics::<P>::FEATURES | set_of(&[Feature::CumulativeWells]);
 
     #[inline(always)]
-    fn new<P: Parent<Lanes = L>>(parent: &P, weights: &LaneWeights<L>) -> Self {
+    fn new(parent: &P, weights: &P::Weights) -> Self {
         Self {
             basics: Basics::new(parent, weights),
-            wells: ParentFold::new::<CumulativeWells, P>(parent),
+            wells: fold::<CumulativeWells, _, _>(parent),
             weight: weights.of(Feature::CumulativeWells),
         }
     }
 
     #[inline(always)]
-    fn value<P: Parent<Lanes = L>>(&self, site: &DropSite<'_, P>, state: &DropState<L>) -> L::Sums {
+    fn value(&self, site: &DropSite<'_, P>, state: &DropState<P::Lanes>) -> Values<P> {
         let value = self.basics.value(site, state);
         value.mul_add(site.feature::<CumulativeWells, _>(state, &self.wells), self.weight)
     }
 }
 
 /// The Dellacherie-Thiery features, which `dt20`, training and the value networks' filters use.
-pub(super) struct Dt<L> {
-    basics: Basics<L>,
-    hole_depth: ParentFold<L>,
-    rows_with_holes: ParentFold<L>,
-    wells: ParentFold<L>,
-    diversity: ParentFold<L, 2>,
-    weights: [[L; 2]; 2],
+pub(super) struct Dt<P: Parent> {
+    basics: Basics<P>,
+    hole_depth: ParentFold<P>,
+    rows_with_holes: ParentFold<P>,
+    wells: ParentFold<P>,
+    diversity: ParentFold<P, 2>,
+    weights: [[P::Lanes; 2]; 2],
 }
 
-impl<L: Lanes> FusedSet<L> for Dt<L> {
-    const FEATURES: u64 = Basics::<L>::FEATURES
+impl<P: Parent> FusedSet<P> for Dt<P> {
+    const FEATURES: u64 = Basics::<P>::FEATURES
         | set_of(&[
             Feature::HoleDepth,
             Feature::RowsWithHoles,
@@ -108,13 +112,13 @@ impl<L: Lanes> FusedSet<L> for Dt<L> {
         ]);
 
     #[inline(always)]
-    fn new<P: Parent<Lanes = L>>(parent: &P, weights: &LaneWeights<L>) -> Self {
+    fn new(parent: &P, weights: &P::Weights) -> Self {
         Self {
             basics: Basics::new(parent, weights),
-            hole_depth: ParentFold::new::<HoleDepth, P>(parent),
-            rows_with_holes: ParentFold::new::<RowsWithHoles, P>(parent),
-            wells: ParentFold::new::<WellRuns, P>(parent),
-            diversity: ParentFold::new::<Diversity, P>(parent),
+            hole_depth: fold::<HoleDepth, _, _>(parent),
+            rows_with_holes: fold::<RowsWithHoles, _, _>(parent),
+            wells: fold::<WellRuns, _, _>(parent),
+            diversity: fold::<Diversity, _, _>(parent),
             weights: [
                 weights.pair(Feature::HoleDepth, Feature::RowsWithHoles),
                 weights.pair(Feature::WellRuns, Feature::Diversity),
@@ -123,7 +127,7 @@ impl<L: Lanes> FusedSet<L> for Dt<L> {
     }
 
     #[inline(always)]
-    fn value<P: Parent<Lanes = L>>(&self, site: &DropSite<'_, P>, state: &DropState<L>) -> L::Sums {
+    fn value(&self, site: &DropSite<'_, P>, state: &DropState<P::Lanes>) -> Values<P> {
         let value = self.basics.value(site, state);
         let depth = site.feature::<HoleDepth, _>(state, &self.hole_depth);
         let rows = site.feature::<RowsWithHoles, _>(state, &self.rows_with_holes);
@@ -136,11 +140,44 @@ impl<L: Lanes> FusedSet<L> for Dt<L> {
     }
 }
 
+/// One feature of the parent. In a batch this is a call, because all the features together would not fit
+/// the registers, and the compiler would copy each term several times.
+#[inline(always)]
+fn fold<F: BoardFeature, P: Parent, const JOINS: usize>(parent: &P) -> ParentFold<P, JOINS> {
+    match P::IS_ONE_VECTOR {
+        true => ParentFold::new::<F>(parent),
+        false => parent.columns()[0].cells.isa().vectorize(
+            #[inline(always)]
+            || ParentFold::new::<F>(parent),
+        ),
+    }
+}
+
+/// Visits each of `features` that is in a fused set, and calls `then` with the result. Returns the other
+/// features. Unlike a loop over [`Feature::accept`], this has no jump and no call, so the board that is
+/// measured can stay in registers.
+#[inline(always)]
+pub(super) fn for_each_fused<V: Visitor + Copy>(
+    features: u64,
+    visitor: V,
+    mut then: impl FnMut(Feature, V::Output),
+) -> u64 {
+    macro_rules! visit {
+        ($($feature:ident)*) => {{
+            $(if features >> Feature::$feature as u32 & 1 == 1 {
+                then(Feature::$feature, visitor.visit::<$feature>());
+            })*
+            features & !const { set_of(&[$(Feature::$feature),*]) }
+        }};
+    }
+    visit!(RowTransitions ColumnTransitions Holes CumulativeWells WellRuns HoleDepth RowsWithHoles Diversity)
+}
+
 /// Appends the drops of some shapes, with the weighted sum of `landing_height` and the set's features.
 #[inline(always)]
-pub(super) fn run<S: FusedSet<P::Lanes>, P: Parent>(
+pub(super) fn run<S: FusedSet<P>, P: Parent>(
     parent: &P,
-    weights: &LaneWeights<P::Lanes>,
+    weights: &P::Weights,
     shapes: &[Shape],
     drops: &mut Drops<P::Lanes>,
 ) {
@@ -148,8 +185,7 @@ pub(super) fn run<S: FusedSet<P::Lanes>, P: Parent>(
     isa.vectorize(
         #[inline(always)]
         || {
-            let (open_rows, set) =
-                (ParentFold::new::<OpenRows, P>(parent), S::new(parent, weights));
+            let (open_rows, set) = (fold::<OpenRows, _, _>(parent), S::new(parent, weights));
             // Each shape is a function of its own: a single function for all takes minutes to compile.
             macro_rules! for_each_shape {
                 ($($id:literal)*) => {
@@ -170,9 +206,9 @@ pub(super) fn run<S: FusedSet<P::Lanes>, P: Parent>(
 }
 
 #[inline(always)]
-fn drop_shape<const SHAPE: usize, S: FusedSet<P::Lanes>, P: Parent>(
+fn drop_shape<const SHAPE: usize, S: FusedSet<P>, P: Parent>(
     parent: &P,
-    open_rows: &ParentFold<P::Lanes, 2>,
+    open_rows: &ParentFold<P, 2>,
     set: &S,
     drops: &mut Drops<P::Lanes>,
 ) {

@@ -12,14 +12,11 @@
 use super::delta::{DropSite, Drops, OpenRows, Parent, ParentFold, needs_partial_joins, push};
 use super::fused::{self, Dellacherie, Dt, FusedSet};
 use super::mark_fatal;
-use super::weights::{LaneWeights, features_in};
+use super::weights::{BOARD_FEATURES, FeatureWeights, features_in};
 use crate::board::shape::Shape;
 use crate::features::{LaneAfterstates, NamedFeature, Visitor, WALLS};
 use crate::simd::{Isa, Lanes, Sums};
 use crate::{Feature, Piece};
-
-/// The board features, with a bit for each. They follow the features of the move.
-const BOARD_FEATURES: u64 = !0 << Feature::RowTransitions as u32;
 
 /// The features that get a pass of their own. Each pass takes about a kilobyte of a microcontroller's
 /// flash, so with one lane the rarer features are instead computed from the whole board after each drop.
@@ -33,19 +30,19 @@ const fn features_with_a_pass<L: Lanes>() -> u64 {
 #[inline(always)]
 pub(super) fn evaluate<L: Lanes, P: Parent<Lanes = L>>(
     parent: &P,
-    weights: &LaneWeights<L>,
+    weights: &P::Weights,
     piece: Piece,
     drops: &mut Drops<L>,
 ) {
     let (isa, shapes) = (weights.isa(), piece.geometry().shapes);
     let mut to_do = weights.used() & BOARD_FEATURES;
     drops.clear();
-    if P::IS_FUSED && Dt::<L>::FEATURES & !to_do == 0 {
-        fused::run::<Dt<L>, P>(parent, weights, shapes, drops);
-        to_do &= !Dt::<L>::FEATURES;
-    } else if P::IS_FUSED && Dellacherie::<L>::FEATURES & !to_do == 0 {
-        fused::run::<Dellacherie<L>, P>(parent, weights, shapes, drops);
-        to_do &= !Dellacherie::<L>::FEATURES;
+    if P::IS_FUSED && Dt::<P>::FEATURES & !to_do == 0 {
+        fused::run::<Dt<P>, P>(parent, weights, shapes, drops);
+        to_do &= !Dt::<P>::FEATURES;
+    } else if P::IS_FUSED && Dellacherie::<P>::FEATURES & !to_do == 0 {
+        fused::run::<Dellacherie<P>, P>(parent, weights, shapes, drops);
+        to_do &= !Dellacherie::<P>::FEATURES;
     } else {
         isa.vectorize(
             #[inline(always)]
@@ -77,11 +74,11 @@ pub(super) fn evaluate<L: Lanes, P: Parent<Lanes = L>>(
 #[inline(always)]
 fn landing_pass<L: Lanes, P: Parent<Lanes = L>>(
     parent: &P,
-    weights: &LaneWeights<L>,
+    weights: &P::Weights,
     shapes: &[Shape],
     drops: &mut Drops<L>,
 ) {
-    let open_rows = ParentFold::new::<OpenRows, P>(parent);
+    let open_rows = ParentFold::new::<OpenRows>(parent);
     let height = L::splat(weights.isa(), parent.height().into());
     let weight = weights.of(Feature::LandingHeight);
     for shape in shapes {
@@ -131,7 +128,7 @@ impl<L: Lanes, P: Parent<Lanes = L>> OwnPass<'_, P> {
     #[inline(always)]
     fn run<F: NamedFeature, const JOINS: usize>(self) {
         let Self { parent, weight, .. } = self;
-        let fold = ParentFold::<L, JOINS>::new::<F, P>(parent);
+        let fold = ParentFold::<P, JOINS>::new::<F>(parent);
         let height = weight.constant(parent.height().into());
         let mut to_do = &mut self.drops[..];
         for shape in self.shapes {
@@ -156,7 +153,7 @@ impl<L: Lanes, P: Parent<Lanes = L>> OwnPass<'_, P> {
 #[inline(always)]
 fn from_scratch_pass<L: Lanes, P: Parent<Lanes = L>>(
     parent: &P,
-    weights: &LaneWeights<L>,
+    weights: &P::Weights,
     features: u64,
     shapes: &[Shape],
     drops: &mut Drops<L>,

@@ -14,8 +14,9 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, u16x16, u32x16};
 
-use super::delta::{ByColumn, Parent};
-use super::weights::LaneWeights;
+use super::delta::Parent;
+use super::fused::for_each_fused;
+use super::weights::{FeatureWeights, SharedWeights, features_in};
 use super::{Values, is_fatal, linear};
 use crate::board::columns::Columns;
 use crate::board::set_bits;
@@ -78,7 +79,7 @@ fn values_in_lanes<L: ColumnLanes>(
     piece: Piece,
     values: &mut Values,
 ) {
-    let mut weights = LaneWeights::zero(isa);
+    let mut weights = SharedWeights::zero(isa);
     weights.fill(linear);
     let mut drops = heapless::Vec::<_, 4>::new();
     linear::evaluate(&Shifted::<L>::new(isa, board, height), &weights, piece, &mut drops);
@@ -98,7 +99,86 @@ fn values_in_lanes<L: ColumnLanes>(
         let mut after = *board;
         let played =
             MoveFeatures::of(after.lock(Placement { piece, rotation, x, y, spin: Spin::None }));
-        values[index] = Shifted::<L>::new(isa, &after, height).value(&played, linear);
+        values[index] = LaneWindows::new(isa, &after, height).value(&played, &weights);
+    }
+}
+
+/// A board's walled columns, with the one at index `x` in lane `x`.
+#[inline(always)]
+fn across_lanes<L: ColumnLanes>(isa: L::Isa, board: &Columns) -> Column<L> {
+    let mut cells = L::splat(isa, !0);
+    for (x, column) in board.0.iter().enumerate() {
+        cells.set(WALLS + x, column >> (u32::BITS - L::BITS));
+    }
+    Column::new(cells, L::indices(isa) - cells.constant(WALLS as u32))
+}
+
+/// Gives each lane the column that is `count` lanes further on.
+#[inline(always)]
+fn shifted<L: ColumnLanes>(Column { cells, height, x }: Column<L>, count: usize) -> Column<L> {
+    let x = x + x.constant(count as u32);
+    Column { cells: cells.shift_lanes_down(count), height: height.shift_lanes_down(count), x }
+}
+
+/// The mask of the lanes in which a feature has a window that starts `start` columns further on.
+#[inline(always)]
+fn has_window<F: BoardFeature, L: ColumnLanes>(isa: L::Isa, start: usize) -> L {
+    let lanes = L::indices(isa).bit();
+    !(lanes & lanes.constant(F::WINDOWS.starts >> start)).is_zero()
+}
+
+/// All the terms of a feature, given the window that starts in each lane.
+#[inline(always)]
+fn lane_terms<F: BoardFeature, L: ColumnLanes>(window: [Column<L>; 3]) -> L {
+    F::term(window) & has_window::<F, L>(window[0].cells.isa(), 0)
+}
+
+/// A board that is measured from scratch. Lane `x` holds the window that starts at index `x`.
+#[derive(Clone, Copy)]
+struct LaneWindows<L> {
+    window: [Column<L>; 3],
+    height: u8,
+}
+
+impl<L: ColumnLanes> LaneWindows<L> {
+    #[inline(always)]
+    fn new(isa: L::Isa, board: &Columns, height: u8) -> Self {
+        let first = across_lanes(isa, board);
+        Self { window: [first, shifted(first, 1), shifted(first, 2)], height }
+    }
+
+    /// The weighted sum of the move that left this board.
+    #[inline(always)]
+    fn value(self, played: &MoveFeatures<Scalar>, weights: &SharedWeights<L>) -> i32 {
+        let mut value = 0;
+        let others = for_each_fused(
+            weights.used(),
+            self,
+            #[inline(always)]
+            |feature, steps| value += steps * weights.get(feature),
+        );
+        for feature in features_in(others) {
+            let steps = match played.get(feature) {
+                Some(steps) => steps.0 as i32,
+                // This must be a call. The compiler would otherwise compute every feature before the loop.
+                None => weights.isa().vectorize(
+                    #[inline(always)]
+                    move || feature.accept(self).unwrap_or(0),
+                ),
+            };
+            value += steps * weights.get(feature);
+        }
+        value
+    }
+}
+
+impl<L: ColumnLanes> Visitor for LaneWindows<L> {
+    type Output = i32;
+
+    #[inline(always)]
+    fn visit<F: NamedFeature>(self) -> i32 {
+        let joined = join_all::<F, L>(lane_terms::<F, L>(self.window));
+        F::finish(joined, joined.constant(self.height.into())).get(0) as i32
     }
 }
 
@@ -112,57 +192,20 @@ struct Shifted<L> {
 impl<L: ColumnLanes> Shifted<L> {
     #[inline(always)]
     fn new(isa: L::Isa, board: &Columns, height: u8) -> Self {
-        let mut cells = L::splat(isa, !0);
-        for (x, column) in board.0.iter().enumerate() {
-            cells.set(WALLS + x, column >> (u32::BITS - L::BITS));
-        }
-        let first = Column::new(cells, L::indices(isa) - cells.constant(WALLS as u32));
+        let first = across_lanes(isa, board);
         let mut columns = [first; _];
         for (i, column) in columns[..SHIFTS].iter_mut().enumerate() {
-            let (cells, height) =
-                (first.cells.shift_lanes_down(i), first.height.shift_lanes_down(i));
-            *column = Column { cells, height, x: first.x + cells.constant(i as u32) };
+            *column = shifted(first, i);
         }
         Self { columns, height }
-    }
-
-    /// The mask of the lanes in which a feature has a window that starts at an index.
-    #[inline(always)]
-    fn windows<F: BoardFeature>(&self, start: usize) -> L {
-        let lanes = L::indices(self.columns[0].cells.isa()).bit();
-        !(lanes & lanes.constant(F::WINDOWS.starts >> start)).is_zero()
-    }
-
-    /// All the terms of a feature, one in each lane.
-    #[inline(always)]
-    fn lane_terms<F: BoardFeature>(&self) -> L {
-        F::term([self.columns[0], self.columns[1], self.columns[2]]) & self.windows::<F>(0)
-    }
-
-    /// The weighted sum of the move that left this board.
-    #[inline(always)]
-    fn value(&self, played: &MoveFeatures<Scalar>, linear: Linear<'_>) -> i32 {
-        let mut value = 0;
-        for (feature, weight) in linear.terms() {
-            let of_move = played.get(feature).map_or(0, |steps| steps.0 as i32);
-            value += feature.accept(self).unwrap_or(of_move) * i32::from(weight);
-        }
-        value
-    }
-}
-
-impl<L: ColumnLanes> Visitor for &Shifted<L> {
-    type Output = i32;
-
-    #[inline(always)]
-    fn visit<F: NamedFeature>(self) -> i32 {
-        let joined = join_from::<F, L>(self.lane_terms::<F>());
-        F::finish(joined, joined.constant(self.height.into())).get(0) as i32
     }
 }
 
 impl<L: ColumnLanes> Parent for Shifted<L> {
     type Lanes = L;
+    type Weights = SharedWeights<L>;
+    // One vector in memory stands for all its shifted copies, since a load can begin at any lane.
+    type ByColumn = L::Stored;
     // Where a vector takes several registers, the copies would be large and gain little.
     const IS_FUSED: bool = L::BITS == 16 && <L::Isa as Isa>::Boards::LANES >= L::LANES;
     const KNOWS_WIDTH: bool = false;
@@ -179,30 +222,35 @@ impl<L: ColumnLanes> Parent for Shifted<L> {
     }
 
     #[inline(always)]
-    fn terms<F: BoardFeature>(&self) -> (ByColumn<L>, L) {
-        let terms = self.lane_terms::<F>();
-        (shifted_copies(terms), terms.constant(join_from::<F, L>(terms).get(0)))
+    fn at(&self, vectors: &L::Stored, index: usize) -> L {
+        L::load_shifted(self.columns[0].cells.isa(), vectors, index)
     }
 
     #[inline(always)]
-    fn partial_joins<F: BoardFeature>(terms: &ByColumn<L>) -> [ByColumn<L>; 2] {
-        [shifted_copies(join_before::<F, L>(terms[0])), shifted_copies(join_from::<F, L>(terms[0]))]
+    fn terms<F: BoardFeature>(&self) -> (L::Stored, L) {
+        let terms = lane_terms::<F, L>([self.columns[0], self.columns[1], self.columns[2]]);
+        (terms.stored(), join_all::<F, L>(terms))
+    }
+
+    #[inline(always)]
+    fn partial_joins<F: BoardFeature>(&self, terms: &L::Stored) -> [L::Stored; 2] {
+        let terms = self.at(terms, 0);
+        [join_before::<F, L>(terms).stored(), join_from::<F, L>(terms).stored()]
     }
 
     #[inline(always)]
     fn visits<F: BoardFeature>(&self, start: usize) -> Option<L> {
-        Some(self.windows::<F>(start))
+        Some(has_window::<F, L>(self.columns[0].cells.isa(), start))
     }
 }
 
-/// Entry `i` is `lanes` shifted down by `i`, for the first [`SHIFTS`].
+/// In each lane, the join of all lanes.
 #[inline(always)]
-fn shifted_copies<L: ColumnLanes>(lanes: L) -> ByColumn<L> {
-    let mut copies = [lanes; _];
-    for (i, copy) in copies[..SHIFTS].iter_mut().enumerate() {
-        *copy = lanes.shift_lanes_down(i);
-    }
-    copies
+fn join_all<F: BoardFeature, L: ColumnLanes>(lanes: L) -> L {
+    lanes.join_lanes(
+        #[inline(always)]
+        |a, b| F::join(a, b),
+    )
 }
 
 /// In each lane, the join of that lane and all after it.

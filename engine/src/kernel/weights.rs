@@ -1,11 +1,78 @@
-//! The weights of each lane.
+//! The weights that the drop kernels multiply features by.
 
 use super::DropModel;
-use crate::Feature;
+use super::fused::for_each_fused;
 use crate::board::set_bits;
-use crate::features::LaneAfterstates;
+use crate::features::{LaneAfterstates, MoveFeatures};
 use crate::model::Linear;
 use crate::simd::{BoardLanes, Lanes, Sums};
+use crate::{Feature, WIDTH};
+
+/// The board features, with a bit for each. They follow the features of the move.
+pub(super) const BOARD_FEATURES: u64 = !0 << Feature::RowTransitions as u32;
+
+/// A weight for each feature, in the lanes of `L`.
+pub(super) trait FeatureWeights<L: Lanes> {
+    fn isa(&self) -> L::Isa;
+    /// The [set](set_of) of the features that have a weight in any lane.
+    fn used(&self) -> u64;
+    fn of(&self, feature: Feature) -> L;
+
+    /// The weights of two features, ready for [`Sums::mul_add_pair`].
+    #[inline(always)]
+    fn pair(&self, first: Feature, second: Feature) -> [L; 2] {
+        L::Sums::pair_up([self.of(first), self.of(second)])
+    }
+}
+
+/// Weights that are the same in all lanes. They are far quicker to set up than [`LaneWeights`].
+#[cfg(feature = "simd")]
+pub(super) struct SharedWeights<L: Lanes> {
+    isa: L::Isa,
+    used: u64,
+    weights: [i16; Feature::COUNT],
+}
+
+#[cfg(feature = "simd")]
+impl<L: Lanes> SharedWeights<L> {
+    #[inline(always)]
+    pub fn zero(isa: L::Isa) -> Self {
+        Self { isa, used: 0, weights: [0; _] }
+    }
+
+    #[inline(always)]
+    pub fn fill(&mut self, linear: Linear<'_>) {
+        let mut used = 0;
+        for (feature, weight) in linear.terms() {
+            used |= 1 << feature as u32;
+            self.weights[feature as usize] = weight;
+        }
+        self.used = used;
+    }
+
+    #[inline(always)]
+    pub fn get(&self, feature: Feature) -> i32 {
+        self.weights[feature as usize].into()
+    }
+}
+
+#[cfg(feature = "simd")]
+impl<L: Lanes> FeatureWeights<L> for SharedWeights<L> {
+    #[inline(always)]
+    fn isa(&self) -> L::Isa {
+        self.isa
+    }
+
+    #[inline(always)]
+    fn used(&self) -> u64 {
+        self.used
+    }
+
+    #[inline(always)]
+    fn of(&self, feature: Feature) -> L {
+        L::splat(self.isa, self.get(feature) as u32)
+    }
+}
 
 /// A weight for each feature in each lane. The lanes may differ, as when the candidates of one
 /// generation play side by side.
@@ -21,11 +88,6 @@ impl<L: Lanes> LaneWeights<L> {
     #[inline(always)]
     pub fn zero(isa: L::Isa) -> Self {
         Self { used: 0, is_uniform: true, weights: [L::splat(isa, 0); Feature::COUNT] }
-    }
-
-    #[inline(always)]
-    pub fn isa(&self) -> L::Isa {
-        self.weights[0].isa()
     }
 
     /// Gives every lane the same weights.
@@ -50,50 +112,86 @@ impl<L: Lanes> LaneWeights<L> {
         }
         self.used = used;
     }
+}
 
-    /// The weighted sum of the features of each lane's afterstate. Lane `i` takes the weights of lane
-    /// `sources[i]`.
+impl<L: BoardLanes> LaneWeights<L> {
+    /// The weighted sum of the features of each lane's move, and of the `cells` that it leaves on a board
+    /// of `height` rows. Lane `i` takes the weights of lane `sources[i]`.
     #[inline(always)]
-    pub fn values(&self, afterstates: &LaneAfterstates<L>, sources: L) -> L::Sums
-    where
-        L: BoardLanes,
-    {
+    pub fn values(
+        &self,
+        cells: &[L; WIDTH],
+        played: MoveFeatures<L>,
+        height: u8,
+        sources: L,
+    ) -> L::Sums {
+        let (mut sums, mut to_do) = (L::Sums::splat(self.isa(), 0), self.used);
+        if L::LANES > 1 {
+            to_do = for_each_fused(
+                to_do,
+                &LaneAfterstates::new(cells, played, height),
+                #[inline(always)]
+                |feature, value| sums = sums.mul_add(value, self.moved(feature, sources)),
+            );
+            for feature in features_in(to_do & !BOARD_FEATURES) {
+                if let Some(value) = played.get(feature) {
+                    sums = sums.mul_add(value, self.moved(feature, sources));
+                }
+            }
+            to_do &= BOARD_FEATURES;
+        }
+        if to_do != 0 {
+            sums = self.add_any(sums, to_do, &LaneAfterstates::new(cells, played, height), sources);
+        }
+        sums
+    }
+
+    /// Adds any set of weighted features to `sums`, by calls that each measure a group of them.
+    #[inline(always)]
+    fn add_any(
+        &self,
+        mut sums: L::Sums,
+        set: u64,
+        afterstates: &LaneAfterstates<L>,
+        sources: L,
+    ) -> L::Sums {
         const GROUP: usize = if cfg!(feature = "compact") { 1 } else { 10 };
-        let (mut sums, mut to_do) = (L::Sums::splat(self.isa(), 0), features_in(self.used));
+        let mut to_do = features_in(set);
         let (mut features, mut values) = ([Feature::Lines; GROUP], [sources; GROUP]);
-        for _ in 0..(self.used.count_ones() as usize).div_ceil(GROUP) {
+        for _ in 0..(set.count_ones() as usize).div_ceil(GROUP) {
             let mut count = 0;
             for (slot, feature) in features.iter_mut().zip(&mut to_do) {
                 (*slot, count) = (feature, count + 1);
             }
             afterstates.features(&features[..count], &mut values);
             for (&feature, &value) in features[..count].iter().zip(&values) {
-                let weight = if self.is_uniform {
-                    self.of(feature)
-                } else {
-                    self.of(feature).permute(sources)
-                };
-                sums = sums.mul_add(value, weight);
+                sums = sums.mul_add(value, self.moved(feature, sources));
             }
         }
         sums
     }
 
-    /// The [set](set_of) of the features that have a weight in any lane.
+    /// A feature's weights, with that of lane `sources[i]` in lane `i`.
     #[inline(always)]
-    pub fn used(&self) -> u64 {
+    fn moved(&self, feature: Feature, sources: L) -> L {
+        if self.is_uniform { self.of(feature) } else { self.of(feature).permute(sources) }
+    }
+}
+
+impl<L: Lanes> FeatureWeights<L> for LaneWeights<L> {
+    #[inline(always)]
+    fn isa(&self) -> L::Isa {
+        self.weights[0].isa()
+    }
+
+    #[inline(always)]
+    fn used(&self) -> u64 {
         self.used
     }
 
     #[inline(always)]
-    pub fn of(&self, feature: Feature) -> L {
+    fn of(&self, feature: Feature) -> L {
         self.weights[feature as usize]
-    }
-
-    /// The weights of two features, ready for [`Sums::mul_add_pair`].
-    #[inline(always)]
-    pub fn pair(&self, first: Feature, second: Feature) -> [L; 2] {
-        L::Sums::pair_up([self.of(first), self.of(second)])
     }
 }
 

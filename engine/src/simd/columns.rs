@@ -8,17 +8,39 @@ use super::{Lanes, Sums, Token, Vector};
 
 /// Sixteen lanes: enough to hold the columns of one board, and its walls.
 pub(crate) trait ColumnLanes: Lanes {
+    /// The lanes in memory, followed by eight zeros.
+    type Stored: Copy;
+
+    fn stored(self) -> Self::Stored;
+    /// [`shift_lanes_down`](Self::shift_lanes_down) for lanes in memory, where it costs nothing.
+    fn load_shifted(isa: Self::Isa, stored: &Self::Stored, count: usize) -> Self;
     /// Lane `i` of the result is lane `i + count` of `self`, or zero. `count` is at most 8.
     fn shift_lanes_down(self, count: usize) -> Self;
     /// Lane `i` of the result is lane `i - count` of `self`, or zero. `count` is at most 8.
     fn shift_lanes_up(self, count: usize) -> Self;
+    /// Gives every lane the result of joining all lanes, in any order.
+    fn join_lanes(self, join: impl Fn(Self, Self) -> Self) -> Self;
     /// Stores the sums in the order of their lanes.
     fn store(sums: Self::Sums, to: &mut [i32]);
 }
 
 /// The methods of [`ColumnLanes`] that read the same for either size of word.
 macro_rules! shifts {
-    ($($count:literal)*) => {
+    ($word:ty, $($count:literal)*) => {
+        type Stored = [$word; 24];
+
+        #[inline(always)]
+        fn stored(self) -> Self::Stored {
+            let mut words = [0; _];
+            self.store_slice(&mut words[..16]);
+            words
+        }
+
+        #[inline(always)]
+        fn load_shifted(isa: Vector<S>, stored: &Self::Stored, count: usize) -> Self {
+            Self::from_slice(isa.0, &stored[count..][..16])
+        }
+
         #[inline(always)]
         fn shift_lanes_down(self, count: usize) -> Self {
             match count {
@@ -38,7 +60,15 @@ macro_rules! shifts {
 }
 
 impl<S: Token> ColumnLanes for u16x16<S> {
-    shifts!(1 2 3 4 5 6 7 8);
+    shifts!(u16, 1 2 3 4 5 6 7 8);
+
+    #[inline(always)]
+    fn join_lanes(mut self, join: impl Fn(Self, Self) -> Self) -> Self {
+        self = join(self, self.slide::<8>(self));
+        self = join(self, self.slide_within_blocks::<4>(self));
+        self = join(self, self.slide_within_blocks::<2>(self));
+        join(self, self.slide_within_blocks::<1>(self))
+    }
 
     #[inline(always)]
     fn store(sums: Self::Sums, to: &mut [i32]) {
@@ -47,7 +77,15 @@ impl<S: Token> ColumnLanes for u16x16<S> {
 }
 
 impl<S: Token> ColumnLanes for u32x16<S> {
-    shifts!(1 2 3 4 5 6 7 8);
+    shifts!(u32, 1 2 3 4 5 6 7 8);
+
+    #[inline(always)]
+    fn join_lanes(mut self, join: impl Fn(Self, Self) -> Self) -> Self {
+        self = join(self, self.slide::<8>(self));
+        self = join(self, self.slide::<4>(self));
+        self = join(self, self.slide_within_blocks::<2>(self));
+        join(self, self.slide_within_blocks::<1>(self))
+    }
 
     #[inline(always)]
     fn store(sums: i32x16<S>, to: &mut [i32]) {

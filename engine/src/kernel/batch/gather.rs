@@ -13,7 +13,7 @@
 use super::Batch;
 use crate::WIDTH;
 use crate::board::shape::MAX_DROPS;
-use crate::features::{LaneAfterstates, MoveFeatures, WALLS};
+use crate::features::{MoveFeatures, WALLS};
 use crate::kernel::afterstates::lock;
 use crate::kernel::delta::DropState;
 use crate::simd::{BoardLanes, Isa, MAX_LANES, Sums};
@@ -112,8 +112,7 @@ impl<L: BoardLanes> Batch<'_, L> {
                 );
                 for (entries, count) in clears.vectors::<L>() {
                     let Gathered { cells, played, sources } = self.gather(entries);
-                    let afterstates = LaneAfterstates::new(&cells, played, self.parent.height);
-                    let values = self.weights.values(&afterstates, sources);
+                    let values = self.weights.values(&cells, played, self.parent.height, sources);
                     for (slot, &entry) in entries[..count].iter().enumerate() {
                         self.set_value(entry, values.get(slot));
                     }

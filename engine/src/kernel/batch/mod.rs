@@ -20,8 +20,8 @@ pub(super) use gather::Selection;
 pub(super) use shortlist::Need;
 
 use super::afterstates::{lock, max_height};
-use super::delta::{ByColumn, DropState, Drops, Parent};
-use super::weights::LaneWeights;
+use super::delta::{DropState, Drops, Parent};
+use super::weights::{FeatureWeights, LaneWeights};
 use super::{Queries, linear};
 use crate::board::shape::MAX_DROPS;
 use crate::features::{BoardFeature, WALLS, WalledColumns, walled};
@@ -36,6 +36,8 @@ struct Boards<L> {
 
 impl<L: Lanes> Parent for Boards<L> {
     type Lanes = L;
+    type Weights = LaneWeights<L>;
+    type ByColumn = [L; WIDTH + 2 * WALLS];
     const IS_FUSED: bool = L::LANES > 1;
     const KNOWS_WIDTH: bool = L::LANES > 1;
     const IS_ONE_VECTOR: bool = false;
@@ -51,7 +53,12 @@ impl<L: Lanes> Parent for Boards<L> {
     }
 
     #[inline(always)]
-    fn terms<F: BoardFeature>(&self) -> (ByColumn<L>, L) {
+    fn at(&self, vectors: &Self::ByColumn, index: usize) -> L {
+        vectors[index]
+    }
+
+    #[inline(always)]
+    fn terms<F: BoardFeature>(&self) -> (Self::ByColumn, L) {
         let mut total = self.columns[0].cells.constant(0);
         let mut terms = [total; _];
         for start in F::WINDOWS.span() {
@@ -62,8 +69,8 @@ impl<L: Lanes> Parent for Boards<L> {
     }
 
     #[inline(always)]
-    fn partial_joins<F: BoardFeature>(terms: &ByColumn<L>) -> [ByColumn<L>; 2] {
-        let [mut before, mut from]: [ByColumn<L>; 2] = [[terms[0].constant(0); _]; 2];
+    fn partial_joins<F: BoardFeature>(&self, terms: &Self::ByColumn) -> [Self::ByColumn; 2] {
+        let [mut before, mut from]: [Self::ByColumn; 2] = [[terms[0].constant(0); _]; 2];
         for start in 0..WIDTH + WALLS {
             let mirrored = WIDTH + WALLS - 1 - start;
             before[start + 1] = F::join(before[start], terms[start]);

@@ -126,15 +126,22 @@ impl<'a> GameQueues<'a> {
         self.moving = moving;
     }
 
-    /// Makes up to `moves` moves in each game, one game after another.
+    /// Makes up to `moves` moves in each game. The games take turns, so that the processor can begin one
+    /// move before it has finished the last.
     fn play_alone(&mut self, moves: usize, step: impl Fn(&mut Game, &Agent<'_>) -> Option<Move>) {
         let mut moving = std::mem::take(&mut self.moving);
         self.queues.iter_mut().for_each(|queue| moving.append(queue));
-        for mut playing in moving.drain(..) {
-            let (agent, game) = (playing.agent, playing.game_mut());
-            self.pieces += std::iter::from_fn(|| step(game, agent)).take(moves).count() as u64;
-            self.enqueue(playing);
+        for _ in 0..moves {
+            let before = self.pieces;
+            for playing in &mut moving {
+                let (agent, game) = (playing.agent, playing.game_mut());
+                self.pieces += u64::from(step(game, agent).is_some());
+            }
+            if self.pieces == before {
+                break;
+            }
         }
+        moving.drain(..).for_each(|playing| self.enqueue(playing));
         self.moving = moving;
     }
 }

@@ -6,7 +6,7 @@ use crate::support::{Sandbox, list, number};
 
 const SURFACE: &str = include_str!("../data/surface-v1.toml");
 const WEIGHTED: &str = include_str!("../data/weighted-surface-v1.toml");
-const SMALL: &str = "--keep-surface --population 20 --games 4 --max-lines 40";
+const SMALL: &str = "--keep-surface --depth 1 --population 20 --games 4 --max-lines 40";
 
 fn with_surface() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -113,6 +113,7 @@ fn fit_ends_by_naming_a_command_that_runs() {
         let report = sandbox.run(&format!("fit ols --data d.csv {flags} --out a.toml")).text();
         let command = report.lines().last().unwrap().trim().strip_prefix("lanefall ").unwrap();
         sandbox.run(&format!("{command} --generations 1 --population 4 --max-lines 9")).text();
-        assert!(sandbox.read("a-tuned.toml").contains("surface]\nhole_cost"));
+        let tuned = sandbox.read("a-tuned.toml");
+        assert!(tuned.contains("surface]\nhole_cost") && tuned.contains("--depth 2"), "{tuned}");
     }
 }

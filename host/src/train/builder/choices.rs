@@ -92,11 +92,13 @@ impl Choices {
         let mut all = RunSettings::defaults(algorithm, set, self.objective);
         let shared = &mut all.shared;
         shared.rules = self.rules.unwrap_or(shared.rules);
-        shared.population = self.population.map_or(shared.population, |count| count as usize);
-        shared.keep_surface = self.keep_surface;
         if let Some(from) = &self.from {
             (shared.search, shared.from) = (from.agent.search, Some(from.clone()));
         }
+        if self.keep_surface {
+            shared.set_surface_defaults();
+        }
+        shared.population = self.population.map_or(shared.population, |count| count as usize);
         if self.max_pieces.or(self.max_lines).is_some() {
             (shared.max_pieces, shared.max_lines) = (None, None);
         }

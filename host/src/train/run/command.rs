@@ -68,6 +68,7 @@ impl RunSettings {
         }
         // A greedy agent has no use for these settings, but its file keeps them.
         let searches = shared.search != Search::GREEDY
+            || shared.keep_surface
             || shared.from.as_ref().is_some_and(|from| from.agent.search != Search::GREEDY);
         flags.retain(|flag, _| match flag.as_str() {
             "population" => shared.method().has_population(),

@@ -4,6 +4,10 @@
 //! So a point has one more coordinate than there are features: the weight of the model. The features'
 //! weights are divided by that.
 
+use std::num::NonZeroU8;
+
+use lanefall_engine::Search;
+
 use super::{Method, Settings, SettingsError, StartingAgent};
 use crate::AgentFile;
 use crate::agent::OwnedEvaluator;
@@ -13,6 +17,21 @@ use crate::agent::OwnedEvaluator;
 const WEIGHT_SCALE: f64 = 0.2;
 
 impl Settings {
+    /// Makes the run keep the surface models, and changes the defaults to suit that.
+    pub(in crate::train) fn set_surface_defaults(&mut self) {
+        self.keep_surface = true;
+        if self.preset().is_some() {
+            return;
+        }
+        // Weights that are tuned for greedy play are too careful once the next piece is known. A narrow
+        // beam scores as much as a full search, in a tenth of the time.
+        if self.search == Search::GREEDY {
+            let search = Search::to_depth(2).expect("2 is a valid depth");
+            self.search = search.with_beam(NonZeroU8::new(3));
+        }
+        (self.generations, self.population, self.games) = (Some(50), 60, 8);
+    }
+
     /// Refuses a run that would lose a surface model, or that has none to keep.
     pub(in crate::train) fn check_surface(&self) -> Result<(), SettingsError> {
         let (setting, method) = ("keep-surface", self.method());

@@ -3,7 +3,7 @@
 #![no_main]
 
 use lanefall::AgentFile;
-use lanefall::engine::Feature;
+use lanefall::engine::{Feature, RuleSet, Rules};
 use lanefall::unstable::{Bot, Response};
 
 /// A game whose rows are the first bytes, and moves made of the others. The fuzzer would seldom find
@@ -32,7 +32,7 @@ fn game(bytes: &[u8]) -> Vec<String> {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let file = AgentFile::new(&[(Feature::Holes, -1.0)]).unwrap();
-    let (mut bot, _) = Bot::new(file.agent());
+    let (mut bot, _) = Bot::new(file.agent(), Rules::new(RuleSet::Guideline));
     let text = String::from_utf8_lossy(bytes);
     for line in game(bytes).iter().map(String::as_str).chain(text.lines()) {
         match bot.hear(line) {

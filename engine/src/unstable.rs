@@ -39,3 +39,16 @@ pub mod network {
     #[cfg(feature = "simd")]
     pub use crate::search::training::{BestTwo, Candidate, best_two, input_rows};
 }
+
+/// Versus play: garbage, matches, the terms of its evaluator, and the beam search.
+pub mod versus {
+    pub use crate::features::versus::{Term, measure_terms};
+    #[cfg(feature = "versus")]
+    pub use crate::game::versus::{
+        HoleSource, Match, Player, RandomHoles, Totals, VersusRules, presses,
+    };
+    pub use crate::game::{chain, game_on, with_bag, with_chain};
+    pub use crate::rules::attack::AttackTable;
+    pub use crate::search::beam::{BeamState, NARROW_BEAM, WORDS_PER_STATE};
+    pub use crate::search::{queue_width, search_queue_in};
+}

@@ -85,7 +85,7 @@ pub mod engine {
 #[cfg(feature = "unstable")]
 pub mod unstable {
     pub use crate::formats::position::Reader as PositionReader;
-    pub use crate::formats::tbp::{Bot, Response};
+    pub use crate::formats::tbp::{Bot, Response, Waiting};
     pub use crate::run::bench::PLACEMENTS_PER_PIECE;
     pub use crate::train::run::trainer::Trainer;
 }

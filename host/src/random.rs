@@ -19,6 +19,11 @@ impl Random {
         Self::new(self.0.next_u64())
     }
 
+    /// Seeds a new generator from this one and a key. Each key gives a different one.
+    pub fn keyed(mut self, key: u64) -> Self {
+        Self::new(self.0.next_u64() ^ key)
+    }
+
     /// Draws a number uniformly from [0, 1).
     pub fn uniform(&mut self) -> f64 {
         (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64

@@ -25,7 +25,8 @@ pub struct Placement {
     pub(crate) spin: Spin,
 }
 
-/// Whether a T was turned into its place, as guideline rules reward.
+/// Whether a T was turned into its place, as guideline rules reward. Under
+/// [all-spin](crate::Rules::has_all_spin), other pieces can be `Full` too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Spin {

@@ -1,12 +1,13 @@
 //! Explains a move, by how far each feature puts it above the position's average placement.
 
+use crate::features::versus::{Term, measure_terms};
 use crate::{Afterstate, Feature, Placement, Position};
 
 /// How far one feature puts a placement's value above that of the position's average placement.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contribution {
-    /// The feature.
-    pub feature: Feature,
+    /// The name of the feature.
+    pub name: &'static str,
     /// Its value after the placement.
     pub value: f64,
     /// How much more the placement is worth than it would be if the feature had its mean over all
@@ -39,7 +40,31 @@ impl<'a> Explainer<'a> {
     }
 
     pub fn contribution(&self, feature: Feature, gain: f64) -> Contribution {
-        Contribution { feature, value: self.chosen.feature(feature), gain }
+        Contribution { name: feature.name(), value: self.chosen.feature(feature), gain }
+    }
+
+    /// Adds the contributions of the terms of versus play that matter most to this move, in their usual
+    /// order. There are too many terms to show all.
+    pub fn add_terms(&self, weight: impl Fn(Term) -> i16, contributions: &mut Contributions) {
+        const SHOWN: usize = 18;
+        let chosen = measure_terms(self.position, self.chosen.placement());
+        let (mut totals, mut count) = ([0; Term::ALL.len()], 0);
+        for placement in self.position.placements() {
+            let values = measure_terms(self.position, placement);
+            totals.iter_mut().zip(values).for_each(|(total, value)| *total += value);
+            count += 1;
+        }
+        let all: [_; Term::ALL.len()] = core::array::from_fn(|nth| {
+            let (term, value) = (Term::ALL[nth], f64::from(chosen[nth]));
+            let excess = value - f64::from(totals[nth]) / f64::from(count.max(1));
+            Contribution { name: term.name(), value, gain: f64::from(weight(term)) * excess }
+        });
+        let rank = |one: &Contribution| {
+            all.iter().filter(|other| other.gain.abs() > one.gain.abs()).count()
+        };
+        contributions.extend(
+            all.iter().filter(|one| one.gain != 0.0 && rank(one) < SHOWN).take(SHOWN).copied(),
+        );
     }
 
     /// The contribution of a feature that the evaluator multiplies by a weight.

@@ -1,5 +1,6 @@
 //! One column of each lane's board, with the operations that features are defined by.
 
+use crate::WIDTH;
 use crate::simd::Lanes;
 
 /// Cells are laid out as in [`Columns`](crate::board::columns::Columns): `<< 1` moves them down a row.
@@ -78,5 +79,25 @@ impl<L: Lanes> Column<L> {
     #[inline(always)]
     pub fn step_to(self, other: Self) -> L {
         self.height.max(other.height) - self.height.min(other.height)
+    }
+}
+
+/// Removes the rows `full` in each lane, and returns their number. It is [`Columns::lock`](crate::board::columns::Columns::lock)'s loop.
+#[inline(always)]
+pub(crate) fn clear_rows<L: Lanes>(cells: &mut [L; WIDTH], mut full: L) -> L {
+    let zero = full.constant(0);
+    let mut lines = zero;
+    loop {
+        let row = full & (zero - full);
+        let clears = !full.is_zero();
+        let above = row + clears;
+        for column in &mut *cells {
+            *column = *column - row + (*column & above);
+        }
+        full = full - row;
+        lines = lines - clears;
+        if !full.any() {
+            return lines;
+        }
     }
 }

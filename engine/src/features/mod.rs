@@ -9,6 +9,7 @@ mod declare;
 mod fold;
 mod landing;
 pub(crate) mod table;
+pub(crate) mod versus;
 
 use core::fmt;
 
@@ -16,7 +17,7 @@ pub use afterstate::Afterstate;
 pub(crate) use afterstate::{LaneAfterstates, walled};
 #[cfg(feature = "unstable")]
 pub use afterstate::{feature_after, measure};
-pub(crate) use column::Column;
+pub(crate) use column::{Column, clear_rows};
 pub(crate) use fold::{
     BoardFeature, Cover, Fold, NamedFeature, Visitor, WALLS, WalledColumns, Windows,
 };

@@ -202,19 +202,19 @@ fn flag<L: Lanes>(number: u32, mask: L) -> L {
 
 /// 1 in the lanes of `mask`.
 #[inline(always)]
-fn one_if<L: Lanes>(mask: L) -> L {
+pub(super) fn one_if<L: Lanes>(mask: L) -> L {
     mask.constant(0) - mask
 }
 
 /// The mask of the lanes where `value` is `number`.
 #[inline(always)]
-fn is<L: Lanes>(value: L, number: i32) -> L {
+pub(super) fn is<L: Lanes>(value: L, number: i32) -> L {
     value.equals(value.constant(number.cast_unsigned()))
 }
 
 /// The mask of the lanes where `value` is at least `number`.
 #[inline(always)]
-fn at_least<L: Lanes>(value: L, number: i32) -> L {
+pub(super) fn at_least<L: Lanes>(value: L, number: i32) -> L {
     value.greater_than(value.constant((number - 1).cast_unsigned()))
 }
 

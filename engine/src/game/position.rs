@@ -187,6 +187,27 @@ pub fn position_on(rows: &[u16], rules: Rules, piece: Piece) -> Position {
     Position::on(Columns::from_rows(rows), rules, piece)
 }
 
+/// A position after `combo` moves in a row that cleared lines, and with a back-to-back or without.
+#[cfg(feature = "unstable")]
+pub fn with_chain(mut position: Position, combo: u8, back_to_back: bool) -> Position {
+    (position.scoring.combo, position.scoring.back_to_back) = (combo, back_to_back);
+    position
+}
+
+/// The combo and the back-to-back of a position, as [`with_chain`] takes them.
+#[cfg(feature = "unstable")]
+pub fn chain(position: &Position) -> (u8, bool) {
+    (position.scoring.combo, position.scoring.back_to_back)
+}
+
+/// A position whose 7-bag still holds `left` after the preview. With `None`, any piece may come.
+#[cfg(feature = "unstable")]
+pub fn with_bag(position: Position, left: Option<crate::PieceSet>) -> Position {
+    let randomizer =
+        left.map_or(RandomizerState::Uniform, |left| RandomizerState::Bag(left.bits()));
+    Position { randomizer, ..position }
+}
+
 /// Plays a placement that need not be reachable, and returns the move. Its cells must be empty and
 /// within the lowest 32 rows. Returns `None`, and changes nothing, if its piece is neither the
 /// current one nor the one that hold would swap in.

@@ -195,6 +195,16 @@ impl Game {
         played
     }
 
+    /// Raises a row of garbage under the stack. If that pushes a cell out of the board, the game is lost.
+    #[cfg(feature = "unstable")]
+    pub(crate) fn raise(&mut self, hole: u8) {
+        let Position { columns, rules, .. } = &mut self.position;
+        self.outcome.died |= columns.max_height() >= rules.rows();
+        for (x, column) in (0..).zip(&mut columns.0) {
+            *column = *column >> 1 | if x == hole { 0 } else { crate::board::columns::FLOOR };
+        }
+    }
+
     /// Takes over the result of a straight drop of the current piece that the batch kernel has played:
     /// the board that it left, and the lines that it cleared.
     #[inline(always)]
@@ -252,6 +262,13 @@ impl Game {
 #[cfg(feature = "unstable")]
 pub fn game_at(position: Position) -> Game {
     Game::with_rng(position, PieceRng::new(GameId::new(0, 0)))
+}
+
+/// A game that has not begun, moved to another board. The board must have no more rows than the rules allow.
+#[cfg(feature = "unstable")]
+pub fn game_on(mut game: Game, board: &crate::Board) -> Game {
+    game.position.columns = Columns::from_rows(board.rows());
+    game
 }
 
 /// [`Game::play`] without its checks, for a placement that is known to be legal. `None` loses the game.

@@ -5,11 +5,11 @@
 //!    0  rule set: its index in `RuleSet::ALL`
 //!    1  height
 //!    2  depth
-//!    3  lookahead: 0 is the mean, 1 the worst
+//!    3  lookahead: 0 is the mean, 1 the worst, 2 a beam search through the queue
 //!    4  beam: 0 is none
 //!    5  preview
 //!    6  hold: 1 if there is one
-//!    7  1 to leave out tucks and spins
+//!    7  the sum of: 1 to leave out tucks and spins, 2 for half turns, 4 for all-spin
 //!    8  first level, under NES rules
 //!    9  taps a second, likewise
 //!   10  1 for the fixed cycle of pieces
@@ -46,7 +46,7 @@ impl PlaySettings {
             beam,
             preview,
             hold,
-            no_tucks,
+            moves,
             level,
             hz,
             cycle,
@@ -57,10 +57,7 @@ impl PlaySettings {
         let mut rules = Rules::new(set).with_height(height).map_err(|_| UnknownSetting(1))?;
         rules = rules.with_preview(preview).map_err(|_| UnknownSetting(5))?;
         rules = rules.with_hold(bool::try_from(hold).map_err(|_| UnknownSetting(6))?);
-        if no_tucks != 0 {
-            rules =
-                rules.without_tucks().ok().filter(|_| no_tucks == 1).ok_or(UnknownSetting(7))?;
-        }
+        rules = with_moves(rules, moves).ok_or(UnknownSetting(7))?;
         if set == RuleSet::Nes || level != 0 || hz != 0 {
             rules = rules.with_first_level(level).map_err(|_| UnknownSetting(8))?;
             rules = rules.with_tap_hz(hz).map_err(|_| UnknownSetting(9))?;
@@ -76,6 +73,8 @@ impl PlaySettings {
         let lookahead = match lookahead {
             0 => Lookahead::Mean,
             1 => Lookahead::Worst,
+            #[cfg(feature = "versus")]
+            2 => Lookahead::Queue,
             _ => return Err(UnknownSetting(3)),
         };
         if let Some((place, _)) = (12..).zip(spare).find(|&(_, byte)| byte != 0) {
@@ -92,6 +91,8 @@ impl PlaySettings {
         let lookahead = match search.lookahead() {
             Lookahead::Mean => 0,
             Lookahead::Worst => 1,
+            #[cfg(feature = "versus")]
+            Lookahead::Queue => 2,
         };
         let beam = search.beam().map_or(0, NonZeroU8::get);
         let mut bytes = [0; _];
@@ -103,7 +104,10 @@ impl PlaySettings {
             beam,
         ]);
         let no_tucks = rules.set().has_buttons() && !rules.has_tucks();
-        bytes[5..8].copy_from_slice(&[rules.preview(), rules.has_hold().into(), no_tucks.into()]);
+        let moves = u8::from(no_tucks)
+            | u8::from(rules.has_half_turns()) << 1
+            | u8::from(rules.has_all_spin()) << 2;
+        bytes[5..8].copy_from_slice(&[rules.preview(), rules.has_hold().into(), moves]);
         if let Some(hz) = rules.tap_hz() {
             bytes[8..11].copy_from_slice(&[rules.first_level(), hz, rules.has_cycle().into()]);
         }
@@ -112,5 +116,20 @@ impl PlaySettings {
             None => rules.piece_set().map_or(0, PieceSet::bits),
         };
         bytes
+    }
+}
+
+/// Applies byte 7. Returns `None` if it has a bit that this build, or the rule set, does not know.
+fn with_moves(rules: Rules, bits: u8) -> Option<Rules> {
+    let rules = if bits & 1 == 0 { rules } else { rules.without_tucks().ok()? };
+    match bits >> 1 {
+        0 => Some(rules),
+        #[cfg(feature = "versus")]
+        1 => rules.with_half_turns().ok(),
+        #[cfg(feature = "versus")]
+        2 => rules.with_all_spin().ok(),
+        #[cfg(feature = "versus")]
+        3 => rules.with_half_turns().and_then(Rules::with_all_spin).ok(),
+        _ => None,
     }
 }

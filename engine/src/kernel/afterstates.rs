@@ -12,7 +12,7 @@
 
 #[cfg(feature = "simd")]
 use super::{dense, placements};
-use crate::features::{LaneAfterstates, MoveFeatures, WALLS, WalledColumns};
+use crate::features::{LaneAfterstates, MoveFeatures, WALLS, WalledColumns, clear_rows};
 use crate::model::{Linear, QNetwork};
 #[cfg(feature = "simd")]
 use crate::simd::Isa;
@@ -156,24 +156,4 @@ pub(super) fn lock<L: Lanes>(cells: &mut [L; WIDTH], added: &[L; WIDTH]) -> Move
     }
     let lines = clear_rows(cells, full);
     MoveFeatures::of_drops(zero, cleared_cells * lines, lines)
-}
-
-/// Removes the rows `full` in each lane, and returns their number. It is [`Columns::lock`](crate::board::columns::Columns::lock)'s loop.
-#[inline(always)]
-fn clear_rows<L: Lanes>(cells: &mut [L; WIDTH], mut full: L) -> L {
-    let zero = full.constant(0);
-    let mut lines = zero;
-    loop {
-        let row = full & (zero - full);
-        let clears = !full.is_zero();
-        let above = row + clears;
-        for column in &mut *cells {
-            *column = *column - row + (*column & above);
-        }
-        full = full - row;
-        lines = lines - clears;
-        if !full.any() {
-            return lines;
-        }
-    }
 }

@@ -10,6 +10,7 @@
 //! | `dense` | two units of a layer, for one placement | Q-networks |
 //! | [`surface`] | one board after a move, of which only the heights and holes count | surface models |
 //! | [`value_network`] | one board after a move, whose inputs select table rows | value networks |
+//! | [`versus`] | one board after any move, with its T-slots cleared | the terms of versus play |
 //!
 //! The first two are the *drop kernels*. They evaluate the straight drops of a piece from the board
 //! before the move, as [`delta`] and [`linear`] explain. [`drops`] chooses between them. The others
@@ -30,6 +31,7 @@ mod scalar;
 mod single_board;
 mod surface;
 pub(crate) mod value_network;
+pub(crate) mod versus;
 mod weights;
 
 pub(crate) use afterstates::{dqn_values, linear_values};

@@ -11,6 +11,7 @@ pub(crate) mod layers;
 mod linear;
 pub(crate) mod surface;
 pub(crate) mod value_network;
+mod versus;
 pub(crate) mod weighted_surface;
 
 pub(crate) use buttons::ButtonNetwork;
@@ -20,4 +21,5 @@ pub(crate) use linear::Linear;
 pub use linear::{Weights, WeightsError};
 pub(crate) use surface::Surface;
 pub(crate) use value_network::ValueNetwork;
+pub(crate) use versus::Versus;
 pub(crate) use weighted_surface::WeightedSurface;

@@ -7,9 +7,11 @@
 //! | move generation | [`movegen`] | where a piece can come to rest |
 //! | game over | [`playfield`] | which of those places lose the game, and how fast a piece falls |
 //! | scoring | [`scoring`] | points and levels |
+//! | attack | [`attack`] | the garbage that a clear sends in versus play |
 //!
 //! `docs/architecture.md` has the steps for adding a rule set.
 
+pub(crate) mod attack;
 pub(crate) mod movegen;
 mod pieces;
 mod playfield;

@@ -187,6 +187,14 @@ impl PieceRng {
         Self(Xoshiro128PlusPlus::from_seed(state.to_le_bytes()))
     }
 
+    /// A generator for a game's other random numbers, such as the holes of its garbage.
+    #[cfg(feature = "unstable")]
+    pub fn apart_from_pieces(id: GameId) -> Self {
+        let mut rng = Self::new(id);
+        rng.0.jump();
+        rng
+    }
+
     /// Draws the next piece.
     #[inline]
     pub fn deal(&mut self, randomizer: RandomizerState, rules: &Rules) -> Piece {
@@ -207,7 +215,7 @@ impl PieceRng {
 
     /// A random number from 0 to `count - 1`.
     #[inline]
-    fn below(&mut self, count: u32) -> usize {
+    pub fn below(&mut self, count: u32) -> usize {
         ((u64::from(self.0.next_u32()) * u64::from(count)) >> 32) as usize
     }
 }

@@ -9,9 +9,9 @@ pub(crate) struct ScoreState {
     pub level: u32,
     lines_to_next_level: u8,
     /// The number of consecutive moves that have cleared lines.
-    combo: u8,
+    pub combo: u8,
     /// Whether the last clear was a tetris or a T-spin.
-    back_to_back: bool,
+    pub back_to_back: bool,
 }
 
 impl ScoreState {

@@ -79,7 +79,8 @@ pub struct Rules {
     height: u8,
     preview: u8,
     hold: bool,
-    tucks: bool,
+    /// The bits [`TUCKS`], [`HALF_TURNS`] and [`ALL_SPIN`].
+    moves: u8,
     /// 0 for the rule set's own randomizer, [`FIXED_CYCLE`], or the bits of a [`PieceSet`]. Every
     /// node of a search holds the rules, so these three cases share one byte.
     pieces: u8,
@@ -88,6 +89,10 @@ pub struct Rules {
     /// The fewest frames from one tap to the next, or 0 where there is no limit.
     pub(crate) tap_frames: u8,
 }
+
+const TUCKS: u8 = 1;
+const HALF_TURNS: u8 = 2;
+const ALL_SPIN: u8 = 4;
 
 /// The value of `Rules::pieces` for the fixed cycle. No [`PieceSet`] has this bit.
 const FIXED_CYCLE: u8 = 0x80;
@@ -121,13 +126,13 @@ impl Rules {
 
     /// A rule set with its usual settings. NES games start at level 18, with 12 taps a second.
     pub const fn new(set: RuleSet) -> Self {
-        let tucks = set.has_buttons();
+        let moves = if set.has_buttons() { TUCKS } else { 0 };
         let bare = Self {
             set,
             height: 20,
             preview: 0,
             hold: false,
-            tucks,
+            moves,
             pieces: 0,
             sequence: None,
             level: 0,
@@ -168,7 +173,33 @@ impl Rules {
 
     /// Leaves out tucks and spins: every placement that a straight drop would not make.
     pub fn without_tucks(self) -> Result<Self, RulesError> {
-        self.require(self.set.has_buttons()).map(|()| Self { tucks: false, ..self })
+        self.require(self.set.has_buttons()).map(|()| Self { moves: self.moves & !TUCKS, ..self })
+    }
+
+    /// Lets a piece turn by 180° in one press, under guideline rules. Such a turn has one kick: a cell
+    /// toward the side that the piece faced.
+    #[cfg(feature = "versus")]
+    pub fn with_half_turns(self) -> Result<Self, RulesError> {
+        let moves = self.moves | HALF_TURNS;
+        self.require(self.set == RuleSet::Guideline).map(|()| Self { moves, ..self })
+    }
+
+    /// Makes an I, S, Z, J or L count as a [full spin](crate::Spin::Full) if it locks where it cannot move
+    /// left, right or up, under guideline rules. A T keeps its own rule.
+    ///
+    /// ```
+    /// use lanefall_engine::{Board, Piece, Position, RuleSet, Rules, Spin};
+    ///
+    /// let board = Board::from_picture(["####..####", "###..#####"])?;
+    /// let rules = Rules::new(RuleSet::Guideline).with_all_spin()?;
+    /// let position = Position::new(rules, &board, Piece::S)?;
+    /// assert!(position.placements().any(|placement| placement.spin() == Spin::Full));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[cfg(feature = "versus")]
+    pub fn with_all_spin(self) -> Result<Self, RulesError> {
+        let moves = self.moves | ALL_SPIN;
+        self.require(self.set == RuleSet::Guideline).map(|()| Self { moves, ..self })
     }
 
     /// Makes an NES game deal T, Z, S, J, L, O and I, over and over, whatever its seed.
@@ -259,7 +290,19 @@ impl Rules {
 
     /// Whether a piece can come to rest where a straight drop would not put it.
     pub const fn has_tucks(self) -> bool {
-        self.tucks
+        self.moves & TUCKS != 0
+    }
+
+    /// Whether a piece can turn by 180° in one press.
+    #[inline]
+    pub const fn has_half_turns(self) -> bool {
+        cfg!(feature = "versus") && self.moves & HALF_TURNS != 0
+    }
+
+    /// Whether pieces other than the T can count as spins.
+    #[inline]
+    pub const fn has_all_spin(self) -> bool {
+        cfg!(feature = "versus") && self.moves & ALL_SPIN != 0
     }
 
     /// Whether the pieces come in a [fixed cycle](Self::with_cycle).

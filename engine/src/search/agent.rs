@@ -2,9 +2,10 @@
 
 use core::cmp::Reverse;
 
+use super::beam::Beam;
 use super::expectimax::{self, Executor, Expectimax, Node, VALUE_SCALE};
 use crate::eval::Evaluate;
-use crate::eval::scored::{MAX_SCORED, ScoredList, first_best};
+use crate::eval::scored::{MAX_SCORED, Scored, ScoredList, first_best};
 use crate::{Backend, Evaluator, Game, Move, Placement, Position, RuleSet, Rules, Search};
 
 /// Chooses moves. The same agent makes the same choices on every processor and back end.
@@ -111,7 +112,7 @@ impl<'a> Agent<'a> {
     #[inline(never)]
     fn choose_by_search(&self, position: &Position, executor: Executor<'_>) -> Option<Placement> {
         let mut list = heapless::Vec::<_, MAX_SCORED>::new();
-        self.expand(position, executor, never, &mut list);
+        self.expand(position, executor, never, Wanted::Best, &mut list);
         first_best(&list)
     }
 
@@ -129,16 +130,8 @@ impl<'a> Agent<'a> {
     /// ```
     pub fn rank(&self, position: &Position) -> impl Iterator<Item = Ranked> + use<> {
         let mut list = heapless::Vec::<_, 256>::new();
-        self.expand(position, &expectimax::sequential, never, &mut list);
-        list.sort_unstable_by_key(|scored| {
-            let Placement { piece, rotation, x, y, spin } = scored.placement;
-            (Reverse(scored.value), piece != position.piece, rotation, x, spin, Reverse(y))
-        });
-        list.into_iter().map(|scored| Ranked {
-            placement: scored.placement,
-            value: scored.value as f64 / VALUE_SCALE as f64,
-            risk: expectimax::loss_probability(scored.value) as f64 / VALUE_SCALE as f64,
-        })
+        self.expand(position, &expectimax::sequential, never, Wanted::All, &mut list);
+        ranked(position, list)
     }
 
     fn expand(
@@ -146,8 +139,12 @@ impl<'a> Agent<'a> {
         position: &Position,
         executor: Executor<'_>,
         should_stop: impl Fn() -> bool + Sync,
+        wanted: Wanted,
         list: &mut ScoredList,
     ) {
+        if let Some(width) = self.search.queue_width() {
+            return self.beam(position, wanted, &should_stop).search(position, width, list);
+        }
         let expectimax = Expectimax {
             evaluator: self.evaluator_at(position),
             search: self.search,
@@ -162,12 +159,50 @@ impl<'a> Agent<'a> {
         );
     }
 
+    fn beam<'s>(
+        &'s self,
+        root: &Position,
+        wanted: Wanted,
+        should_stop: &'s dyn Fn() -> bool,
+    ) -> Beam<'s> {
+        Beam {
+            evaluator: self.evaluator_at(root),
+            backend: self.backend,
+            depth: self.search.depth(),
+            wants_only_best: wanted == Wanted::Best,
+            should_stop,
+        }
+    }
+
     /// The evaluator for a position's level. A whole search uses that of its root, even past a change
     /// of level, because the values of two evaluators cannot be compared.
     pub(crate) fn evaluator_at(&self, position: &Position) -> &Evaluator<'a> {
         let reached = &self.high_levels[..gravity_tier(position.rules.set(), position.level())];
         reached.iter().flatten().next_back().unwrap_or(&self.evaluator)
     }
+}
+
+/// Which moves the caller of a search needs the values of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wanted {
+    Best,
+    All,
+}
+
+/// Sorts the result of a search, best first.
+fn ranked(
+    position: &Position,
+    mut list: heapless::Vec<Scored, 256>,
+) -> impl Iterator<Item = Ranked> + use<> {
+    list.sort_unstable_by_key(|scored| {
+        let Placement { piece, rotation, x, y, spin } = scored.placement;
+        (Reverse(scored.value), piece != position.piece, rotation, x, spin, Reverse(y))
+    });
+    list.into_iter().map(|scored| Ranked {
+        placement: scored.placement,
+        value: scored.value as f64 / VALUE_SCALE as f64,
+        risk: expectimax::loss_probability(scored.value) as f64 / VALUE_SCALE as f64,
+    })
 }
 
 /// The `should_stop` of a search that always runs to its end.
@@ -213,8 +248,30 @@ pub fn choose_unless_stopped(
         return agent.choose_with(position, executor);
     }
     let mut list = heapless::Vec::<_, MAX_SCORED>::new();
-    agent.expand(position, executor, should_stop, &mut list);
+    agent.expand(position, executor, should_stop, Wanted::Best, &mut list);
     first_best(&list)
+}
+
+/// The number of positions in a ply, if a search is a beam search through the queue.
+#[cfg(feature = "unstable")]
+pub fn queue_width(search: Search) -> Option<u8> {
+    search.queue_width()
+}
+
+/// The first moves of the best lines of a beam search in the caller's memory, best first. Its width is the
+/// length of `states` and of `words`, from 1 to 65,536. The search ends once all its lines begin with the same
+/// move. It gives no move if `should_stop` returns true.
+#[cfg(feature = "unstable")]
+pub fn search_queue_in(
+    agent: &Agent<'_>,
+    position: &Position,
+    states: &mut [[super::beam::BeamState; 2]],
+    words: &mut [[u64; super::beam::WORDS_PER_STATE]],
+    should_stop: &dyn Fn() -> bool,
+) -> impl Iterator<Item = Placement> + use<> {
+    let mut list = heapless::Vec::new();
+    agent.beam(position, Wanted::Best, should_stop).search_in(position, states, words, &mut list);
+    ranked(position, list).map(|one| one.placement)
 }
 
 /// How much each feature that the agent looks at added to the value of a placement.

@@ -26,7 +26,7 @@ pub(super) const VALUE_SCALE: i64 = 7i64.pow(Search::MAX_DEPTH as u32 - 1);
 /// The value of a lost game, before it is multiplied by [`VALUE_SCALE`]. The values of games that go on differ
 /// by less than 2²⁹, so one lost sequence of pieces outweighs any such difference. A sum of 32 of
 /// them, as a weighted mean needs, still fits an `i64`.
-const LOSS: i64 = -(1 << 43);
+pub(super) const LOSS: i64 = -(1 << 43);
 
 /// Calls some work on every placement of a slice. It may split the slice and use other threads, which
 /// is how the host searches in parallel. The firmware uses it to read its serial port between calls.
@@ -92,8 +92,9 @@ impl<Stop: Fn() -> bool + Sync> Expectimax<'_, Stop> {
     #[inline(never)]
     fn child(&self, node: &Node, scored: &Scored) -> Node {
         let mut position = node.position;
-        let reward = node.reward + self.evaluator.model.reward(position.play(scored.placement).0);
-        Node { position, reward }
+        let played = position.play(scored.placement).0;
+        let reward = self.evaluator.model.reward_between(&node.position, played, &position);
+        Node { position, reward: node.reward + reward }
     }
 
     /// Values placements after which one unknown piece is left to place. The boards that they leave
@@ -161,7 +162,7 @@ impl<Stop: Fn() -> bool + Sync> Expectimax<'_, Stop> {
         match self.search.lookahead() {
             Lookahead::Worst if loss_probability(worst) == 0 => worst,
             // Where some piece loses, the mean still tells how many do.
-            Lookahead::Worst | Lookahead::Mean => sum / total,
+            _ => sum / total,
         }
     }
 }

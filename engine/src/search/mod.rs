@@ -2,11 +2,13 @@
 //!
 //! An [`Agent`] is an evaluator together with the settings of a [`Search`]. At depth 1 it plays the
 //! placement that its evaluator values most. At a greater depth it first runs [`expectimax`], which
-//! replaces each placement's value by that of the best play that can follow it. [`batch`] chooses for
+//! replaces each placement's value by that of the best play that can follow it, or with
+//! `Lookahead::Queue` a [`beam`] search through the known pieces. [`batch`] chooses for
 //! many positions at once, with one in each SIMD lane, and `games` does the same for whole games.
 
 mod agent;
 mod batch;
+pub(crate) mod beam;
 pub(crate) mod expectimax;
 #[cfg(feature = "unstable")]
 pub(crate) mod games;
@@ -20,4 +22,6 @@ pub use agent::{
     cargo_features, choose_unless_stopped, contributions, cycles_per_piece, gravity_tier,
     step_with_executor,
 };
+#[cfg(feature = "unstable")]
+pub use agent::{queue_width, search_queue_in};
 pub use settings::{DepthError, Lookahead, Search};

@@ -2,6 +2,8 @@
 
 use core::num::NonZeroU8;
 
+use crate::eval::scored::MAX_SCORED;
+
 /// How a search treats a piece that it does not know yet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -13,6 +15,18 @@ pub enum Lookahead {
     /// Takes the worst piece that can come. If some piece loses the game after either of two moves,
     /// the move that is less likely to lose is still preferred.
     Worst,
+    /// Places no such piece. The search is then a beam search through the queue: at each ply it keeps the
+    /// [`beam`](Search::with_beam) best positions of *all* lines of play, and merges equal ones. So it expands
+    /// at most `beam × depth` nodes, and can afford to go to the end of the preview.
+    ///
+    /// ```
+    /// use lanefall_engine::{Lookahead, Search};
+    ///
+    /// let search = Search::to_depth(6)?.with_lookahead(Lookahead::Queue).with_beam(100.try_into().ok());
+    /// # Ok::<(), lanefall_engine::DepthError>(())
+    /// ```
+    #[cfg(feature = "versus")]
+    Queue,
 }
 
 /// How far and how wide an agent looks ahead.
@@ -83,6 +97,13 @@ impl Search {
     /// The width of the beam, if there is one.
     pub const fn beam(self) -> Option<NonZeroU8> {
         self.beam
+    }
+
+    /// The number of positions in a ply, if this is a beam search through the queue.
+    #[inline]
+    pub(crate) fn queue_width(self) -> Option<u8> {
+        let is_queue = !matches!(self.lookahead, Lookahead::Mean | Lookahead::Worst);
+        (is_queue && self.depth > 1).then(|| self.beam.map_or(MAX_SCORED as u8, NonZeroU8::get))
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod arbitrary;
 mod backends;
+mod beam;
+mod garbage;
 mod golden;
 mod image;
 mod learned;
@@ -15,3 +17,4 @@ mod preview;
 mod reference;
 mod scoring;
 mod srs;
+mod terms;

@@ -64,7 +64,7 @@ fn nes_reach_is_that_of_all_158_reference_cases() {
 }
 
 /// Sparse enough that pieces get into it.
-fn caves() -> impl Strategy<Value = Grid> {
+pub fn caves() -> impl Strategy<Value = Grid> {
     let row = proptest::array::uniform10(proptest::bool::weighted(0.3))
         .prop_filter("full", |row| *row != [true; 10]);
     prop_oneof![
@@ -111,6 +111,18 @@ proptest! {
         reached.sort();
         prop_assert_eq!(reached, srs::reach(&grid, piece).into_iter().collect::<Vec<_>>());
         check_paths(position.with_held(Some(Piece::L)));
+    }
+
+    #[test]
+    fn so_are_those_with_half_turns_and_all_spin(grid in caves(), piece in arbitrary::piece(), options in 0..3usize) {
+        let (half_turns, all_spin) = (GUIDELINE.with_half_turns().unwrap(), GUIDELINE.with_all_spin().unwrap());
+        let rules = [half_turns, all_spin, half_turns.with_all_spin().unwrap()][options];
+        let position = Position::new(rules, &grid.board(), piece).unwrap();
+        let found = |one: Placement| ((one.cells(), one.spin()), inputs(&position, one).unwrap().len());
+        let mut reached: Vec<_> = position.placements().map(found).collect();
+        reached.sort();
+        prop_assert_eq!(reached, srs::reach_under(rules, &grid, piece).into_iter().collect::<Vec<_>>());
+        check_paths(position);
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
-use lanefall_engine::{Piece, Spin};
+use lanefall_engine::{Piece, RuleSet, Rules, Spin};
 
 use crate::oracle::{Cells, Grid};
 
@@ -19,6 +19,14 @@ const I_KICKS: [[(i32, i32); 5]; 4] = [
     [(0, 0), (-1, 0), (2, 0), (-1, 2), (2, -1)],
     [(0, 0), (2, 0), (-1, 0), (2, 1), (-1, -2)],
     [(0, 0), (1, 0), (-2, 0), (1, -2), (-2, 1)],
+];
+
+/// For the half turn from each orientation. There is one kick, so the rest are filled with no kick.
+const HALF_KICKS: [[(i32, i32); 5]; 4] = [
+    [(0, 0), (0, 1), (0, 0), (0, 0), (0, 0)],
+    [(0, 0), (1, 0), (0, 0), (0, 0), (0, 0)],
+    [(0, 0), (0, -1), (0, 0), (0, 0), (0, 0)],
+    [(0, 0), (-1, 0), (0, 0), (0, 0), (0, 0)],
 ];
 
 /// The bottom left of the box, its quarter turns, and the spin.
@@ -39,6 +47,11 @@ fn boxed(piece: Piece) -> (i32, [(i32, i32); 4]) {
 
 /// Every place to lock that does not lose, with the fewest buttons that get there.
 pub fn reach(grid: &Grid, piece: Piece) -> BTreeMap<(Cells, Spin), usize> {
+    reach_under(Rules::new(RuleSet::Guideline), grid, piece)
+}
+
+/// [`reach`], with half turns and all-spin if the rules have them.
+pub fn reach_under(rules: Rules, grid: &Grid, piece: Piece) -> BTreeMap<(Cells, Spin), usize> {
     let (side, shape) = boxed(piece);
     let place = |(x, y, turns, _): State, cells: [(i32, i32); 4]| {
         let turned = |cell| (0..turns).fold(cell, |(x, y), _| (y, side - 1 - x));
@@ -50,6 +63,8 @@ pub fn reach(grid: &Grid, piece: Piece) -> BTreeMap<(Cells, Spin), usize> {
     let turned = |(x, y, from, _): State, to: usize| {
         let (table, sign) = if to == (from + 1) % 4 { (from, 1) } else { (to, -1) };
         let kicks = if piece == Piece::I { I_KICKS[table] } else { KICKS[table] };
+        let (kicks, sign) =
+            if to == (from + 2) % 4 { (HALF_KICKS[from], 1) } else { (kicks, sign) };
         let kicked = |nth: usize| {
             Some((nth, moved((x, y, to, Spin::None), sign * kicks[nth].0, sign * kicks[nth].1)?))
         };
@@ -77,10 +92,17 @@ pub fn reach(grid: &Grid, piece: Piece) -> BTreeMap<(Cells, Spin), usize> {
         let mut cells = place(rest, shape).map(|(x, y)| [x as u8, y as u8]);
         cells.sort();
         if cells.iter().any(|&[_, y]| y < 20) {
-            found.entry((cells, rest.3)).or_insert(presses + 1);
+            let is_stuck =
+                [(-1, 0), (1, 0), (0, 1)].iter().all(|&(dx, dy)| moved(rest, dx, dy).is_none());
+            let is_spin =
+                rules.has_all_spin() && is_stuck && ![Piece::T, Piece::O].contains(&piece);
+            found.entry((cells, if is_spin { Spin::Full } else { rest.3 })).or_insert(presses + 1);
         }
         let shifts = [(-1, 0), (1, 0), (0, -1)].map(|(dx, dy)| moved(state, dx, dy));
-        let turns = [1, 3].map(|turns| turned(state, (state.2 + turns) % 4));
+        let turns = [1, 3, 2].map(|turns| {
+            turned(state, (state.2 + turns) % 4)
+                .filter(|_| turns != 2 || rules.has_half_turns() && side > 2)
+        });
         waiting.extend(shifts.into_iter().chain(turns).flatten().map(|next| (next, presses + 1)));
     }
     found

@@ -6,8 +6,9 @@ use core::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::DeviceError;
+use lanefall_engine::unstable::versus::{NARROW_BEAM, queue_width};
 use lanefall_engine::unstable::{MAX_DROPS, cargo_features, cycles_per_piece};
-use lanefall_engine::{Agent, Rules};
+use lanefall_engine::{Agent, Lookahead, Rules};
 
 /// The bytes at the start of a slot that hold its sequence number.
 pub const SLOT_HEADER: usize = 8;
@@ -136,6 +137,11 @@ impl Hardware {
         }
     }
 
+    /// Whether `versus` is among the [`engine_features`](Self::engine_features).
+    fn has_versus(self) -> bool {
+        self.engine_features().contains(&"versus")
+    }
+
     /// Refuses an agent of a kind that the board's firmware leaves out. Only the host needs this: on
     /// the board, the image of such an agent does not even open.
     pub fn check_kind(self, agent: &Agent<'_>) -> Result<(), DeviceError> {
@@ -148,6 +154,11 @@ impl Hardware {
         let depth = agent.search().depth();
         if !agent.suits(rules) {
             Err(DeviceError::NeedsNes)
+        } else if needs_versus(agent, rules) && !self.has_versus() {
+            Err(DeviceError::KindLeftOut)
+        } else if let Some(width) = queue_width(agent.search()) {
+            let most = NARROW_BEAM as u8;
+            if width > most { Err(DeviceError::TooWide { depth, most }) } else { Ok(()) }
         } else if depth > self.max_depth() {
             Err(DeviceError::TooDeep { depth, most: self.max_depth() })
         } else {
@@ -162,12 +173,18 @@ impl Hardware {
     /// So the part of the search below one such placement must end in about two seconds. The number
     /// of pieces that it evaluates grows sevenfold with each piece that is not in the preview, and
     /// by the width of the beam with each level but the last.
+    ///
+    /// A beam search through the queue is never interrupted, so all of it must end in that time.
     pub fn check(self, agent: &Agent<'_>, rules: Rules) -> Result<(), DeviceError> {
         self.check_playable(agent, rules)?;
         let cycles = cycles_per_piece(agent, rules);
         let most_pieces = (self.megahertz() * 2_000_000 / cycles).max(7);
 
         let (depth, beam) = (agent.search().depth(), agent.search().beam());
+        if let Some(width) = queue_width(agent.search()) {
+            let most = (most_pieces / u32::from(depth)).min(NARROW_BEAM as u32) as u8;
+            return if width > most { Err(DeviceError::TooWide { depth, most }) } else { Ok(()) };
+        }
         // A hold may use up one piece of the preview.
         let known = rules.preview().saturating_sub(rules.has_hold().into());
         let draws = 7_u32.pow((depth - 1).saturating_sub(known).into());
@@ -177,4 +194,10 @@ impl Hardware {
         let width = beam.map_or(u8::MAX, |beam| beam.get()).min(MAX_DROPS as u8);
         if width > most { Err(DeviceError::TooWide { depth, most }) } else { Ok(()) }
     }
+}
+
+/// Whether a search or some rules have a setting that only the engine's feature `versus` brings.
+fn needs_versus(agent: &Agent<'_>, rules: Rules) -> bool {
+    let is_usual_search = matches!(agent.search().lookahead(), Lookahead::Mean | Lookahead::Worst);
+    !is_usual_search || rules.has_half_turns() || rules.has_all_spin()
 }

@@ -14,8 +14,8 @@ pub(super) const FORMAT: i64 = 1;
 pub(super) const HIGH_LEVELS: [&str; 2] = ["level_19", "level_29"];
 
 /// The names of the ways to treat an unknown piece, in files and flags.
-pub(crate) const LOOKAHEADS: [(&str, Lookahead); 2] =
-    [("mean", Lookahead::Mean), ("worst", Lookahead::Worst)];
+pub(crate) const LOOKAHEADS: [(&str, Lookahead); 3] =
+    [("mean", Lookahead::Mean), ("worst", Lookahead::Worst), ("queue", Lookahead::Queue)];
 
 pub(crate) fn lookahead_name(lookahead: Lookahead) -> &'static str {
     LOOKAHEADS.iter().find(|entry| entry.1 == lookahead).map_or("", |entry| entry.0)

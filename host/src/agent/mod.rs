@@ -37,4 +37,5 @@ pub(crate) use model::dense::DenseTable;
 pub(crate) use model::layer::Layer;
 pub(crate) use model::network::{NetworkTable, check_width};
 pub(crate) use model::surface::{SurfaceTable, predictor_names};
+pub(crate) use model::versus::VersusTable;
 pub use suggest::Suggestion;

@@ -22,6 +22,10 @@ pub(crate) struct RuleFlags {
     pub hold: bool,
     pub no_hold: bool,
     pub no_tucks: bool,
+    #[serde(default)]
+    pub half_turns: bool,
+    #[serde(default)]
+    pub all_spin: bool,
     pub level: Option<u8>,
     pub tap_hz: Option<u8>,
     pub cycle: bool,
@@ -40,6 +44,8 @@ impl RuleFlags {
             hold: rules.has_hold() && !usual.has_hold(),
             no_hold: !rules.has_hold() && usual.has_hold(),
             no_tucks: rules.has_tucks() != usual.has_tucks(),
+            half_turns: rules.has_half_turns(),
+            all_spin: rules.has_all_spin(),
             level: rules.tap_hz().map(|_| rules.first_level()),
             tap_hz: rules.tap_hz(),
             cycle: rules.has_cycle(),
@@ -60,10 +66,12 @@ impl RuleFlags {
 
         let set = self.set(agent_rules.set())?;
         let mut rules = if set == agent_rules.set() { agent_rules } else { Rules::new(set) };
-        let changes: [(&str, Option<u8>, Setter); 6] = [
+        let changes: [(&str, Option<u8>, Setter); _] = [
             ("height", self.height, Rules::with_height),
             ("preview", self.preview, Rules::with_preview),
             ("no-tucks", self.no_tucks.then_some(0), |rules, _| rules.without_tucks()),
+            ("half-turns", self.half_turns.then_some(0), |rules, _| rules.with_half_turns()),
+            ("all-spin", self.all_spin.then_some(0), |rules, _| rules.with_all_spin()),
             ("level", self.level, Rules::with_first_level),
             ("tap-hz", self.tap_hz, Rules::with_tap_hz),
             ("cycle", self.cycle.then_some(0), |rules, _| rules.with_cycle()),
@@ -101,6 +109,8 @@ pub(crate) fn describe(rules: Rules) -> String {
         (rules.preview() > 0).then(|| format!("preview {}", rules.preview())),
         rules.has_hold().then(|| "hold".into()),
         flags.no_tucks.then(|| "no tucks".into()),
+        flags.half_turns.then(|| "half turns".into()),
+        flags.all_spin.then(|| "all-spin".into()),
         rules.has_cycle().then(|| "fixed cycle".into()),
         flags.pieces.map(|letters| format!("sequence {}", crate::text::excerpt(&letters))),
         flags.piece_set.map(|letters| format!("pieces drawn from {letters}")),

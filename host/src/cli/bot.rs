@@ -1,8 +1,10 @@
 //! `lanefall-tbp`
 
+use std::cell::OnceCell;
 use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::mpsc::{self, Receiver};
 
 use clap::Parser;
 use lanefall_engine::{RuleSet, Rules};
@@ -10,7 +12,7 @@ use lanefall_engine::{RuleSet, Rules};
 use super::flags::parse_arguments;
 use super::output::{Output, note};
 use crate::error::{Error, Result};
-use crate::formats::tbp::{Bot, Response};
+use crate::formats::tbp::{Bot, Response, Waiting};
 use crate::{AgentFile, text};
 
 /// A bot for the Tetris Bot Protocol, on standard input and output.
@@ -18,36 +20,102 @@ use crate::{AgentFile, text};
 #[command(name = "lanefall-tbp", version, max_term_width = 100)]
 struct CommandLine {
     /// A built-in agent or an agent file
-    #[arg(long, env = "LANEFALL_AGENT", hide_env_values = true, default_value = "guideline")]
+    #[arg(long, env = "LANEFALL_AGENT", hide_env_values = true, default_value = "versus")]
     agent: PathBuf,
+
+    /// Think only when asked for a move, so that the same messages always get the same answers
+    #[arg(long)]
+    no_ponder: bool,
+
+    /// The frontend counts any piece that locks where it cannot move as a spin
+    #[arg(long)]
+    all_spin: bool,
+
+    /// The frontend lets a piece turn by 180° in one press
+    #[arg(long)]
+    half_turns: bool,
 }
+
+/// A line of input, or why it is not one. The outer error ends the input.
+type Line = io::Result<Result<String, String>>;
 
 /// Runs the `lanefall-tbp` command, whose exit statuses mean what those of `lanefall` do.
 pub fn run() -> ExitCode {
-    let agent = AgentFile::open(parse_arguments::<CommandLine>().agent);
-    super::status(agent.and_then(|file| serve(&file, &mut Output::new(false))))
+    super::status(parse_arguments::<CommandLine>().serve(&mut Output::new(false)))
 }
 
-/// Passes each line of standard input to the bot, and prints its answers.
-fn serve(file: &AgentFile, out: &mut Output) -> Result<()> {
-    file.check_rules(Rules::new(RuleSet::Guideline))?;
-    let (mut bot, mut response) = Bot::new(file.agent());
-    let mut input = text::Lines::new(io::stdin());
-    for number in 1u64.. {
-        match response {
-            Response::Nothing => {}
-            Response::Say(line) => out.text(line).and_then(|()| out.flush())?,
-            Response::Warn(cause) => note(format_args!("warning: line {}: {cause}", number - 1)),
-            Response::Quit => break,
+impl CommandLine {
+    fn rules(&self) -> Result<Rules> {
+        let mut rules = Ok(Rules::new(RuleSet::Guideline));
+        if self.all_spin {
+            rules = rules.and_then(Rules::with_all_spin);
         }
-        let Some(line) = input.read().map_err(Error::failed)? else { break };
-        let heard = line.and_then(|line| {
-            if line.trim().is_empty() { Ok(Response::Nothing) } else { bot.hear(&line) }
-        });
-        response = heard.unwrap_or_else(|cause| {
-            note(format_args!("ignored line {number}: {cause}"));
-            Response::Nothing
-        });
+        if self.half_turns {
+            rules = rules.and_then(Rules::with_half_turns);
+        }
+        rules.map_err(Error::input)
     }
-    Ok(())
+
+    /// Passes each line of standard input to the bot, and prints its answers.
+    fn serve(&self, out: &mut Output) -> Result<()> {
+        let (file, rules) = (AgentFile::open(&self.agent)?, self.rules()?);
+        file.check_rules(rules)?;
+        let (mut bot, mut response) = Bot::new(file.agent(), rules);
+        let lines = read_lines();
+        for number in 1u64.. {
+            match response {
+                Response::Nothing => {}
+                Response::Say(line) => out.text(line).and_then(|()| out.flush())?,
+                Response::Warn(cause) => {
+                    note(format_args!("warning: line {}: {cause}", number - 1));
+                }
+                Response::Quit => break,
+            }
+            let line = if self.no_ponder { lines.recv().ok() } else { ponder(&mut bot, &lines) };
+            let Some(line) = line.transpose().map_err(Error::failed)? else { break };
+            let heard = line.and_then(|line| {
+                if line.trim().is_empty() { Ok(Response::Nothing) } else { bot.hear(&line) }
+            });
+            response = heard.unwrap_or_else(|cause| {
+                note(format_args!("ignored line {number}: {cause}"));
+                Response::Nothing
+            });
+        }
+        Ok(())
+    }
+}
+
+/// Reads standard input on a thread of its own, which stays only a few lines ahead.
+fn read_lines() -> Receiver<Line> {
+    let (sender, lines) = mpsc::sync_channel(4);
+    // The thread is never joined, because it may be waiting for input when the bot is told to quit.
+    std::thread::spawn(move || {
+        let mut input = text::Lines::new(io::stdin());
+        while input.read().transpose().is_some_and(|line| sender.send(line).is_ok()) {}
+    });
+    lines
+}
+
+/// Lets the bot think until the next line comes, and returns that. Returns `None` at the end of the input.
+fn ponder(bot: &mut Bot<'_>, lines: &Receiver<Line>) -> Option<Line> {
+    let next = OnceCell::new();
+    let waiting = || {
+        let (_, waiting) = match next.get() {
+            Some(next) => next,
+            None => match lines.try_recv() {
+                Err(mpsc::TryRecvError::Empty) => return Waiting::Nothing,
+                line => next.get_or_init(|| {
+                    let waiting = if let Ok(Ok(Ok(text))) = &line {
+                        Waiting::of(text)
+                    } else {
+                        Waiting::Other
+                    };
+                    (line.ok(), waiting)
+                }),
+            },
+        };
+        *waiting
+    };
+    while waiting() == Waiting::Nothing && bot.think(&waiting) {}
+    next.into_inner().map_or_else(|| lines.recv().ok(), |(line, _)| line)
 }

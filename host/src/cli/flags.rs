@@ -68,11 +68,11 @@ pub(super) struct PlayFlags {
     #[arg(long, value_name = "N", value_parser = depth)]
     pub depth: Option<Search>,
 
-    /// How unknown pieces count: mean or worst [default: the agent's own, or mean]
+    /// How unknown pieces count: mean or worst; or queue, for a beam search through the known pieces alone [default: the agent's own, or mean]
     #[arg(long, value_name = "HOW", value_parser = |n: &str| names::look_up("lookahead", n, &LOOKAHEADS))]
     pub lookahead: Option<Lookahead>,
 
-    /// Search on from only the N placements of each position that are best at depth 1; 0 is up to 68 [default: the agent's own, or 0]
+    /// Search on from only the N placements of each position that are best at depth 1, or with `--lookahead queue` the N best positions of each ply; 0 is up to 68 [default: the agent's own, or 0]
     #[arg(long, value_name = "N", value_parser = within(0, u8::MAX.into()))]
     pub beam: Option<u64>,
 }

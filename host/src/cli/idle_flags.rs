@@ -1,6 +1,6 @@
 //! Warns of flags that were given, but can change nothing.
 
-use lanefall_engine::{Rules, Search};
+use lanefall_engine::{Lookahead, Rules, Search};
 
 use super::flags::{GameFlags, PlayFlags};
 use super::output::note;
@@ -11,17 +11,23 @@ use crate::agent::{Model, pieces};
 pub(super) struct Player {
     pub search: Search,
     pub presses_buttons: bool,
+    /// Whether the agent has the terms of versus play, and so usually a beam search.
+    pub is_made_for_queue: bool,
 }
 
 impl Player {
     pub fn of(file: &AgentFile, rules: Rules) -> Self {
         let model = file.evaluator_at(rules.set(), rules.first_level().into()).model();
-        Self { search: file.search(), presses_buttons: matches!(model, Some(Model::Buttons(_))) }
+        Self {
+            search: file.search(),
+            presses_buttons: matches!(model, Some(Model::Buttons(_))),
+            is_made_for_queue: matches!(model, Some(Model::Versus(_))),
+        }
     }
 
     /// A player of which only the search is known, such as the agent of an image.
     pub fn with_search(search: Search) -> Self {
-        Self { search, presses_buttons: false }
+        Self { search, presses_buttons: false, is_made_for_queue: false }
     }
 }
 
@@ -58,6 +64,9 @@ pub(super) fn warn_of_search(flags: &PlayFlags, rules: Rules, players: &[Player]
     let pieces_needed = depth.unwrap_or(1) - 1 + u8::from(rules.has_hold());
     let all_known = (rules.preview() >= pieces_needed || pieces::are_fixed(rules))
         .then_some("when the search knows every piece that it places");
+    // A beam search differs from expectimax even where every piece is known.
+    let changes_search = flags.lookahead == Some(Lookahead::Queue)
+        || players.iter().any(|player| player.is_made_for_queue);
     for (flag, is_given, reason) in [
         ("depth", flags.depth.is_some_and(|search| search.depth() > 1), buttons),
         ("hold", flags.rules.hold, buttons),
@@ -67,7 +76,7 @@ pub(super) fn warn_of_search(flags: &PlayFlags, rules: Rules, players: &[Player]
             buttons.or(greedy.filter(|_| !rules.has_hold())),
         ),
         ("beam", flags.beam.is_some(), greedy),
-        ("lookahead", flags.lookahead.is_some(), greedy.or(all_known)),
+        ("lookahead", flags.lookahead.is_some(), greedy.or(all_known.filter(|_| !changes_search))),
     ] {
         if let Some(reason) = reason.filter(|_| is_given) {
             note(format_args!("warning: --{flag} changes no move {reason}"));

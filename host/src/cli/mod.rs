@@ -16,6 +16,7 @@ mod flags;
 mod flash;
 mod idle_flags;
 mod interrupt;
+mod matches;
 mod output;
 mod play;
 mod plots;
@@ -55,6 +56,7 @@ enum Command {
     Dataset(dataset::Dataset),
     Eval(eval::Eval),
     Compare(compare::Compare),
+    Match(matches::Match),
     Play(play::Play),
     Watch(watch::Watch),
     Suggest(suggest::Suggest),
@@ -76,6 +78,7 @@ impl Command {
             Self::Dataset(command) => command.run(out),
             Self::Eval(command) => command.run(out),
             Self::Compare(command) => command.run(out),
+            Self::Match(command) => command.run(out),
             Self::Play(command) => command.run(out),
             Self::Watch(command) => command.run(out),
             Self::Report(command) => command.run(out),

@@ -43,7 +43,12 @@ pub(super) struct Report {
 impl Report {
     /// The test games for a run, under the rules and caps that it was trained with.
     fn games(&self, history: &History) -> Games {
-        Games { seed: self.seed, ..history.settings.games(Stream::Test, 0..self.games) }
+        Games {
+            seed: self.seed,
+            has_other_stacks: false,
+            has_garbage: false,
+            ..history.settings.games(Stream::Test, 0..self.games)
+        }
     }
 
     pub fn run(self, out: &mut Output) -> Result<()> {

@@ -39,6 +39,14 @@ pub(super) struct RuleArgs {
     #[arg(long)]
     no_tucks: bool,
 
+    /// Under guideline, let a piece turn by 180° in one press
+    #[arg(long)]
+    half_turns: bool,
+
+    /// Under guideline, count any piece that locks where it cannot move as a spin
+    #[arg(long, conflicts_with = "no_tucks")]
+    all_spin: bool,
+
     /// The first level under nes: 0 to 19, or 29 [default: 18]
     #[arg(long, value_name = "N")]
     pub level: Option<u8>,
@@ -71,6 +79,8 @@ impl RuleArgs {
             hold,
             no_hold,
             no_tucks,
+            half_turns,
+            all_spin,
             level,
             tap_hz,
             cycle,
@@ -84,6 +94,8 @@ impl RuleArgs {
             hold,
             no_hold,
             no_tucks,
+            half_turns,
+            all_spin,
             level,
             tap_hz,
             cycle,

@@ -104,7 +104,7 @@ impl Arena {
     }
 
     /// Lets the agent of each file play the same games. If this process leads an MPI job, all its
-    /// ranks take part.
+    /// ranks take part, unless the games have garbage.
     pub(crate) fn play_files(
         &mut self,
         files: &[AgentFile],
@@ -112,6 +112,10 @@ impl Arena {
         games: &Games,
         on_progress: OnProgress<'_>,
     ) -> Results {
+        if games.has_garbage {
+            let agents = AgentFile::agents(files, backend);
+            return self.install(|| super::versus::practice::play(&agents, games, on_progress));
+        }
         cluster::runner(&mut self.threads).play(files, backend, games, on_progress)
     }
 

@@ -11,7 +11,11 @@
 
 use std::ops::{ControlFlow, Range};
 
+use lanefall_engine::unstable::versus::game_on;
 use lanefall_engine::{Caps, Game, GameId, Outcome, Rules, Stream};
+
+use super::stacks;
+use crate::random::Random;
 
 /// Which games to play. The pieces of a game depend only on its seed, its stream and its index, so
 /// every agent meets the same pieces.
@@ -35,6 +39,10 @@ pub struct Games {
     pub(crate) stream: Stream,
     pub(crate) seed: u64,
     pub(crate) indices: Range<u64>,
+    /// Whether some games start on [boards that the agent did not build](stacks).
+    pub(crate) has_other_stacks: bool,
+    /// Whether these are the [games that train for attack](super::versus::practice).
+    pub(crate) has_garbage: bool,
 }
 
 impl Games {
@@ -43,7 +51,15 @@ impl Games {
 
     /// The first `count` test games of a seed, played until they are lost.
     pub fn new(rules: Rules, seed: u64, count: u64) -> Self {
-        Self { rules, caps: Caps::NONE, stream: Stream::Test, seed, indices: 0..count }
+        Self {
+            rules,
+            caps: Caps::NONE,
+            stream: Stream::Test,
+            seed,
+            indices: 0..count,
+            has_other_stacks: false,
+            has_garbage: false,
+        }
     }
 
     /// Sets where each game stops if it is not lost first.
@@ -88,8 +104,26 @@ impl Games {
 
     /// Starts the `nth` of these games.
     pub(crate) fn start(&self, nth: u64) -> Game {
-        let id = GameId::new(self.seed, self.indices.start + nth).on(self.stream);
-        Game::new(self.rules, id).with_caps(self.caps)
+        let game = Game::new(self.rules, self.id(nth)).with_caps(self.caps);
+        if self.has_other_stacks {
+            self.on_its_stack(game, nth, &mut self.random(nth))
+        } else {
+            game
+        }
+    }
+
+    /// Moves the `nth` of these games to the board that its number calls for.
+    pub(super) fn on_its_stack(&self, game: Game, nth: u64, random: &mut Random) -> Game {
+        game_on(game, &stacks::for_game(self.indices.start + nth, self.rules.height(), random))
+    }
+
+    /// The random numbers of the `nth` game, apart from its pieces.
+    pub(super) fn random(&self, nth: u64) -> Random {
+        Random::new(self.seed).keyed((self.indices.start + nth) << 2 | self.stream as u64)
+    }
+
+    pub(super) fn id(&self, nth: u64) -> GameId {
+        GameId::new(self.seed, self.indices.start + nth).on(self.stream)
     }
 }
 

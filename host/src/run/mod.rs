@@ -2,7 +2,7 @@
 //!
 //! Each module uses only those before it: `games` says what to play, `runner` is the trait for
 //! something that plays it, `threads` and `cluster` implement that trait, and `arena` is the public
-//! face of both.
+//! face of both. `versus` plays games with garbage.
 
 pub(crate) mod arena;
 #[cfg(feature = "cli")]
@@ -10,5 +10,7 @@ pub(crate) mod bench;
 pub(crate) mod cluster;
 pub(crate) mod games;
 mod runner;
+mod stacks;
 pub(crate) mod stats;
 mod threads;
+pub(crate) mod versus;

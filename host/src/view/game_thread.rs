@@ -22,6 +22,12 @@ pub(crate) enum Command {
     Restart,
 }
 
+/// Counts the moves of a [`Command::Play`], and ends early once its time is up.
+pub(super) fn within_command_time(moves: u32) -> impl Iterator<Item = u32> {
+    let start = Instant::now();
+    (0..moves).take_while(move |&nth| nth == 0 || start.elapsed() < MAX_COMMAND_TIME)
+}
+
 /// The state of the game after a [`Command`], with the reasons for its last move.
 pub(crate) struct Snapshot {
     pub scene: Scene,
@@ -67,10 +73,7 @@ impl GameThread {
                         Some(Command::Restart) => break,
                         Some(Command::Play { moves }) => moves,
                     };
-                let start = Instant::now();
-                for _ in
-                    (0..moves).take_while(|&nth| nth == 0 || start.elapsed() < MAX_COMMAND_TIME)
-                {
+                for _ in within_command_time(moves) {
                     if game.is_over() {
                         break;
                     }

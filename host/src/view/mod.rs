@@ -3,6 +3,8 @@
 pub(crate) mod chart;
 pub(crate) mod game_thread;
 pub(crate) mod gif;
+pub(crate) mod match_thread;
+pub(crate) mod match_view;
 pub(crate) mod numbers;
 pub(crate) mod report;
 mod scene;

@@ -20,11 +20,20 @@ pub(super) const COLOURS: [Colour; 7] = [
     [240, 146, 56],
 ];
 
+pub(super) const GARBAGE: Colour = [128, 132, 144];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Cell {
+    Empty,
+    Of(Piece),
+    Garbage,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Scene {
-    /// The piece in each cell, by rows from the bottom up. The rows that the last move completed
+    /// The cells, by rows from the bottom up. The rows that the last move completed
     /// are kept until the next move, so that a view can highlight them.
-    rows: Vec<[Option<Piece>; WIDTH]>,
+    rows: Vec<[Cell; WIDTH]>,
     pub placed: Option<Placement>,
     pub height: u8,
     /// The piece in hand, and then the preview.
@@ -52,13 +61,13 @@ impl Scene {
     /// Updates the scene after a step of the game. `played` is `None` if the agent found no move.
     pub fn follow(&mut self, game: &Game, played: Option<Move>) {
         let (mut rows, placed) = (std::mem::take(&mut self.rows), played.map(Move::placement));
-        rows.retain(|row| row.contains(&None));
+        rows.retain(|row| row.contains(&Cell::Empty));
         for (piece, [x, y]) in placed
             .into_iter()
             .flat_map(|one| one.cells().map(|cell| (one.piece(), cell.map(usize::from))))
         {
-            rows.resize(rows.len().max(y + 1), [None; WIDTH]);
-            rows[y][x] = Some(piece);
+            rows.resize(rows.len().max(y + 1), [Cell::Empty; WIDTH]);
+            rows[y][x] = Cell::Of(piece);
         }
         *self = Self { rows, placed, ..Self::new(game) };
     }
@@ -71,8 +80,23 @@ impl Scene {
         scenes.push(next);
     }
 
+    /// Updates the scene after rows of garbage have risen, whose `holes` are listed from the top down.
+    pub fn raise(&mut self, game: &Game, holes: &[u8]) {
+        self.follow(game, None);
+        for &hole in holes {
+            self.rows.insert(0, [Cell::Garbage; WIDTH]);
+            self.rows[0][usize::from(hole)] = Cell::Empty;
+        }
+    }
+
+    /// The piece that filled a cell, if one did.
     pub fn cell(&self, x: usize, y: usize) -> Option<Piece> {
-        self.rows.get(y).and_then(|row| row[x])
+        if let Cell::Of(piece) = self.rows.get(y)?[x] { Some(piece) } else { None }
+    }
+
+    /// Whether a piece or garbage fills a cell.
+    pub fn is_filled(&self, x: usize, y: usize) -> bool {
+        self.rows.get(y).is_some_and(|row| row[x] != Cell::Empty)
     }
 
     /// Tells whether a cell belongs to the piece that was just placed.
@@ -82,7 +106,7 @@ impl Scene {
 
     /// Whether a row is about to be cleared.
     pub fn is_full(&self, y: usize) -> bool {
-        self.rows.get(y).is_some_and(|row| !row.contains(&None))
+        self.rows.get(y).is_some_and(|row| !row.contains(&Cell::Empty))
     }
 }
 

@@ -10,14 +10,14 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Padding, Paragraph, Wrap};
 
 use super::Scene;
-use super::scene::{COLOURS, Colour, blend, preview_cells};
+use super::scene::{COLOURS, Colour, GARBAGE, blend, preview_cells};
 
 const KEYS: &str = "p pause · s step · + faster · - slower · space restart · q quit";
 const FEW_KEYS: &str = "p s + - space q";
 
 /// Widths in characters: of the panel of figures, of the panel of contributions without its bars,
 /// and of the longest bar.
-const FIGURES: u16 = 22;
+pub(super) const FIGURES: u16 = 22;
 const CONTRIBUTIONS: u16 = 32;
 const BAR: usize = 6;
 
@@ -40,7 +40,7 @@ impl View<'_> {
         // one above the other.
         let is_large = area.height >= rows + 4 && area.width >= 22 + FIGURES;
         let (width, height) = if is_large { (22, rows + 2) } else { (12, rows.div_ceil(2) + 2) };
-        let keys = if usize::from(area.width) >= KEYS.chars().count() { KEYS } else { FEW_KEYS };
+        let keys = keys(area);
         if area.height < height + 2 || area.width < width + FIGURES {
             let lines = [
                 self.figures(),
@@ -75,11 +75,12 @@ impl View<'_> {
     }
 
     fn cell_colour(&self, x: usize, y: usize) -> Option<Color> {
-        let own = COLOURS[self.scene.cell(x, y)? as usize];
+        let own = self.scene.cell(x, y).map_or(GARBAGE, |piece| COLOURS[piece as usize]);
+        let own = self.scene.is_filled(x, y).then_some(own)?;
         Some(self.colour(if self.scene.is_full(y) { blend(own, [255; 3]) } else { own }))
     }
 
-    fn large_well(&self) -> Vec<Line<'static>> {
+    pub(super) fn large_well(&self) -> Vec<Line<'static>> {
         let cell = |x, y| match self.cell_colour(x, y) {
             None => " ·".dim(),
             Some(colour) => if self.scene.is_new(x, y) { "▒▒" } else { "██" }.fg(colour),
@@ -90,7 +91,7 @@ impl View<'_> {
             .collect()
     }
 
-    fn small_well(&self) -> Vec<Line<'static>> {
+    pub(super) fn small_well(&self) -> Vec<Line<'static>> {
         let cells = |x, y| match [y + 1, y].map(|y| self.cell_colour(x, y)) {
             [None, None] => Span::raw(" "),
             [Some(upper), None] => "▀".fg(upper),
@@ -120,19 +121,16 @@ impl View<'_> {
             ("Pieces", outcome.pieces),
         ];
         let figures = counts.map(|(name, count)| (name, HumanCount(count).to_string()));
-        let line = |(name, figure): (&'static str, String)| {
-            Line::from(vec![name.dim(), format!(" {figure:>0$}", 19 - name.len()).bold()])
-        };
         figures
             .into_iter()
             .chain([("Seed", self.seed.to_string()), ("Speed", speed)])
-            .map(line)
+            .map(figure_line)
             .collect()
     }
 
     /// Draws the coming pieces, as many as fit in a panel of `rows` lines, with the held piece
     /// beside the first.
-    fn queue(&self, rows: usize) -> Vec<Line<'static>> {
+    pub(super) fn queue(&self, rows: usize) -> Vec<Line<'static>> {
         let row = |piece: Option<Piece>, y| {
             let cell = |x| {
                 if piece.into_iter().flat_map(preview_cells).any(|cell| cell == [x, y]) {
@@ -166,11 +164,11 @@ impl View<'_> {
             .contributions
             .iter()
             .fold(f64::MIN_POSITIVE, |largest, one| one.gain.abs().max(largest));
-        let line = |&Contribution { feature, value, gain }: &_| {
+        let line = |&Contribution { name, value, gain }: &_| {
             let bar = "■".repeat((gain.abs() / largest * half as f64).round() as usize);
             let (against, behind) = if gain < 0.0 { (&bar[..], "") } else { ("", &bar[..]) };
             Line::from(vec![
-                format!("{:<18.18}", feature.name()).into(),
+                format!("{name:<18.18}").into(),
                 format!("{value:>4} ").bold(),
                 format!("{against:>half$}").fg(self.colour(COLOURS[Piece::Z as usize])),
                 "│".dim(),
@@ -182,7 +180,17 @@ impl View<'_> {
     }
 }
 
-fn boxed() -> Block<'static> {
+/// The help on the keys, as much of it as fits.
+pub(super) fn keys(area: Rect) -> &'static str {
+    if usize::from(area.width) >= KEYS.chars().count() { KEYS } else { FEW_KEYS }
+}
+
+/// A line of the panel of figures.
+pub(super) fn figure_line((name, figure): (&'static str, String)) -> Line<'static> {
+    Line::from(vec![name.dim(), format!(" {figure:>0$}", 19 - name.len()).bold()])
+}
+
+pub(super) fn boxed() -> Block<'static> {
     Block::bordered().border_type(BorderType::Rounded).border_style(Style::new().dim())
 }
 
@@ -228,7 +236,7 @@ mod tests {
     #[test]
     fn the_view_matches_its_snapshots() {
         let all = [
-            screens("guideline", false, &[(90, 24), (44, 16), (24, 9)]),
+            screens("guideline-v1", false, &[(90, 24), (44, 16), (24, 9)]),
             screens("dqn", false, &[(80, 24)]),
         ]
         .concat();

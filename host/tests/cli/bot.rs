@@ -1,16 +1,25 @@
 //! `lanefall-tbp`
 
+use std::io::{BufRead, BufReader, Write};
 use std::ops::Range;
+use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::{Ran, case, list};
+use crate::support::{Ran, Sandbox, case, list};
 
 fn bot(agent: Option<&str>, lines: &[Value]) -> Ran {
+    bot_with(&[], agent, lines)
+}
+
+fn bot_with(flags: &[&str], agent: Option<&str>, lines: &[Value]) -> Ran {
     // A string stands for a raw line.
     let line = |line: &Value| line.as_str().map_or_else(|| line.to_string(), String::from) + "\n";
     let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_lanefall-tbp"));
-    command.env_remove("LANEFALL_AGENT").envs(agent.map(|agent| ("LANEFALL_AGENT", agent)));
+    command
+        .args(flags)
+        .env_remove("LANEFALL_AGENT")
+        .envs(agent.map(|agent| ("LANEFALL_AGENT", agent)));
     command.write_stdin(lines.iter().map(line).collect::<String>()).output().unwrap().into()
 }
 
@@ -150,4 +159,88 @@ fn a_bad_line_is_reported_and_changes_nothing() {
     assert!(locations(&answers[1]).contains(&location("T", "north", 1, 1).to_string()));
     assert_eq!(answers[1], answers[2]);
     bot(Some("guidelin"), &[]).refused(&["did you mean `guideline`"]);
+}
+
+/// The first move of each suggestion, from a bot that thinks only when it is asked.
+fn first_moves(flags: &[&str], lines: &[Value]) -> Vec<Value> {
+    let answers = bot_with(&[flags, &["--no-ponder"]].concat(), None, lines).json_lines();
+    answers[1..].iter().map(|answer| answer["moves"][0].clone()).collect()
+}
+
+#[test]
+fn the_combo_and_the_back_to_back_come_from_start_and_follow_each_play() {
+    // This agent clears a single only if that sends something, and a tetris only if that sends five rows.
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", "[versus]\nattack = 10\nsingle = -5\ntetris = -45\nmax_height = 0.01");
+    let path = sandbox.path("a.toml");
+    let clears = |lines: &[Value]| {
+        let best =
+            &first_moves(&["--agent", path.to_str().unwrap()], &[lines, &[suggest()]].concat())[0];
+        [location("I", "north", 7, 0), location("I", "east", 9, 2)].contains(&best["location"])
+    };
+    let with = |mut start: Value, key: &str, value: Value| {
+        start[key] = value;
+        start
+    };
+    let single = start(&["######....", "#........."], "I", None);
+    assert!(
+        !clears(&[with(single.clone(), "combo", json!(1))])
+            && clears(&[with(single, "combo", json!(2))])
+    );
+    let tetris = start(&["#########."; 5], "I", None);
+    assert!(
+        !clears(std::slice::from_ref(&tetris))
+            && clears(&[with(tetris, "back_to_back", json!(true))])
+    );
+
+    let slot = [&["#########."; 5][..], &["####.#####", "###...####", "####......"]].concat();
+    for (spin, is_back_to_back) in [("full", true), ("none", false)] {
+        let play = json!({"type": "play", "move": {"location": location("T", "south", 4, 6), "spin": spin}});
+        assert_eq!(clears(&[start(&slot, "TI", None), play]), is_back_to_back);
+    }
+}
+
+#[test]
+fn all_spin_and_half_turns_add_their_moves() {
+    let lines = [start(&["###..#####", "####..####"], "S", None), suggest()];
+    let spin = |flags: &[&str]| first_moves(flags, &lines)[0]["spin"].take();
+    assert_eq!([spin(&[]), spin(&["--all-spin"])], ["none", "full"]);
+
+    // A J can go down the shaft upright, and then only a half turn puts its foot under the overhang.
+    let lines =
+        [start(&["###..#####", "####..####", "####..####", "####..####"], "JL", None), suggest()];
+    let count =
+        |flags: &[&str]| list(&bot_with(flags, None, &lines).json_lines()[1]["moves"]).len();
+    assert!(count(&["--half-turns"]) > count(&[]));
+}
+
+/// However far the search has come when a message arrives, the answer is for the latest position.
+#[test]
+fn a_start_in_the_middle_of_a_search_takes_effect() {
+    let mut bot = Command::new(env!("CARGO_BIN_EXE_lanefall-tbp"));
+    let bot = bot.env_remove("LANEFALL_AGENT").stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut bot = bot.spawn().unwrap();
+    let mut answers = BufReader::new(bot.stdout.take().unwrap()).lines().skip(1);
+    let mut send = |message: Value, millis| {
+        writeln!(bot.stdin.as_mut().unwrap(), "{message}").unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(millis));
+    };
+    for pause in [0, 1, 5, 30] {
+        send(start(&[], "IOLJSZ", None), pause);
+        send(start(&["####.#####", "###...####", "####......"], "TOSZJ", Some('O')), pause / 2);
+        send(suggest(), 0);
+        let answer: Value = serde_json::from_str(&answers.next().unwrap().unwrap()).unwrap();
+        assert!(
+            list(&answer["moves"])
+                .iter()
+                .all(|one| ["T", "O"].map(Value::from).contains(&one["location"]["type"]))
+        );
+        assert!(
+            list(&answer["moves"])
+                .contains(&json!({"location": location("T", "south", 4, 1), "spin": "full"}))
+        );
+    }
+    send(start(&[], "IOLJSZ", None), 0);
+    send(json!({"type": "quit"}), 0);
+    assert!(bot.wait().unwrap().success());
 }

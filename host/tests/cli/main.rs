@@ -19,10 +19,12 @@ mod images;
 mod learners;
 #[cfg(unix)]
 mod manual;
+mod matches;
 mod model_files;
 mod networks;
 #[cfg(unix)]
 mod other_flag_effects;
+mod other_stacks;
 mod pieces;
 mod plain_text;
 mod positions;

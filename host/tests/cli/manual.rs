@@ -24,13 +24,14 @@ const NOT_RUN: [(&str, &str); 8] = [
 ];
 
 /// The flags that make a slow command quick. A command takes those of the first row that it starts with.
-const SCALED_DOWN: [(&str, &str); 10] = [
+const SCALED_DOWN: [(&str, &str); 11] = [
     ("train value", "--generations 1 --boards 2000 --games 2 --max-pieces 200"),
     ("train dqn", "--generations 1 --episodes 5 --games 2 --max-pieces 50"),
     ("train neuro", "--generations 1 --population 12"),
     ("train", "--generations 2 --population 8 --games 2 --max-pieces 40"),
     ("eval", "--games 2 --max-pieces 300"),
     ("compare", "--games 10"),
+    ("match", "--games 1 --max-pieces 20"),
     ("bench", "--time 1s"),
     ("dataset", "--surfaces 200"),
     ("report", "--games 2"),
@@ -60,7 +61,7 @@ fn shell(line: &str, sandbox: &Sandbox) -> Command {
     shell
 }
 
-/// Runs `watch` on a pseudo-terminal until it has drawn the score, and then presses `q`.
+/// Runs `watch` on a pseudo-terminal until it has drawn its figures, and then presses `q`.
 fn watch(command: &str, sandbox: &Sandbox) -> Ran {
     let (mut terminal, other_end) = TTYPort::pair().unwrap();
     let device = other_end.name().unwrap();
@@ -71,7 +72,7 @@ fn watch(command: &str, sandbox: &Sandbox) -> Ran {
         let mut bytes = [0; 4096];
         let count = terminal.read(&mut bytes).unwrap_or(0);
         screen += &String::from_utf8_lossy(&bytes[..count]);
-        if !has_drawn && screen.contains("Score") {
+        if !has_drawn && screen.contains("Pieces") {
             has_drawn = true;
             terminal.write_all(b"q").unwrap();
         }

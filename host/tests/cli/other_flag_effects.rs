@@ -1,6 +1,6 @@
 //! Every flag that `--help` lists either changes what a command gives, or gets a message.
 //!
-//! `train`, `eval` and `compare` have their test in `flag_effects.rs`.
+//! `train`, `eval` and `compare` have their test in `flag_effects.rs`, and `match` in `matches.rs`.
 
 use std::collections::BTreeMap;
 
@@ -34,7 +34,7 @@ const COMMANDS: [&str; 21] = [
 
 /// A value for each flag that differs from every default, and from those in [`COMMANDS`].
 const VALUES: &str = "--rules marathon, --height 5, --preview 0, --preview 3, --hold, --no-hold, \
-    --no-tucks, --level 0, --tap-hz 30, --cycle, --pieces OSZ, --piece-set SZ, --depth 1, --depth 2, \
+    --no-tucks, --half-turns, --all-spin, --level 0, --tap-hz 30, --cycle, --pieces OSZ, --piece-set SZ, --depth 1, --depth 2, \
     --lookahead worst, --beam 1, --seed 9, --max-pieces 3, --max-lines 1, --json, --piece T, --page 2, \
     --gif b.gif, --fumen b.txt, --svg b.svg, --csv b.csv, --out other, --uf2 other, --board pico2, \
     --firmware missing.elf, --drive ., --port missing, --surfaces 7, --data other.csv, \
@@ -144,7 +144,7 @@ fn every_command_is_tried() {
     let untried: Vec<_> =
         names.filter(|name| !COMMANDS.iter().any(|line| line.starts_with(name))).collect();
     // `watch` needs a terminal. It passes its flags on as `export` and `device play` do.
-    assert_eq!(untried, ["train", "eval", "compare", "watch", "help"]);
+    assert_eq!(untried, ["train", "eval", "compare", "match", "watch", "help"]);
 }
 
 /// No two runs of `bench` print the same, so its silent flags are named here.

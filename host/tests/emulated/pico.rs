@@ -34,6 +34,17 @@ fn it_plays_the_games_of_a_surface_model_with_weights() {
 }
 
 #[test]
+fn it_plays_the_games_of_a_beam_search() {
+    let sandbox = Sandbox::new();
+    let board = Emulator::with_agent(&sandbox, "pico", "versus --beam 4", "");
+    board.plays_as("versus --beam 4", 40);
+    board.plays_as_with("versus", "--beam 2 --all-spin --half-turns", 20);
+    // The widest beam takes the most stack and the most time.
+    board.plays_as_with("versus", "--beam 68", 1);
+    assert_eq!(board.boots(), 1, "the watchdog must not have run out");
+}
+
+#[test]
 fn it_plays_the_champions_games() {
     let sandbox = Sandbox::new();
     let board = Emulator::with_agent(&sandbox, "pico", "champion", "");

@@ -10,6 +10,7 @@ mod dqn;
 mod linear;
 pub(crate) mod surface;
 mod value_network;
+mod versus;
 mod weighted_surface;
 
 use super::scored::{ScoredList, first_best};
@@ -29,6 +30,8 @@ kinds! {
     Surface = 5: model::Surface<'a>,
     /// Fully connected layers from the cells to the buttons.
     Buttons = 6: model::ButtonNetwork<'a>,
+    /// A weighted sum of the terms of versus play.
+    Versus = 9: model::Versus<'a> [feature = "versus"],
     /// A regression on the heights of the columns, plus a weighted sum of features.
     WeightedSurface = 10: model::WeightedSurface<'a>,
 }
@@ -45,6 +48,13 @@ pub(crate) trait Evaluate {
     /// The part of a move's value that comes from the move itself, not from the board that it leaves.
     /// A search adds up the rewards of all its moves, and the full value of only the last.
     fn reward(&self, played: Move) -> i32;
+
+    /// The [`reward`](Self::reward) of a move from one position to the next, which is what a search asks for.
+    /// A kind overrides this if its rewards depend on more than the move, such as on the combo.
+    #[inline]
+    fn reward_between(&self, _before: &Position, played: Move, _after: &Position) -> i32 {
+        self.reward(played)
+    }
 
     /// Whether the model can play by some rules.
     fn suits(&self, _rules: Rules) -> bool {
@@ -166,6 +176,10 @@ impl Evaluate for Model<'_> {
 
     fn reward(&self, played: Move) -> i32 {
         forward!(self, model => Evaluate::reward(model, played))
+    }
+
+    fn reward_between(&self, before: &Position, played: Move, after: &Position) -> i32 {
+        forward!(self, model => model.reward_between(before, played, after))
     }
 
     fn suits(&self, rules: Rules) -> bool {

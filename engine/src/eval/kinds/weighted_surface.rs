@@ -36,7 +36,7 @@ impl Evaluate for WeightedSurface<'_> {
             part.explain(explainer, &mut own);
             for mut new in own {
                 new.gain *= share;
-                match contributions.iter_mut().find(|old| old.feature == new.feature) {
+                match contributions.iter_mut().find(|old| old.name == new.name) {
                     Some(old) => old.gain += new.gain,
                     None => contributions.extend([new]),
                 }

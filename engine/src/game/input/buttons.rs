@@ -18,13 +18,15 @@ impl Buttons {
     /// A hard drop, which the NES does not have.
     pub const DROP: Self = Self(32);
     pub const HOLD: Self = Self(64);
+    /// A turn by 180°, under rules that [have one](crate::Rules::has_half_turns).
+    pub const HALF_TURN: Self = Self(128);
 
     /// The buttons that shift or turn the piece. The NES tap rate limits these.
     pub(super) const TAPS: Self = Self(15);
 
     /// The name of each button that is pressed.
     pub fn names(self) -> impl Iterator<Item = &'static str> {
-        let names = ["left", "right", "cw", "ccw", "down", "drop", "hold"];
+        let names = ["left", "right", "cw", "ccw", "down", "drop", "hold", "180"];
         crate::board::set_bits(self.0.into()).map(move |bit| names[bit])
     }
 

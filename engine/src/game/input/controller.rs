@@ -47,6 +47,9 @@ impl Controller {
             falling = falling.tapped(buttons, &position.columns, &self.fits);
             self.next_tap = position.rules.tap_frames;
         }
+        if position.rules.has_half_turns() && buttons.has(Buttons::HALF_TURN) {
+            falling = falling.turned(2, &position.columns, &self.fits).unwrap_or(falling);
+        }
         self.next_tap = self.next_tap.saturating_sub(1);
 
         let is_nes = position.rules.set() == RuleSet::Nes;
@@ -67,7 +70,7 @@ impl Controller {
         self.falling = Some(falling);
         match locks {
             true => ControlFlow::Break(
-                falling.placement(&self.fits).filter(|&one| position.survives(one)),
+                falling.locked(position.rules, &self.fits).filter(|&one| position.survives(one)),
             ),
             false => ControlFlow::Continue(()),
         }

@@ -111,11 +111,13 @@ fn srs_inputs_reversed(position: &Position, placement: Placement) -> Option<Inpu
     found.push((start, 0, Input { tick: 0, buttons: B::NONE })).ok()?;
 
     let mut place = 0;
-    while found.get(place)?.0.dropped(&fits).placement(&fits) != Some(placement) {
+    while found.get(place)?.0.dropped(&fits).locked(position.rules, &fits) != Some(placement) {
         let (falling, _, Input { tick, .. }) = found[place];
-        for buttons in [B::CLOCKWISE, B::ANTICLOCKWISE, B::LEFT, B::RIGHT, B::DOWN] {
+        for buttons in [B::CLOCKWISE, B::ANTICLOCKWISE, B::LEFT, B::RIGHT, B::DOWN, B::HALF_TURN] {
             let next = match buttons {
                 B::DOWN => falling.moved(0, -1, &fits).unwrap_or(falling),
+                B::HALF_TURN if !position.rules.has_half_turns() => continue,
+                B::HALF_TURN => falling.turned(2, &position.columns, &fits).unwrap_or(falling),
                 _ => falling.tapped(buttons, &position.columns, &fits),
             };
             if next != start && !core::mem::replace(&mut is_found[number(next)], true) {

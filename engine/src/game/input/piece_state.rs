@@ -4,7 +4,7 @@ use super::Buttons;
 use crate::board::columns::{Columns, FLOOR};
 use crate::rules::movegen::pose::Pose;
 use crate::rules::movegen::{PlaceMasks, nes, srs};
-use crate::{Piece, Placement, RuleSet, Spin};
+use crate::{Piece, Placement, RuleSet, Rules, Spin};
 
 /// The methods take `fits`, which is the collision map of this piece on the board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +24,14 @@ impl PieceState {
     /// The placement that it would make if it locked now, or `None` if it overlaps a cell.
     pub fn placement(self, fits: &PlaceMasks) -> Option<Placement> {
         self.pose.placement(self.set, self.spin).filter(|_| self.pose.is_among(fits, self.set))
+    }
+
+    /// The [`placement`](Self::placement) of a piece at rest, with the spin that all-spin gives it.
+    pub fn locked(self, rules: Rules, fits: &PlaceMasks) -> Option<Placement> {
+        let placement @ Placement { piece, rotation, x, y, .. } = self.placement(fits)?;
+        let is_spin = srs::spins_if_immobile(rules, piece)
+            && srs::immobile(&fits[usize::from(rotation)], x.into()) & FLOOR >> y != 0;
+        Some(if is_spin { Placement { spin: Spin::Full, ..placement } } else { placement })
     }
 
     pub fn moved(self, right: i8, up: i8, fits: &PlaceMasks) -> Option<Self> {
@@ -46,7 +54,8 @@ impl PieceState {
         self
     }
 
-    fn turned(self, turns: u8, columns: &Columns, fits: &PlaceMasks) -> Option<Self> {
+    /// The piece after some quarter turns in one press, or `None` if no kick fits.
+    pub fn turned(self, turns: u8, columns: &Columns, fits: &PlaceMasks) -> Option<Self> {
         let turned = Self { pose: self.pose.turned(turns), ..self };
         if self.set == RuleSet::Nes {
             return turned.moved(0, 0, fits);

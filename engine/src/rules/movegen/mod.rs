@@ -66,7 +66,7 @@ impl MoveList {
         match rules.set() {
             RuleSet::Classic | RuleSet::Marathon => return self.add_resting(open, fits),
             RuleSet::Nes => nes::generate(playfield, fits, open, self),
-            RuleSet::Guideline => srs::generate(columns, fits, open, self),
+            RuleSet::Guideline => srs::generate(columns, *rules, fits, open, self),
         }
         if !rules.has_tucks() {
             let [plain, spun @ ..] = &mut self.rests;

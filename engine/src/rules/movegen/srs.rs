@@ -23,12 +23,13 @@
 //! Above a high stack, it starts from the one place where the piece appears.
 //!
 //! Last, each resting T with three filled corners is asked how it can be entered, because a turn into
-//! such a place counts as a T-spin.
+//! such a place counts as a T-spin. Under all-spin, any other piece but the O is a spin where it is
+//! [immobile].
 
 use super::pose::{Pose, corner};
 use super::{MoveList, PlaceMasks, fall};
 use crate::board::columns::{Columns, FLOOR};
-use crate::{Piece, RuleSet, Spin, WIDTH};
+use crate::{Piece, RuleSet, Rules, Spin, WIDTH};
 
 const SET: RuleSet = RuleSet::Guideline;
 
@@ -61,6 +62,12 @@ pub(crate) const fn kick(piece: Piece, from: usize, to: usize, nth: usize) -> [i
             [[0, 0], [-1, 0], [-1, -1], [0, 2], [-1, 2]],
         ],
     };
+    if SIDES > 2 && (from + 2) % 4 == to {
+        // A half turn has one kick, which stands for all four. It goes toward the side that the piece faced.
+        let [right, up] = if nth == 0 { [0, 0] } else { [[0, 1], [1, 0], [0, -1], [-1, 0]][from] };
+        let (from, to) = (offsets[from][0], offsets[to][0]);
+        return [from[0] - to[0] + right, from[1] - to[1] + up];
+    }
     let (from, to) = (offsets[from][nth], offsets[to][nth]);
     [from[0] - to[0], from[1] - to[1]]
 }
@@ -68,15 +75,21 @@ pub(crate) const fn kick(piece: Piece, from: usize, to: usize, nth: usize) -> [i
 /// The five kicks of one turn, as moves of the bottom left corner of the piece's bounding box.
 type Kicks = [[i8; 2]; LAST_KICK + 1];
 
-static I_KICKS: [[Kicks; 2]; 4] = kicks_into(Piece::I);
-static OTHER_KICKS: [[Kicks; 2]; 4] = kicks_into(Piece::T);
+/// The quarter turns from an orientation to each that can turn into it. The last is for half turns.
+const SOURCES: [usize; 3] = [1, 3, 2];
 
-/// For each orientation, the kicks of the turns into it: from the next one, and from the one before.
-const fn kicks_into(piece: Piece) -> [[Kicks; 2]; 4] {
-    let (mut table, mut entry) = ([[[[0; 2]; _]; 2]; 4], 0);
-    while entry < 4 * 2 * (LAST_KICK + 1) {
-        let (to, side, nth) = (entry % 4, entry / 4 % 2, entry / 8);
-        let from = (to + 1 + 2 * side) % 4;
+/// How many of the [`SOURCES`] this build needs.
+const SIDES: usize = if cfg!(feature = "versus") { 3 } else { 2 };
+
+static I_KICKS: [[Kicks; SIDES]; 4] = kicks_into(Piece::I);
+static OTHER_KICKS: [[Kicks; SIDES]; 4] = kicks_into(Piece::T);
+
+/// For each orientation, the kicks of the turns into it from each of its [`SOURCES`].
+const fn kicks_into(piece: Piece) -> [[Kicks; SIDES]; 4] {
+    let (mut table, mut entry) = ([[[[0; 2]; _]; _]; 4], 0);
+    while entry < 4 * SIDES * (LAST_KICK + 1) {
+        let (to, side, nth) = (entry % 4, entry / 4 % SIDES, entry / 4 / SIDES);
+        let from = (to + SOURCES[side]) % 4;
         let ([right, up], old, new) =
             (kick(piece, from, to, nth), corner(SET, piece, from), corner(SET, piece, to));
         table[to][side][nth] = [right + new[0] - old[0], up + new[1] - old[1]];
@@ -101,6 +114,18 @@ pub(crate) fn corners(columns: &Columns, orientation: usize, x: usize) -> [u32; 
     [a & b & (c | d) | c & d & (a | b), a & b]
 }
 
+/// The heights at which a piece that has its left edge at `x` cannot move left, right or up.
+#[inline]
+pub(crate) fn immobile(fits: &[u32; WIDTH], x: usize) -> u32 {
+    !(heights_at(fits, x, -1) | heights_at(fits, x, 1) | fits[x] << 1)
+}
+
+/// Whether a piece counts as a spin wherever it is [`immobile`].
+#[inline]
+pub(crate) fn spins_if_immobile(rules: Rules, piece: Piece) -> bool {
+    rules.has_all_spin() && !matches!(piece, Piece::T | Piece::O)
+}
+
 /// A set of words of a [`PlaceMasks`], with bit `16 × orientation + x` for each.
 type Words = u64;
 
@@ -111,11 +136,15 @@ const NEIGHBOURS: Words = {
     shifted | turned.rotate_left(16) | turned.rotate_right(16)
 };
 
+/// The words that a half turn can lead to, likewise. It moves the left edge by up to two columns.
+const OPPOSITES: Words = 0b1_1111u64.rotate_right(2).rotate_left(32);
+
 /// The flood fill for one piece on one board.
 struct Flood<'a> {
     piece: Piece,
     fits: &'a PlaceMasks,
     reached: PlaceMasks,
+    rules: Rules,
 }
 
 impl Flood<'_> {
@@ -127,6 +156,7 @@ impl Flood<'_> {
             let differ = (0..WIDTH).fold(0, |set, x| set | u32::from(fits[x] != reached[x]) << x);
             unfinished |= Words::from(differ) << (16 * orientation);
         }
+        let neighbours = NEIGHBOURS | if self.rules.has_half_turns() { OPPOSITES } else { 0 };
         let mut to_do = unfinished;
         while to_do != 0 {
             let word = to_do.trailing_zeros();
@@ -141,7 +171,7 @@ impl Flood<'_> {
                 if self.reached[orientation][x] == fits {
                     unfinished &= !(1 << word);
                 }
-                to_do |= NEIGHBOURS.rotate_left(word) & unfinished;
+                to_do |= neighbours.rotate_left(word) & unfinished;
             }
         }
     }
@@ -164,7 +194,11 @@ impl Flood<'_> {
             _ => &OTHER_KICKS[to],
         };
         let mut entered = [0; 2];
-        for (from, kicks) in [(to + 1) % 4, (to + 3) % 4].into_iter().zip(turns) {
+        for (side, kicks) in turns.iter().enumerate() {
+            if side == 2 && !self.rules.has_half_turns() {
+                break;
+            }
+            let from = (to + SOURCES[side]) % 4;
             for (nth, &[right, up]) in kicks.iter().enumerate() {
                 let mut starts = heights_at(&self.reached[from], x, -right) & raise(wanted, -up);
                 if starts != 0 {
@@ -220,11 +254,12 @@ fn raise(heights: u32, rows: i8) -> u32 {
 #[inline(never)]
 pub(super) fn generate(
     columns: &Columns,
+    rules: Rules,
     fits: &PlaceMasks,
     open: &PlaceMasks,
     moves: &mut MoveList,
 ) {
-    let (mut flood, mut start) = (Flood { piece: moves.piece, fits, reached: *open }, None);
+    let (mut flood, mut start) = (Flood { piece: moves.piece, fits, reached: *open, rules }, None);
     if columns.max_height() > LOW_STACK {
         let pose = spawn(fits, moves.piece);
         let Some(first) = pose.and_then(|pose| pose.placement(SET, Spin::None)) else { return };
@@ -236,5 +271,13 @@ pub(super) fn generate(
     moves.add_resting(&flood.reached, fits);
     if moves.piece == Piece::T {
         flood.find_spins(columns, start, moves);
+    } else if spins_if_immobile(rules, moves.piece) {
+        let [plain, _, full] = &mut moves.rests;
+        for ((plain, full), fits) in plain.iter_mut().zip(full).zip(fits) {
+            for x in 0..WIDTH {
+                full[x] = plain[x] & immobile(fits, x);
+                plain[x] &= !full[x];
+            }
+        }
     }
 }

@@ -10,6 +10,7 @@ pub(super) mod layer;
 pub(super) mod network;
 pub(super) mod surface;
 mod table;
+pub(super) mod versus;
 
 use serde::Serialize;
 
@@ -69,4 +70,5 @@ models! {
     Dense(dense::DenseTable) { key: "dense", needs_weights: false },
     Surface(surface::SurfaceTable) { key: "surface", needs_weights: false },
     Buttons(buttons::ButtonsTable) { key: "buttons", needs_weights: false },
+    Versus(versus::VersusTable) { key: "versus", needs_weights: false },
 }

@@ -27,7 +27,7 @@ pub(super) struct TrainFlags {
     preset: Option<Preset>,
 
     /// Features and sets of them (dt, bcts, dellacherie, kothur, dqn, surface, scoring, sides, all), with
-    /// commas between [default: those of --from; or dt, and for score what suits the rules]
+    /// commas between [default: those of --from; or dt, and for score what suits the rules; for attack, the terms of versus play]
     #[arg(long, value_name = "LIST", value_parser = parse_features)]
     features: Option<FeatureList>,
 
@@ -59,6 +59,10 @@ pub(super) struct TrainFlags {
     /// Keep the surface models of --from, and tune weights that are added to them
     #[arg(long)]
     keep_surface: bool,
+
+    /// Start half of the games on stacks that the agent did not build
+    #[arg(long)]
+    other_stacks: bool,
 
     #[command(flatten)]
     method_flags: MethodFlags,
@@ -95,6 +99,9 @@ fn objective_help(objective: Objective) -> &'static str {
     match objective {
         Objective::Lines => "Lines per death",
         Objective::Score => "The mean score of a game",
+        Objective::Attack => {
+            "The mean attack of a game, against garbage and from boards that others built"
+        }
     }
 }
 
@@ -121,6 +128,9 @@ impl TrainFlags {
         training = self.method_flags.given().fold(training, Training::with);
         if let Some(path) = &self.from {
             training = training.starting_from(AgentFile::open(path)?, path.display().to_string());
+        }
+        if self.other_stacks {
+            training = training.on_other_stacks();
         }
         if self.keep_surface {
             training = training.keeping_surface();
@@ -149,8 +159,11 @@ impl TrainFlags {
                  these rules that ranks the candidates, but is not the length of a game",
             );
         }
-        let player =
-            Player { search: settings.search, presses_buttons: settings.method() == Method::Neuro };
+        let player = Player {
+            search: settings.search,
+            presses_buttons: settings.method() == Method::Neuro,
+            is_made_for_queue: settings.trains_terms(),
+        };
         idle_flags::warn_of_search(&self.game.play, rules, &[player]);
     }
 }

@@ -26,7 +26,7 @@ use flags::TrainFlags;
 ///
 /// The defaults shown are those of the optimisers. `lpi` plays 100 games a generation. `cmaes`
 /// takes 100 generations, `value` 20, `dqn` 16 under marathon on its own features, and `neuro` 1000 of
-/// 8 games under nes.
+/// 8 games under nes. For attack, 32 candidates play 8 games of 200 pieces under guideline.
 #[derive(Args)]
 #[command(after_help = "Examples:\n  lanefall train --out agent.toml\n  \
     lanefall train cmaes --features dt,surface --time 5m --run-dir long --resume --out agent.toml")]
@@ -144,6 +144,7 @@ impl Train {
                 ("Mean lines", format!("{}, with {capped} capped", number(summary.mean_lines)))
             }
             Objective::Score => ("Mean score", score(summary)),
+            Objective::Attack => ("Mean attack", score(summary)),
         };
         note(format_args!("Wrote {}. {what} in {games}: {figure}", self.out.display()));
         if let Some(warning) = trained.warning() {

@@ -11,26 +11,32 @@ use lanefall_engine::Image;
 
 use super::flags::GameFlags;
 use super::idle_flags::{self, Player};
+use super::matches::GarbageFlags;
 use super::output::{Output, progress_bar};
 use crate::agent::check_storable;
 use crate::agent::rules::describe;
 use crate::device::{self, RemoteDevice};
 use crate::error::{Error, Result};
-use crate::text::printable;
+use crate::text::{self, printable};
 use crate::view::game_thread::GameThread;
+use crate::view::match_thread;
 use screen::Screen;
 
-/// Watch an agent play, in the terminal
+/// Watch an agent play, or a match between two, in the terminal
 ///
 /// Keys: p pauses, s steps, + and - change the speed, space restarts with the next seed, q quits.
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  lanefall watch guideline\n  lanefall watch --port /dev/ttyACM0"
+    after_help = "Examples:\n  lanefall watch guideline\n  lanefall watch versus guideline\n  lanefall watch --port /dev/ttyACM0"
 )]
 pub(super) struct Watch {
     /// A built-in agent, an agent file or an image
     #[arg(required_unless_present = "port")]
     agent: Option<PathBuf>,
+
+    /// A second agent, which plays a match against the first; neither may be an image
+    #[arg(conflicts_with = "port")]
+    opponent: Option<PathBuf>,
 
     /// Let the board on this serial port make the moves, with the agent that it holds
     #[arg(long, value_name = "PORT")]
@@ -38,21 +44,23 @@ pub(super) struct Watch {
 
     #[command(flatten)]
     game: GameFlags,
+
+    #[command(flatten)]
+    garbage: GarbageFlags,
 }
 
 impl Watch {
     pub fn run(self, out: &mut Output) -> Result<()> {
+        if let Some((agent, opponent)) = self.agent.clone().zip(self.opponent.clone()) {
+            return self.run_match([agent, opponent], out);
+        }
         // An image has no room for a sequence of pieces, so only the game's settings get that.
         let mut stored = self.game.play.clone();
         stored.rules.pieces = None;
         let make = |agent: &PathBuf| device::image::make(agent, |own| stored.settings(own));
         let (named, file) = self.agent.as_ref().map(make).transpose()?.unzip();
-        let has_escape_codes = std::env::var_os("TERM").is_none_or(|name| name != "dumb");
-        if out.is_json() || !io::stdout().is_terminal() || !has_escape_codes {
-            return Err(Error::input(
-                "`watch` draws on a terminal that has escape codes; `play` prints the moves instead",
-            ));
-        }
+        check_terminal(out)?;
+        self.garbage.warn_of_no_opponent();
         let mut device = self.port.as_deref().map(RemoteDevice::open).transpose()?;
         let held = device.as_mut().map(|device| {
             let length = device.info.agent.length;
@@ -93,4 +101,29 @@ impl Watch {
         let first = snapshots.recv().map_err(Error::failed)??;
         Screen::open()?.show(&title, first, &commands, &snapshots)
     }
+
+    fn run_match(&self, agents: [PathBuf; 2], out: &Output) -> Result<()> {
+        let (files, games) = self.garbage.open(&agents, &self.game, 1)?;
+        check_terminal(out)?;
+        let (names, title) =
+            (agents.map(|agent| text::path(&agent)), describe(games.games.rules()));
+        let ((commands, command_receiver), (snapshot_sender, snapshots)) =
+            (mpsc::channel(), mpsc::channel());
+        std::thread::spawn(move || {
+            match_thread::serve(&names, &files, games, &command_receiver, &snapshot_sender)
+        });
+        let first = snapshots.recv().map_err(Error::failed)??;
+        Screen::open()?.show(&title, first, &commands, &snapshots)
+    }
+}
+
+/// Refuses an output that cannot show a game.
+fn check_terminal(out: &Output) -> Result<()> {
+    let has_escape_codes = std::env::var_os("TERM").is_none_or(|name| name != "dumb");
+    if out.is_json() || !io::stdout().is_terminal() || !has_escape_codes {
+        return Err(Error::input(
+            "`watch` draws on a terminal that has escape codes; `play` prints the moves instead",
+        ));
+    }
+    Ok(())
 }

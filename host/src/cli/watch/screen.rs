@@ -7,11 +7,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, TryRecvError};
 use std::time::{Duration, Instant};
 
-use ratatui::DefaultTerminal;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
+use ratatui::{DefaultTerminal, Frame};
 
 use crate::error::{Error, Result};
 use crate::view::game_thread::{Command, Snapshot};
+use crate::view::match_thread::MatchSnapshot;
+use crate::view::match_view::MatchView;
 use crate::view::terminal::View;
 
 /// The speeds that `+` and `-` step through, in moves a second.
@@ -20,6 +22,35 @@ const FIRST_SPEED: usize = 2;
 
 /// How long to wait for a key before looking for a new picture.
 const KEY_POLL_TIME: Duration = Duration::from_millis(10);
+
+/// A moment of a game or of a match.
+pub(super) trait Picture {
+    /// `speed` is in moves a second, and is `None` while paused.
+    fn draw(&self, frame: &mut Frame<'_>, title: &str, speed: Option<u32>, has_colour: bool);
+
+    fn is_over(&self) -> bool;
+}
+
+impl Picture for Snapshot {
+    fn draw(&self, frame: &mut Frame<'_>, title: &str, speed: Option<u32>, has_colour: bool) {
+        let Self { scene, contributions, seed } = self;
+        View { title, scene, contributions, seed: *seed, speed, has_colour }.draw(frame);
+    }
+
+    fn is_over(&self) -> bool {
+        self.scene.is_over
+    }
+}
+
+impl Picture for MatchSnapshot {
+    fn draw(&self, frame: &mut Frame<'_>, title: &str, speed: Option<u32>, has_colour: bool) {
+        MatchView { title, snapshot: self, speed, has_colour }.draw(frame);
+    }
+
+    fn is_over(&self) -> bool {
+        self.is_over
+    }
+}
 
 /// Holds the terminal in full-screen mode, and restores it when dropped. `ratatui` also restores it
 /// in a panic.
@@ -43,12 +74,12 @@ impl Screen {
     }
 
     /// Shows `snapshot`, and then each one that the game's thread sends, until the user quits.
-    pub fn show(
+    pub fn show<P: Picture>(
         &mut self,
         title: &str,
-        mut snapshot: Snapshot,
+        mut snapshot: P,
         commands: &Sender<Command>,
-        snapshots: &Receiver<Result<Snapshot>>,
+        snapshots: &Receiver<Result<P>>,
     ) -> Result<()> {
         let has_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         let (mut speed, mut is_paused, mut is_stale) = (FIRST_SPEED, false, true);
@@ -65,20 +96,14 @@ impl Screen {
                 }
             }
             if std::mem::take(&mut is_stale) {
-                let Snapshot { scene, contributions, seed } = &snapshot;
-                let view = View {
-                    title,
-                    scene,
-                    contributions,
-                    seed: *seed,
-                    speed: (!is_paused).then_some(SPEEDS[speed]),
-                    has_colour,
-                };
-                self.terminal.draw(|frame| view.draw(frame)).map_err(failed)?;
+                let speed = (!is_paused).then_some(SPEEDS[speed]);
+                self.terminal
+                    .draw(|frame| snapshot.draw(frame, title, speed, has_colour))
+                    .map_err(failed)?;
             }
 
             let moves = (last_command.elapsed().as_secs_f64() * f64::from(SPEEDS[speed])) as u32;
-            let is_running = !is_paused && !snapshot.scene.is_over;
+            let is_running = !is_paused && !snapshot.is_over();
             let mut command =
                 (is_running && unanswered == 0 && moves > 0).then_some(Command::Play { moves });
             if event::poll(KEY_POLL_TIME).map_err(failed)? {

@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 
+use lanefall_engine::unstable::versus::{chain, with_bag, with_chain};
 use lanefall_engine::unstable::{Pose, play_unchecked, position_on};
-use lanefall_engine::{Piece, Placement, Position, RuleSet, Rules, WIDTH};
+use lanefall_engine::{Piece, PieceSet, Placement, Position, RuleSet, Rules, WIDTH};
 
-use super::message::{Move, ROWS, Start};
+use super::message::{Move, ROWS, Randomizer, Start};
 
 /// The rows that one of the engine's positions holds.
 const ENGINE_ROWS: usize = 32;
@@ -20,12 +21,19 @@ pub(super) struct Game {
     solid: u8,
     /// The rows above the solid garbage, from the bottom up.
     rows: Vec<u16>,
-    pub queue: VecDeque<Piece>,
+    queue: VecDeque<Piece>,
     held: Option<Piece>,
+    rules: Rules,
+    /// The moves in a row that have cleared lines.
+    combo: u8,
+    back_to_back: bool,
+    /// The pieces that are left in the 7-bag after the queue, if the frontend has told them.
+    bag: Option<PieceSet>,
 }
 
 impl Game {
-    pub fn new(Start { hold, queue, board }: Start) -> Result<Self, String> {
+    pub fn new(start: Start, rules: Rules) -> Result<Self, String> {
+        let Start { hold, queue, board, combo, back_to_back, randomizer } = start;
         if board.len() > ROWS {
             return Err(format!("`board` has {} rows, but may have at most {ROWS}", board.len()));
         }
@@ -41,7 +49,24 @@ impl Game {
             rows,
             queue: queue.iter().map(|letter| letter.0).collect(),
             held: hold.map(|letter| letter.0),
+            rules,
+            combo: combo.unwrap_or(0).clamp(0, u8::MAX.into()) as u8,
+            back_to_back: back_to_back.unwrap_or(false),
+            bag: match randomizer {
+                Some(Randomizer::SevenBag { bag_state }) => {
+                    bag_of(bag_state.iter().map(|letter| letter.0))
+                }
+                Some(Randomizer::Unknown(_)) | None => None,
+            },
         })
+    }
+
+    /// Adds a piece to the queue.
+    pub fn reveal(&mut self, piece: Piece) {
+        self.queue.push_back(piece);
+        // A piece that was not in the bag shows that the randomizer is of another kind.
+        let bag = self.bag.filter(|bag| bag.contains(piece));
+        self.bag = bag.and_then(|bag| bag_of(bag.pieces().filter(|&other| other != piece)));
     }
 
     /// The lowest full row that is not solid garbage. The next move clears it.
@@ -55,13 +80,21 @@ impl Game {
         self.position_on(&self.rows)
     }
 
+    /// [`position`](Self::position) with what is known of the bag, which a beam search makes use of.
+    pub fn position_with_bag(&self) -> Option<Position> {
+        let position = self.position()?;
+        let has_whole_queue = 1 + position.preview().count() == self.queue.len();
+        Some(with_bag(position, self.bag.filter(|_| has_whole_queue)))
+    }
+
     /// The position with its solid garbage, which tells the placements that a piece can reach.
     pub fn whole_position(&self) -> Option<Position> {
         self.position_on(&[&vec![FULL_ROW; self.solid.into()], &self.rows[..]].concat())
     }
 
     fn position_on(&self, rows: &[u16]) -> Option<Position> {
-        let position = position_on(rows, Rules::new(RuleSet::Guideline), *self.queue.front()?);
+        let position = position_on(rows, self.rules, *self.queue.front()?);
+        let position = with_chain(position, self.combo, self.back_to_back);
         Some(position.with_held(self.held).with_preview(self.queue.iter().skip(1).copied()))
     }
 
@@ -93,12 +126,18 @@ impl Game {
         // The current piece leaves the queue, and so does the next one if a first hold took it.
         self.queue.drain(..1 + previewed - position.preview().count());
         self.held = position.held();
+        (self.combo, self.back_to_back) = chain(&position);
         let mut below = position.board().rows().to_vec();
         below.resize(ENGINE_ROWS - usize::from(lines), 0);
         self.rows.splice(..ENGINE_ROWS, below);
         self.rows.resize(ROWS, 0);
         Ok(())
     }
+}
+
+/// A bag that holds some pieces, or a new one if there are none.
+fn bag_of(pieces: impl Iterator<Item = Piece>) -> Option<PieceSet> {
+    PieceSet::new(pieces).or(PieceSet::new(Piece::ALL))
 }
 
 /// A placement moved up by some rows, or `None` if that puts it under the floor.

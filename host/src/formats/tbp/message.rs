@@ -3,7 +3,9 @@
 use lanefall_engine::unstable::Pose;
 use lanefall_engine::{Piece, Placement, RuleSet, Spin, WIDTH};
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::names;
 
 /// The rows of a board.
 pub(super) const ROWS: usize = 40;
@@ -32,6 +34,21 @@ pub(super) struct Start {
     pub queue: Vec<Letter>,
     /// The rows, from the bottom up. The bot reads only whether each cell is filled.
     pub board: Vec<[Option<IgnoredAny>; WIDTH]>,
+    /// The moves in a row that have cleared lines.
+    pub combo: Option<i64>,
+    pub back_to_back: Option<bool>,
+    pub randomizer: Option<Randomizer>,
+}
+
+/// The protocol's extension for the state of the randomizer.
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub(super) enum Randomizer {
+    /// The pieces that are left in the 7-bag after the queue.
+    SevenBag {
+        bag_state: Vec<Letter>,
+    },
+    Unknown(IgnoredAny),
 }
 
 #[derive(Serialize)]
@@ -70,9 +87,25 @@ impl From<Letter> for char {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Move {
     location: Location,
-    /// The bot sends the spin of a move, but does not read it in `play`, since it changes no cell.
-    #[serde(skip_deserializing)]
-    spin: &'static str,
+    #[serde(default = "no_spin", serialize_with = "write_spin", deserialize_with = "read_spin")]
+    spin: Spin,
+}
+
+fn no_spin() -> Spin {
+    Spin::None
+}
+
+fn write_spin<S: Serializer>(&spin: &Spin, to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_str(names::spin(spin))
+}
+
+/// A spin changes no cell, so one that the protocol does not name counts as none.
+fn read_spin<'de, D: Deserializer<'de>>(from: D) -> Result<Spin, D::Error> {
+    let name = serde_json::Value::deserialize(from)?;
+    Ok([Spin::Mini, Spin::Full]
+        .into_iter()
+        .find(|&spin| name == names::spin(spin))
+        .unwrap_or(Spin::None))
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -98,7 +131,7 @@ impl Move {
 
         let Pose { piece, orientation, x, y } = Pose::of(placement, RuleSet::Guideline);
         let orientation = [North, East, South, West][usize::from(orientation)];
-        let spin = crate::names::spin(placement.spin());
+        let spin = placement.spin();
         Self { location: Location { r#type: Letter(piece), orientation, x, y }, spin }
     }
 
@@ -107,6 +140,6 @@ impl Move {
     pub fn placement(self) -> Option<Placement> {
         let Location { r#type: Letter(piece), orientation, x, y } = self.location;
         Pose { piece, orientation: orientation as u8, x, y }
-            .placement(RuleSet::Guideline, Spin::None)
+            .placement(RuleSet::Guideline, self.spin)
     }
 }

@@ -2,17 +2,20 @@
 
 mod game;
 mod message;
+mod thought;
 
 use std::time::{Duration, Instant};
 
 use lanefall_engine::unstable::placements_including_losing;
-use lanefall_engine::{Agent, Placement, Position, Search};
+use lanefall_engine::unstable::versus::queue_width;
+use lanefall_engine::{Agent, Placement, Position, Rules, Search};
 
 use crate::text;
 use game::Game;
 use message::{FromBot, FromFrontend, Move};
+use thought::Thought;
 
-/// The bot starts no search that is likely to take longer than this. Frontends expect an answer
+/// The bot starts no expectimax search that is likely to take longer than this. Frontends expect an answer
 /// within 100 ms.
 const THINKING_TIME: Duration = Duration::from_millis(40);
 
@@ -29,16 +32,41 @@ pub enum Response {
     Quit,
 }
 
+/// The message that waits while the bot thinks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Waiting {
+    /// None has come.
+    Nothing,
+    /// The frontend asks for a move in the position that the bot is thinking about.
+    Suggest,
+    /// Any other message, which may change that position.
+    Other,
+}
+
+impl Waiting {
+    /// What a line from the frontend is.
+    pub fn of(line: &str) -> Self {
+        if matches!(serde_json::from_str(line), Ok(FromFrontend::Suggest)) {
+            Self::Suggest
+        } else {
+            Self::Other
+        }
+    }
+}
+
 /// An agent, and the game that a frontend has started for it.
 #[derive(Debug)]
 pub struct Bot<'a> {
     agent: Agent<'a>,
+    rules: Rules,
     game: Option<Game>,
+    /// What the agent has found out about the game's position, if it has a beam search.
+    thought: Option<Thought>,
 }
 
 impl<'a> Bot<'a> {
-    /// Makes a bot, and also returns the `info` message that it must send first.
-    pub fn new(agent: Agent<'a>) -> (Self, Response) {
+    /// Makes a bot for some settings of the `guideline` rules, and also returns the `info` message that it must send first.
+    pub fn new(agent: Agent<'a>, rules: Rules) -> (Self, Response) {
         let version = env!("CARGO_PKG_VERSION");
         let info = FromBot::Info {
             name: "Lanefall",
@@ -46,26 +74,70 @@ impl<'a> Bot<'a> {
             author: "The Lanefall developers",
             features: [],
         };
-        (Self { agent, game: None }, say(&info))
+        let thought = queue_width(agent.search()).map(Thought::new);
+        (Self { agent, rules, game: None, thought }, say(&info))
     }
 
-    /// Handles one line from the frontend. A line that gives an error does not change the bot's
-    /// state.
+    /// Searches the current position once more, with a wider beam. Returns false if there is nothing left
+    /// to think about.
+    ///
+    /// The search is abandoned within microseconds once a message is `waiting`. Only the agent's own search,
+    /// which comes first, goes on for a `suggest`, because the answer needs it.
+    pub fn think(&mut self, waiting: &dyn Fn() -> Waiting) -> bool {
+        let position = self.game.as_ref().and_then(Game::position_with_bag);
+        let thought = self.thought.as_mut().filter(|thought| !thought.is_finished());
+        let Some((thought, position)) = thought.zip(position) else { return false };
+        let has_answer = thought.best().is_some();
+        thought.widen(&self.agent, &position, &|| match waiting() {
+            Waiting::Nothing => false,
+            Waiting::Suggest => has_answer,
+            Waiting::Other => true,
+        });
+        true
+    }
+
+    /// Every move of the game, best first, or `None` if there is no piece to place.
+    fn moves(&mut self) -> Option<Vec<Placement>> {
+        if self.thought.as_ref().is_some_and(|thought| thought.best().is_none()) {
+            self.think(&|| Waiting::Nothing);
+        }
+        let game = self.game.as_ref()?;
+        let (whole, position) = (game.whole_position()?, game.position()?);
+        let ranked = match self.thought.as_ref().and_then(Thought::best) {
+            Some(best) => {
+                joined(best.into(), rank(self.agent.with_search(Search::GREEDY), &position))
+            }
+            None => rank(self.agent, &position),
+        };
+        // Above solid garbage there is less room than the search saw, so some of its moves are not legal.
+        let legal: Vec<_> = whole.placements().collect();
+        let ranked = ranked.into_iter().filter_map(|one| game.on_whole_board(one));
+        // Not every frontend ends the game when a piece locks above the field.
+        Some(joined(
+            ranked.filter(|one| legal.contains(one)).collect(),
+            placements_including_losing(&whole),
+        ))
+    }
+
+    /// Handles one line from the frontend. A line that gives an error does not change the game.
     pub fn hear(&mut self, line: &str) -> Result<Response, String> {
         let message = serde_json::from_str(line)
             .map_err(|error| text::printable(&text::in_plain_words(&error.to_string())))?;
+        if !matches!(message, FromFrontend::Suggest | FromFrontend::Rules | FromFrontend::Unknown) {
+            self.thought.iter_mut().for_each(Thought::forget);
+        }
         match (message, &mut self.game) {
             (FromFrontend::Rules, _) => return Ok(say(&FromBot::Ready)),
             // The frontend waits for an answer, so one is sent even if it has no moves.
-            (FromFrontend::Suggest, game) => {
-                let ranked = game.as_ref().and_then(|game| moves(self.agent, game));
+            (FromFrontend::Suggest, _) => {
+                let ranked = self.moves();
                 return Ok(say(&FromBot::Suggestion {
                     moves: ranked.into_iter().flatten().map(Move::of).collect(),
                 }));
             }
             (FromFrontend::Quit, _) => return Ok(Response::Quit),
             (FromFrontend::Start(start), game) => {
-                if let Some(y) = game.insert(Game::new(start)?).full_row() {
+                if let Some(y) = game.insert(Game::new(start, self.rules)?).full_row() {
                     return Ok(Response::Warn(format!(
                         "the row at y {y} is full, and the next move clears it; only full rows at \
                          the bottom are solid garbage"
@@ -74,7 +146,7 @@ impl<'a> Bot<'a> {
             }
             (FromFrontend::Stop, game) => *game = None,
             (FromFrontend::Play { r#move }, Some(game)) => game.play(r#move)?,
-            (FromFrontend::NewPiece { piece }, Some(game)) => game.queue.push_back(piece.0),
+            (FromFrontend::NewPiece { piece }, Some(game)) => game.reveal(piece.0),
             (FromFrontend::Play { .. } | FromFrontend::NewPiece { .. }, None) => {
                 return Err("no game has been started".into());
             }
@@ -86,18 +158,6 @@ impl<'a> Bot<'a> {
 
 fn say(message: &FromBot) -> Response {
     Response::Say(serde_json::to_string(message).expect("a message is plain data"))
-}
-
-/// Every move of a game, best first, or `None` if there is no piece to place.
-fn moves(agent: Agent<'_>, game: &Game) -> Option<Vec<Placement>> {
-    let whole = game.whole_position()?;
-    // Above solid garbage there is less room than the search saw, so some of its moves are not legal.
-    let legal: Vec<_> = whole.placements().collect();
-    let ranked = rank(agent, &game.position()?).into_iter();
-    let ranked =
-        ranked.filter_map(|one| game.on_whole_board(one)).filter(|one| legal.contains(one));
-    // Not every frontend ends the game when a piece locks above the field.
-    Some(joined(ranked.collect(), placements_including_losing(&whole)))
 }
 
 /// Ranks the placements that do not lose, best first, by iterative deepening. It stops at the agent's depth, at the
@@ -135,4 +195,42 @@ fn joined(
         }
     }
     first
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use lanefall_engine::RuleSet;
+
+    use super::*;
+    use crate::AgentFile;
+
+    const START: &str = r#"{"type": "start", "queue": ["L", "J", "T"], "hold": "S", "board": []}"#;
+
+    #[test]
+    fn thinking_ends_by_itself_and_gives_way_to_a_message_at_its_first_look() {
+        let file = AgentFile::built_in("versus").unwrap();
+        let (mut bot, _) = Bot::new(file.agent(), Rules::new(RuleSet::Guideline));
+        assert!(!bot.think(&|| Waiting::Nothing));
+        bot.hear(START).unwrap();
+
+        // Thinks once, and tells whether there is an answer, and whether the search looked just once.
+        let mut think = |waiting| {
+            let looks = Cell::new(0);
+            assert!(bot.think(&|| {
+                looks.set(looks.get() + 1);
+                waiting
+            }));
+            (bot.thought.as_ref().unwrap().best().is_some(), looks.get() == 1)
+        };
+        assert_eq!(think(Waiting::Other), (false, true));
+        assert_eq!(think(Waiting::Suggest), (true, false));
+        assert_eq!(think(Waiting::Suggest), (true, true));
+
+        let searches = (0..100).take_while(|_| bot.think(&|| Waiting::Nothing)).count();
+        assert!((1..10).contains(&searches));
+        bot.hear(START).unwrap();
+        assert!(bot.thought.unwrap().best().is_none());
+    }
 }

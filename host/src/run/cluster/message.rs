@@ -46,26 +46,36 @@ pub(super) struct GamesMessage {
     stream: u8,
     seed: u64,
     indices: Range<u64>,
+    has_other_stacks: bool,
 }
 
 impl GamesMessage {
     pub fn new(games: &Games) -> Self {
-        let Games { rules, caps, stream, seed, indices } = games.clone();
+        let Games { rules, caps, stream, seed, indices, has_other_stacks, .. } = games.clone();
         Self {
             rules: RuleFlags::of(rules),
             caps: caps.limits(),
             stream: stream as u8,
             seed,
             indices,
+            has_other_stacks,
         }
     }
 
     pub fn games(self) -> Option<Games> {
-        let Self { rules, caps: [pieces, lines], stream, seed, indices } = self;
+        let Self { rules, caps: [pieces, lines], stream, seed, indices, has_other_stacks } = self;
         let streams = [Stream::Test, Stream::Training, Stream::Validation];
         let stream = streams.into_iter().find(|&known| known as u8 == stream)?;
         let caps = Caps::NONE.with_pieces(pieces).with_lines(lines);
-        Some(Games { rules: rules.over(Rules::default()).ok()?, caps, stream, seed, indices })
+        Some(Games {
+            rules: rules.over(Rules::default()).ok()?,
+            caps,
+            stream,
+            seed,
+            indices,
+            has_other_stacks,
+            has_garbage: false,
+        })
     }
 }
 

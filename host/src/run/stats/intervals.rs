@@ -71,6 +71,26 @@ fn of_count_ratio(first: f64, second: f64) -> (f64, Option<f64>) {
     (odds(first, second + 1.0, TAIL).unwrap_or(0.0), odds(first + 1.0, second, 1.0 - TAIL))
 }
 
+/// Clopper and Pearson's exact interval for the probability of a success.
+#[cfg(feature = "cli")]
+pub(crate) fn of_share(successes: u64, failures: u64) -> (f64, f64) {
+    let (low, high) = of_count_ratio(successes as f64, failures as f64);
+    let share = |odds: f64| odds / (1.0 + odds);
+    (share(low), high.map_or(1.0, share))
+}
+
+/// The total of one count over the total of another, from a pair of counts for each game. It has an
+/// interval, by the standard error of a ratio, if there are two games or more and they differ.
+#[cfg(feature = "cli")]
+pub(crate) fn of_rate(games: &[[u64; 2]]) -> (f64, Option<(f64, f64)>) {
+    let [events, exposure] = [0, 1].map(|i| games.iter().map(|game| game[i]).sum::<u64>() as f64);
+    let rate = events / exposure.max(1.0);
+    let mean_exposure = exposure.max(1.0) / games.len().max(1) as f64;
+    let residuals =
+        games.iter().map(|game| (game[0] as f64 - rate * game[1] as f64) / mean_exposure);
+    (rate, of_mean(residuals, 0.0).1.map(|(low, high)| ((rate + low).max(0.0), rate + high)))
+}
+
 /// The mean of some values, and its interval if there are two or more and not all are zero.
 ///
 /// This is Student's interval, widened in two ways. Games are skewed, and for an exponential

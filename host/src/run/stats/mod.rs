@@ -6,7 +6,7 @@
 //! say nothing about the rest of a game, and no such estimate is offered.
 
 mod difference;
-mod intervals;
+pub(crate) mod intervals;
 #[cfg(test)]
 mod tests;
 

@@ -8,7 +8,7 @@ use crate::Games;
 use crate::train::methods::{RunSettings, default_rule_set};
 use crate::train::settings::{
     Algorithm, Hyperparameter, Method, Objective, Preset, Settings, SettingsError, StartingAgent,
-    features, in_range,
+    features, in_range, versus,
 };
 
 const MAX_POPULATION: u64 = 100_000;
@@ -32,6 +32,7 @@ pub(super) struct Choices {
     pub time: Option<Duration>,
     pub from: Option<StartingAgent>,
     pub keep_surface: bool,
+    pub other_stacks: bool,
     pub hyperparameters: Vec<Hyperparameter>,
 }
 
@@ -44,6 +45,7 @@ impl Choices {
         let algorithm = self.algorithm()?.or(earlier.map(|run| run.algorithm)).unwrap_or_default();
         let set = (self.rule_set)
             .or(earlier.map(|run| run.rules.set()))
+            .or((self.objective == Some(Objective::Attack)).then_some(RuleSet::Guideline))
             .or(self.from.as_ref().map(|from| from.agent.rules().set()))
             .unwrap_or(default_rule_set(algorithm.method));
         let mut all = stored.unwrap_or_else(|| self.defaults(algorithm, set));
@@ -69,6 +71,7 @@ impl Choices {
                 .map(|from| StartingAgent { keeps_network, ..from })
                 .or(base.from),
             keep_surface: self.keep_surface || base.keep_surface,
+            other_stacks: self.other_stacks || base.other_stacks,
             decay: base.decay,
         };
         Ok(all)
@@ -89,7 +92,10 @@ impl Choices {
 
     /// The method's defaults, some of which depend on the caller's other choices.
     fn defaults(&self, algorithm: Algorithm, set: RuleSet) -> RunSettings {
-        let mut all = RunSettings::defaults(algorithm, set, self.objective);
+        let from_terms =
+            self.from.as_ref().and_then(|from| versus::terms_of(from.agent.evaluator_at(set, 0)));
+        let usual = from_terms.filter(|_| set == RuleSet::Guideline).map(|_| Objective::Attack);
+        let mut all = RunSettings::defaults(algorithm, set, self.objective.or(usual));
         let shared = &mut all.shared;
         shared.rules = self.rules.unwrap_or(shared.rules);
         if let Some(from) = &self.from {

@@ -160,6 +160,14 @@ impl Training {
         self
     }
 
+    /// Starts half of the games on stacks that the agent did not build: clean ones with a well in any column,
+    /// and rough ones with holes. Without this, an agent may learn weights that work only on its own stacks.
+    /// Only the optimisers can: `ga`, `cem`, `cmaes` and `pso`.
+    pub fn on_other_stacks(mut self) -> Self {
+        self.choices.other_stacks = true;
+        self
+    }
+
     /// Keeps the settings, a log and a checkpoint in a directory, which is created if need be. A
     /// directory that already holds a run is refused.
     pub fn with_run_dir(self, directory: impl Into<PathBuf>) -> Self {

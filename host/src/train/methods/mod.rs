@@ -43,7 +43,7 @@ impl AnyLearner {
     pub fn new(all: &RunSettings, random: &mut Random) -> Self {
         let settings = &all.shared;
         let near = settings.starting_point();
-        let dimensions = near.as_ref().map_or(settings.features.len(), Vec::len);
+        let dimensions = near.as_ref().map_or(settings.weight_names().len(), Vec::len);
         let start = &Start::new(dimensions, near, settings.population);
         let evolution = |optimiser| Self::Evolution(Evolution::new(settings, start, optimiser));
         match settings.method() {

@@ -101,6 +101,7 @@ impl RunSettings {
         use Method::*;
         let shared = &self.shared;
         shared.check_surface()?;
+        shared.check_attack()?;
         match shared.method() {
             Ga | Cem | Cmaes | Pso | Lpi => shared.check_starting_weights(),
             Value => ValueSettings::check(shared),

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use crate::text::shell_word;
 use crate::train::methods::{RunSettings, default_rule_set};
-use crate::train::settings::Method;
+use crate::train::settings::{Method, Objective};
 
 impl RunSettings {
     /// The name and the value of each flag, with groups of settings flattened.
@@ -63,16 +63,23 @@ impl RunSettings {
             // The stored flags never name `classic`, but this run would default to another set.
             flags.insert("rules".into(), shared.rules.set().name().into());
         }
+        if shared.objective == Objective::Attack {
+            // This objective has a preview and a beam of its own, which the stored flags may not name.
+            flags.insert("preview".into(), shared.rules.preview().into());
+            flags.insert("beam".into(), shared.search.beam().map_or(0, u8::from).into());
+        }
         if shared.starting_network().is_none() && self.suitable_network().is_some() {
             flags.insert("fresh-network".into(), true.into());
         }
         // A greedy agent has no use for these settings, but its file keeps them.
         let searches = shared.search != Search::GREEDY
             || shared.keep_surface
+            || shared.objective == Objective::Attack
             || shared.from.as_ref().is_some_and(|from| from.agent.search != Search::GREEDY);
         flags.retain(|flag, _| match flag.as_str() {
             "population" => shared.method().has_population(),
             "features" | "objective" | "depth" if !shared.method().uses_features() => false,
+            "features" => !shared.trains_terms(),
             "objective" => shared.rules.set() != RuleSet::Classic,
             "lookahead" | "beam" => searches,
             _ => true,

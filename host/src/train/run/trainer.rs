@@ -128,8 +128,10 @@ impl Trainer {
         } else {
             file.record("mean_lines", tenths(Some(measured.mean_lines)));
         }
-        if self.settings.shared.objective == Objective::Score {
-            file.record("mean_score", measured.mean_score.round());
+        match self.settings.shared.objective {
+            Objective::Lines => {}
+            Objective::Score => file.record("mean_score", measured.mean_score.round()),
+            Objective::Attack => file.record("mean_attack", tenths(Some(measured.mean_score))),
         }
         Ok((file, measured))
     }

@@ -7,6 +7,7 @@ mod method;
 mod objective;
 pub(super) mod stored;
 mod surface;
+pub(super) mod versus;
 
 use std::ops::Range;
 
@@ -61,6 +62,9 @@ pub struct Settings {
     /// Whether the weights are added to the surface models of the starting agent.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) keep_surface: bool,
+    /// Whether half of the games start on stacks that the agent did not build.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) other_stacks: bool,
     /// The generations at which the learning rate of `value` reaches zero. After the last of them it
     /// reaches zero at the end of the run.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -147,7 +151,7 @@ impl Settings {
             RuleSet::Guideline => [features::SCORING, &[Feature::TSpinLines]].concat(),
             _ => features::SCORING.into(),
         };
-        Self {
+        let usual = Self {
             algorithm,
             features: [features::DT, &more_features].concat(),
             generations: Some(40),
@@ -163,8 +167,10 @@ impl Settings {
             time: None,
             from: None,
             keep_surface: false,
+            other_stacks: false,
             decay: Vec::new(),
-        }
+        };
+        if objective == Objective::Attack { usual.for_attack() } else { usual }
     }
 
     /// Refuses a starting agent that has no weight to start from, or cannot play by the rules.
@@ -180,7 +186,17 @@ impl Settings {
     /// Some games of a stream, with the run's rules, caps and seed.
     pub(crate) fn games(&self, stream: Stream, indices: Range<u64>) -> Games {
         let caps = caps(self.max_pieces, self.max_lines);
-        Games { rules: self.rules, caps, stream, seed: self.seed, indices }
+        let has_garbage = self.objective == Objective::Attack;
+        let has_other_stacks = self.other_stacks;
+        Games {
+            rules: self.rules,
+            caps,
+            stream,
+            seed: self.seed,
+            indices,
+            has_other_stacks,
+            has_garbage,
+        }
     }
 
     /// Games that stay the same throughout a run. Their indices are far above those of any other
@@ -199,6 +215,9 @@ impl Settings {
     /// surface model, the [model's coordinate](surface) follows.
     pub(super) fn point_of(&self, agent: &AgentFile) -> Vec<f64> {
         let evaluator = self.evaluator_of(agent);
+        if self.trains_terms() {
+            return versus::point_of(evaluator);
+        }
         let weight = |&feature| {
             evaluator.weights.iter().find(|own| own.0 == feature).map_or(0.0, |own| own.1)
         };
@@ -219,6 +238,9 @@ impl Settings {
     /// The evaluator that weighs the run's features by `point`. If the engine refuses the point, as
     /// it does one of all zeros, every weight is 1.
     pub(super) fn linear_evaluator(&self, point: &[f64]) -> OwnedEvaluator {
+        if self.trains_terms() {
+            return versus::evaluator(point);
+        }
         let evaluator = |point: &[f64]| {
             OwnedEvaluator::new(self.features.iter().copied().zip(point.iter().copied()).collect())
         };

@@ -18,24 +18,27 @@ pub enum Objective {
     Lines,
     /// The mean score of a game.
     Score,
+    /// The mean attack of a game under `guideline` rules, against garbage and from boards that others built.
+    /// A [`Summary`](crate::Summary) of such games gives the attack as their score.
+    Attack,
 }
 
 impl Objective {
     /// Every objective.
-    pub const ALL: &[Self] = &[Self::Lines, Self::Score];
+    pub const ALL: &[Self] = &[Self::Lines, Self::Score, Self::Attack];
 
     /// The objective's name on the command line.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Lines => "lines",
             Self::Score => "score",
+            Self::Attack => "attack",
         }
     }
 
-    /// The objective that applies under a rule set. Under classic rules the score is the lines, so
-    /// it is always `Lines`.
+    /// The objective that applies under a rule set. Under classic rules the score is the lines.
     pub(crate) fn under(self, set: RuleSet) -> Self {
-        if set == RuleSet::Classic { Self::Lines } else { self }
+        if set == RuleSet::Classic && self == Self::Score { Self::Lines } else { self }
     }
 
     /// The fitness of a candidate with these games. For `Lines`, a candidate that lost no game
@@ -44,7 +47,7 @@ impl Objective {
         let total = |of: fn(&Outcome) -> u64| outcomes.iter().map(of).sum::<u64>() as f64;
         match self {
             Self::Lines => total(|game| game.lines) / deaths(outcomes),
-            Self::Score => total(|game| game.score) / outcomes.len() as f64,
+            Self::Score | Self::Attack => total(|game| game.score) / outcomes.len() as f64,
         }
     }
 
@@ -52,7 +55,7 @@ impl Objective {
     pub(crate) fn noise_variance(self, outcomes: &[Outcome]) -> f64 {
         match self {
             Self::Lines => 1.0 / deaths(outcomes),
-            Self::Score => {
+            Self::Score | Self::Attack => {
                 let (mean, games) = (self.fitness(outcomes), outcomes.len() as f64);
                 let deviations =
                     outcomes.iter().map(|game| (game.score as f64 - mean) / (1.0 + mean));

@@ -41,6 +41,10 @@ struct SearchFlags {
 }
 
 stored_as!(features: Features => String, |list| sets::describe(list), |text| {
+    // A run that tunes the terms of versus play has no features.
+    if text.is_empty() {
+        return Ok(Vec::new());
+    }
     sets::parse_features(&text).map_err(|error| error.to_string())
 });
 

@@ -129,14 +129,14 @@ fn curves(runs: &[TestedRun]) -> [Chart; 3] {
 }
 
 fn weights(TestedRun { name, history, .. }: &TestedRun) -> Option<Chart> {
-    let series = |(nth, feature): (usize, _)| {
+    let series = |(nth, feature): (usize, &str)| {
         let points = history
             .milestones
             .iter()
             .filter_map(|one| Some((one.generation.into(), *one.weights.get(nth)?)));
-        Series::line(format!("{feature}"), points)
+        Series::line(feature, points)
     };
-    let series = history.settings.features.iter().enumerate().map(series).collect();
+    let series = history.settings.weight_names().into_iter().enumerate().map(series).collect();
     history.settings.method().is_linear().then(|| Chart {
         title: name.clone(),
         axes: ["generation", "weight"],

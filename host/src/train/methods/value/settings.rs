@@ -30,7 +30,7 @@ impl ValueSettings {
             Objective::Lines => Self::default(),
             // The shortlist's weights were tuned for survival, and would drop placements that
             // score well, so the margin is wide enough to let every placement through.
-            Objective::Score => Self { margin: 1e6, ..Self::default() },
+            Objective::Score | Objective::Attack => Self { margin: 1e6, ..Self::default() },
         }
     }
 

@@ -20,7 +20,7 @@ const TETRISES_LOST: f64 = 16.0;
 pub(super) fn adversity(objective: Objective) -> (f64, f64) {
     match objective {
         Objective::Lines => (0.7, 0.9),
-        Objective::Score => (0.0, 0.6),
+        Objective::Score | Objective::Attack => (0.0, 0.6),
     }
 }
 
@@ -28,7 +28,7 @@ pub(super) fn adversity(objective: Objective) -> (f64, f64) {
 pub(super) fn initial_cost(objective: Objective, height: u8) -> f32 {
     match objective {
         Objective::Lines => -0.6 * f32::from(height),
-        Objective::Score => 3.0,
+        Objective::Score | Objective::Attack => 3.0,
     }
 }
 
@@ -37,7 +37,7 @@ pub(super) fn initial_cost(objective: Objective, height: u8) -> f32 {
 pub(super) fn huber_delta(objective: Objective) -> f32 {
     match objective {
         Objective::Lines => f32::MAX,
-        Objective::Score => 0.25,
+        Objective::Score | Objective::Attack => 0.25,
     }
 }
 
@@ -45,7 +45,7 @@ pub(super) fn huber_delta(objective: Objective) -> f32 {
 pub(super) fn of_piece(objective: Objective, best: Option<f64>) -> f64 {
     let (least, death) = match objective {
         Objective::Lines => (LEAST_RISK, 0.0),
-        Objective::Score => (-TETRISES_LOST, TETRISES_LOST),
+        Objective::Score | Objective::Attack => (-TETRISES_LOST, TETRISES_LOST),
     };
     best.map_or(death, |cost| cost.clamp(least, death))
 }
@@ -55,7 +55,7 @@ pub(super) fn of_piece(objective: Objective, best: Option<f64>) -> f64 {
 pub(super) fn of_board(objective: Objective, pieces: [f64; 7], frequencies: [f64; 7]) -> f64 {
     match objective {
         Objective::Lines => libm::log(DISCOUNT * mean(pieces.map(libm::exp), frequencies)),
-        Objective::Score => {
+        Objective::Score | Objective::Attack => {
             let sum: f64 = pieces.iter().zip(frequencies).map(|(cost, weight)| cost * weight).sum();
             DISCOUNT * sum / frequencies.iter().sum::<f64>()
         }

@@ -1,0 +1,294 @@
+//! Beam search through the pieces that are known.
+//!
+//! ```text
+//! ply 0      ○                    each state of the beam scores all its placements,
+//!          ╱ │ ╲                  with the current piece and with the one in hold
+//! ply 1   ●  ●  ●  ·  ·
+//!        ╱│  │╲  ╲                the best of all those become the next beam,
+//! ply 2  ● ·  · ●  ●  ·           and equal states are merged
+//! ```
+//!
+//! Expectimax follows a few placements of *every* node, so its cost grows exponentially with the depth. Here
+//! the states of a ply compete with each other, and a search expands at most `width × depth` nodes. Both
+//! searches get their moves and values from [`Evaluate::score`].
+//!
+//! A child starts as one word, a [`Candidate`], and only the best of those are played. Candidates are totally
+//! ordered, so the result depends on nothing but the position, the depth and the width.
+
+use super::expectimax::{LOSS, VALUE_SCALE};
+use crate::board::columns::Columns;
+use crate::eval::Evaluate;
+use crate::eval::scored::{MAX_SCORED, Scored, ScoredList};
+use crate::rules::scoring::ScoreState;
+use crate::{Backend, Evaluator, Piece, Placement, Position, Rules, Spin};
+
+/// The widest beam that takes little enough stack for a microcontroller: about 12 KB.
+pub const NARROW_BEAM: usize = MAX_SCORED;
+
+/// The words that a search needs for each unit of width: four for candidates, and two for the hash table.
+pub const WORDS_PER_STATE: usize = 6;
+
+/// What differs between the positions of one ply.
+#[derive(Clone, Copy, Debug)]
+pub struct BeamState {
+    columns: Columns,
+    scoring: ScoreState,
+    held: Option<Piece>,
+    /// The first move of the line of play that led here.
+    first: Placement,
+    /// The sum of the rewards of that line's moves.
+    reward: i32,
+    /// That sum, plus the value of the last board.
+    value: i32,
+}
+
+impl Default for BeamState {
+    fn default() -> Self {
+        let (columns, scoring) = (Columns::default(), ScoreState::new(Rules::default()));
+        Self { columns, scoring, held: None, first: Placement::FILLER, reward: 0, value: 0 }
+    }
+}
+
+impl BeamState {
+    /// Gives a position of the state's ply the parts that are the state's own.
+    #[inline]
+    fn load(&self, position: &mut Position) {
+        (position.columns, position.scoring, position.held) =
+            (self.columns, self.scoring, self.held);
+    }
+
+    /// A hash that is never zero. States with the same hash are taken to be equal.
+    fn hash(&self) -> u64 {
+        let held = self.held.map_or(7, |piece| piece as u8);
+        let start =
+            u32::from_le_bytes([held, self.scoring.combo, self.scoring.back_to_back.into(), 1]);
+        let mix = |hash: u64, &[left, right]: &[u32; 2]| {
+            let mixed = (hash ^ (u64::from(left) << 32 | u64::from(right)))
+                .wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            // A stack is in the high bits of its columns, and a product moves bits only upward.
+            (mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93).rotate_left(29)
+        };
+        self.columns.0.as_chunks().0.iter().fold(start.into(), mix) | 1
+    }
+}
+
+/// A placement from a state of the beam, in one word. A smaller word is a better candidate: it has a
+/// higher value, or else an earlier parent.
+///
+/// ```text
+/// bits   63-32           31-16    15-13   12-11      10-7   6-2   1-0
+///        value, negated  parent   piece   rotation   x      y     spin
+/// ```
+#[derive(Clone, Copy)]
+struct Candidate(u64);
+
+impl Candidate {
+    #[inline]
+    fn new(
+        value: i32,
+        parent: usize,
+        Placement { piece, rotation, x, y, spin }: Placement,
+    ) -> Self {
+        let [rotation, x, y] = [rotation, x, y].map(u32::from);
+        let placement = (piece as u32) << 13 | rotation << 11 | x << 7 | y << 2 | spin as u32;
+        let rank = (value ^ i32::MAX).cast_unsigned();
+        Self(u64::from(rank) << 32 | u64::from((parent as u32) << 16 | placement))
+    }
+
+    #[inline]
+    fn value(self) -> i32 {
+        (self.0 >> 32) as i32 ^ i32::MAX
+    }
+
+    fn parent(self) -> usize {
+        usize::from((self.0 >> 16) as u16)
+    }
+
+    fn placement(self) -> Placement {
+        let field = |low: u32, bits: u32| (self.0 as u32 >> low & ((1 << bits) - 1)) as u8;
+        Placement {
+            piece: Piece::ALL[usize::from(field(13, 3))],
+            rotation: field(11, 2),
+            x: field(7, 4),
+            y: field(2, 5),
+            spin: [Spin::None, Spin::Mini, Spin::Full][usize::from(field(0, 2))],
+        }
+    }
+}
+
+pub(super) struct Beam<'a> {
+    pub evaluator: &'a Evaluator<'a>,
+    pub backend: Backend,
+    pub depth: u8,
+    /// Whether only the best move is wanted. The search then ends once all its states agree on that.
+    pub wants_only_best: bool,
+    /// Returns true to abandon the search, which then lists no move.
+    pub should_stop: &'a dyn Fn() -> bool,
+}
+
+impl Beam<'_> {
+    /// [`search_in`](Self::search_in), with its memory on the stack.
+    pub fn search(&self, root: &Position, width: u8, list: &mut ScoredList) {
+        match usize::from(width) {
+            width @ ..=NARROW_BEAM => self.search_on_stack::<NARROW_BEAM>(root, width, list),
+            width => self.search_on_stack::<{ u8::MAX as usize }>(root, width, list),
+        }
+    }
+
+    #[inline(never)]
+    fn search_on_stack<const MOST: usize>(
+        &self,
+        root: &Position,
+        width: usize,
+        list: &mut ScoredList,
+    ) {
+        let (mut states, mut words) =
+            ([[BeamState::default(); 2]; MOST], [[0; WORDS_PER_STATE]; MOST]);
+        self.search_in(root, &mut states[..width], &mut words[..width], list);
+    }
+
+    /// Fills `list`, in tie order, with the first moves of the lines of play that are in the last beam.
+    /// Each gets the value of its best line. The width is the length of `states` and of `words`, and is from
+    /// 1 to 65,536.
+    #[inline(never)]
+    pub fn search_in(
+        &self,
+        root: &Position,
+        states: &mut [[BeamState; 2]],
+        words: &mut [[u64; WORDS_PER_STATE]],
+        list: &mut ScoredList,
+    ) {
+        let width = states.len();
+        let (mut beam, mut next) = states.as_flattened_mut().split_at_mut(width);
+        let (candidates, table) = words.as_flattened_mut().split_at_mut(4 * width);
+        let mut position = with_known_pieces(root);
+        let Position { columns, scoring, held, .. } = position;
+        beam[0] = BeamState { columns, scoring, held, ..BeamState::default() };
+
+        let (mut count, mut is_lost) = (1, false);
+        for ply in 0..self.depth {
+            let Some(best) = self.best_candidates(&mut position, &beam[..count], candidates) else {
+                return;
+            };
+            is_lost = best.is_empty();
+            if is_lost {
+                break;
+            }
+            count = self.play_candidates(&position, ply == 0, beam, best, table, next);
+            (beam, next) = (next, beam);
+            let is_decided = self.wants_only_best
+                && beam[..count].iter().all(|state| state.first == beam[0].first);
+            if is_decided || !position.take_next() {
+                break;
+            }
+        }
+
+        let loss = if is_lost { LOSS } else { 0 };
+        // The first ply scored no more moves than any list holds.
+        list.extend(root.placements().filter_map(|placement| {
+            let best = beam[..count].iter().find(|state| state.first == placement)?;
+            Some(Scored { placement, value: (i64::from(best.value) + loss) * VALUE_SCALE })
+        }));
+    }
+
+    /// Scores the placements of every state, and returns the best, in order. They are twice as many as the
+    /// beam holds, because many will prove equal. Returns `None` if the search is abandoned.
+    #[inline(never)]
+    fn best_candidates<'c>(
+        &self,
+        position: &mut Position,
+        beam: &[BeamState],
+        candidates: &'c mut [u64],
+    ) -> Option<&'c [u64]> {
+        let kept = candidates.len() / 2;
+        // Once the buffer has been full, a candidate must beat the worst of those that were kept.
+        let (mut count, mut threshold) = (0, i32::MIN);
+        let mut moves = heapless::Vec::<_, MAX_SCORED>::new();
+        for (parent, state) in beam.iter().enumerate() {
+            if parent % 16 == 15 && (self.should_stop)() {
+                return None;
+            }
+            state.load(position);
+            moves.clear();
+            self.evaluator.model.score(self.backend, position, &mut moves);
+            for scored in &moves {
+                let value = state.reward.saturating_add(scored.value as i32);
+                if value >= threshold {
+                    candidates[count] = Candidate::new(value, parent, scored.placement).0;
+                    count += 1;
+                    if count == candidates.len() {
+                        candidates.sort_unstable();
+                        (count, threshold) = (kept, Candidate(candidates[kept - 1]).value());
+                    }
+                }
+            }
+        }
+        candidates[..count].sort_unstable();
+        Some(&candidates[..count.min(kept)])
+    }
+
+    /// Plays candidates until `next` is full, and leaves out any that leads to the same state as a better
+    /// one. Returns the number of states.
+    #[inline(never)]
+    fn play_candidates(
+        &self,
+        position: &Position,
+        is_first_ply: bool,
+        beam: &[BeamState],
+        candidates: &[u64],
+        table: &mut [u64],
+        next: &mut [BeamState],
+    ) -> usize {
+        table.fill(0);
+        let (mut before, mut count) = (*position, 0);
+        for candidate in candidates.iter().copied().map(Candidate) {
+            let (parent, placement) = (&beam[candidate.parent()], candidate.placement());
+            parent.load(&mut before);
+            let mut after = before;
+            let played = after.play(placement).0;
+            let reward = self.evaluator.model.reward_between(&before, played, &after);
+            next[count] = BeamState {
+                columns: after.columns,
+                scoring: after.scoring,
+                held: after.held,
+                first: if is_first_ply { placement } else { parent.first },
+                reward: parent.reward.saturating_add(reward),
+                value: candidate.value(),
+            };
+            count += usize::from(insert(table, next[count].hash()));
+            if count == next.len() {
+                break;
+            }
+        }
+        count
+    }
+}
+
+/// Adds a hash to a table with open addressing that is not full. Returns false if it was there already.
+#[inline]
+fn insert(table: &mut [u64], hash: u64) -> bool {
+    let mut index = (((hash >> 32) * table.len() as u64) >> 32) as usize;
+    while table[index] != 0 && table[index] != hash {
+        index = if index + 1 == table.len() { 0 } else { index + 1 };
+    }
+    core::mem::replace(&mut table[index], hash) == 0
+}
+
+/// A position with the same moves, in which every move takes one piece from the queue, and whose preview
+/// includes the pieces that the randomizer leaves no doubt about, such as the last of a bag.
+fn with_known_pieces(root: &Position) -> Position {
+    let mut position = *root;
+    // An empty hold is as good as one that holds the current piece, with the next in hand.
+    if position.rules.has_hold() && position.held.is_none() && position.take_next() {
+        position.held = Some(root.piece);
+    }
+    while !position.preview.holds_more_than(Rules::MAX_PREVIEW - 1) {
+        let weights = position.randomizer.piece_weights(&position.rules);
+        let mut possible = Piece::ALL.into_iter().filter(|&piece| weights[piece as usize] > 0);
+        match (possible.next(), possible.next()) {
+            (Some(certain), None) => position.reveal(certain),
+            _ => break,
+        }
+    }
+    position
+}

@@ -1,0 +1,171 @@
+//! The beam search, against expectimax and against a naive beam search.
+
+use std::collections::HashSet;
+
+use lanefall_engine::unstable::learned::{Kind, open};
+use lanefall_engine::unstable::versus::{
+    Term, chain, measure_terms, search_queue_in, with_bag, with_chain,
+};
+use lanefall_engine::unstable::{advance, game_at};
+use lanefall_engine::{
+    Agent, Board, Feature, Lookahead, Piece, Placement, Position, RuleSet, Rules, Search, Weights,
+};
+use proptest::prelude::*;
+
+use crate::arbitrary;
+
+const GUIDELINE: Rules = Rules::new(RuleSet::Guideline);
+
+fn beam(depth: u8, width: u8) -> Search {
+    Search::to_depth(depth)
+        .unwrap()
+        .with_lookahead(Lookahead::Queue)
+        .with_beam(width.try_into().ok())
+}
+
+/// A position with a piece in hold, a preview, and no piece after that which is certain.
+fn position(rules: Rules, board: &Board, pieces: &[Piece]) -> Position {
+    let position = Position::new(rules, board, pieces[0]).unwrap().with_held(Some(pieces[1]));
+    with_bag(position.with_preview(pieces[2..].iter().copied()), None)
+}
+
+/// The best value of the last ply, from a search that plays and sorts every child. It gives up, and returns
+/// `None`, if a tie or a long run of equal states decides which are kept.
+fn naive(root: Position, weights: &[i16], plies: usize, width: usize) -> Option<i64> {
+    let sum = |position: &Position, placement: Placement, terms: usize| {
+        let values = measure_terms(position, placement).into_iter().zip(weights).take(terms);
+        values.map(|(value, &weight)| i64::from(value) * i64::from(weight)).sum::<i64>()
+    };
+    let (mut beam, mut best) = (vec![(root, 0)], None);
+    for _ in 0..plies {
+        let mut children = Vec::new();
+        for &(position, reward) in &beam {
+            for placement in position.placements() {
+                let value = reward + sum(&position, placement, Term::ALL.len());
+                children.push((
+                    value,
+                    position,
+                    placement,
+                    reward + sum(&position, placement, Term::BackToBack as usize),
+                ));
+            }
+        }
+        children.sort_by_key(|child| -child.0);
+        best = Some(children.first()?.0);
+        let (mut seen, mut least) = (HashSet::new(), None);
+        beam.clear();
+        for (nth, &(value, position, placement, reward)) in children.iter().enumerate() {
+            let mut game = game_at(position);
+            advance(&mut game, Some(placement));
+            let after = game.position();
+            if !seen.insert((after.board(), after.held(), chain(after))) {
+                continue;
+            }
+            if beam.len() == width {
+                (least != Some(value)).then_some(())?;
+                break;
+            }
+            (nth < 2 * width).then_some(())?;
+            let pieces: Vec<_> =
+                [after.piece()].into_iter().chain(position.preview().skip(1)).collect();
+            let next = Position::new(GUIDELINE, &after.board(), pieces[0]).unwrap();
+            let next = next.with_held(after.held()).with_preview(pieces[1..].iter().copied());
+            let (combo, back_to_back) = chain(after);
+            beam.push((with_chain(with_bag(next, None), combo, back_to_back), reward));
+            least = Some(value);
+        }
+    }
+    best
+}
+
+fn bytes(weights: &[i16]) -> Vec<u8> {
+    weights.iter().flat_map(|weight| weight.to_le_bytes()).collect()
+}
+
+fn term_weights() -> impl Strategy<Value = Vec<i16>> {
+    prop::collection::vec(any::<i16>(), Term::ALL.len())
+}
+
+proptest! {
+    #![proptest_config(arbitrary::config(30))]
+
+    #[test]
+    fn it_keeps_the_states_that_a_naive_search_keeps(
+        grid in arbitrary::grid(8),
+        pieces in prop::collection::vec(arbitrary::piece(), 3..=6),
+        weights in term_weights(),
+        (depth, width) in (2..=6u8, 1..12u8),
+    ) {
+        let root = position(GUIDELINE, &grid.settled().board(), &pieces);
+        let expected = naive(root, &weights, usize::from(depth).min(pieces.len() - 1), width.into());
+        prop_assume!(expected.is_some());
+        let bytes = bytes(&weights);
+        let agent = Agent::new(open(Kind::Versus, &bytes).unwrap()).with_search(beam(depth, width));
+        let best = agent.rank(&root).next().unwrap();
+        prop_assert_eq!(Some(best.value as i64), expected);
+        prop_assert_eq!(agent.choose(&root), Some(best.placement));
+    }
+
+    /// With every piece known and nothing cut, the two searches try the same lines of play.
+    #[test]
+    fn a_beam_that_holds_every_state_finds_what_expectimax_does(
+        grid in arbitrary::grid(12),
+        pieces in prop::collection::vec(arbitrary::piece(), 4),
+        (weights, terms) in (arbitrary::weights(), term_weights()),
+        set in prop::sample::select(&[RuleSet::Classic, RuleSet::Guideline][..]),
+    ) {
+        let root = position(Rules::new(set), &grid.settled().board(), &pieces);
+        let (weights, terms) = (Weights::new(&weights).unwrap(), bytes(&terms));
+        for evaluator in [weights.evaluator(), open(Kind::Versus, &terms).unwrap()] {
+            let agent = Agent::new(evaluator);
+            let best = |search| agent.with_search(search).rank(&root).next().unwrap();
+            prop_assert_eq!(best(beam(2, 255)).value, best(Search::to_depth(2).unwrap()).value);
+        }
+    }
+}
+
+#[test]
+fn a_wide_beam_in_the_callers_memory_is_exact_and_can_be_stopped() {
+    use Piece::*;
+
+    let weights =
+        Weights::new(&[(Feature::Holes, -7.0), (Feature::Bumpiness, -1.3), (Feature::Lines, 2.0)])
+            .unwrap();
+    let board = Board::from_picture(["#.........", "##..#...##", "###.##.###"]).unwrap();
+    let root = position(GUIDELINE, &board, &[S, Z, O, I]);
+    let agent = Agent::new(weights.evaluator()).with_search(Search::to_depth(3).unwrap());
+    let (mut states, mut words) = (vec![Default::default(); 2000], vec![Default::default(); 2000]);
+    let mut search =
+        |stop| search_queue_in(&agent, &root, &mut states, &mut words, &|| stop).next();
+    assert_eq!([search(true), search(false)], [None, agent.choose(&root)]);
+}
+
+#[test]
+fn an_empty_hold_costs_one_ply_and_the_last_piece_of_a_bag_adds_one() {
+    use Piece::*;
+
+    // Only an I at the very end of the queue can clear these rows, once the other pieces are on top.
+    let weights =
+        Weights::new(&[(Feature::Tetris, 1000.0), (Feature::Holes, -1.0), (Feature::Burns, -1.0)])
+            .unwrap();
+    let agent = Agent::new(weights.evaluator()).with_search(beam(6, 20));
+    let board = Board::from_picture(["#########."; 4]).unwrap();
+    let finds_the_tetris = |rules, preview: &[Piece]| {
+        let root = Position::new(rules, &board, O).unwrap().with_preview(preview.iter().copied());
+        agent.rank(&root).next().unwrap().value > 10_000.0
+    };
+    assert!(finds_the_tetris(GUIDELINE, &[T, S, I]));
+    assert!(!finds_the_tetris(GUIDELINE, &[T, S, Z, J]));
+    assert!(finds_the_tetris(GUIDELINE, &[T, S, Z, J, L]));
+    assert!(!finds_the_tetris(GUIDELINE.with_hold(false), &[T, S, Z, J, L]));
+}
+
+#[test]
+fn a_position_that_is_lost_within_the_queue_still_gets_a_move() {
+    let weights = Weights::new(&[(Feature::Holes, -1.0)]).unwrap();
+    let agent = Agent::new(weights.evaluator()).with_search(beam(6, 20));
+    let board =
+        Board::from_picture(["..#.#.#.#."; 2].into_iter().chain(["#.#.#.#.#."; 2])).unwrap();
+    let root = position(Rules::classic(4).unwrap(), &board, &[Piece::O; 5]);
+    assert_eq!(agent.rank(&root).map(|ranked| ranked.risk).collect::<Vec<_>>(), [1.0]);
+}

@@ -1,0 +1,121 @@
+//! Training for attack, and training the terms of versus play.
+//!
+//! An optimiser whose run has no features tunes those terms. Their weights differ in size a thousandfold,
+//! but an optimiser first steps equally far in every direction. So a coordinate is a weight divided by its
+//! term's [`step`].
+
+use lanefall_engine::unstable::versus::Term;
+use lanefall_engine::{Lookahead, RuleSet, Search};
+
+use super::{Method, Objective, Settings, SettingsError};
+use crate::agent::{Model, OwnedEvaluator, VersusTable};
+use crate::algebra::length;
+use crate::run::versus::default_rules;
+
+/// The length that a point is scaled to, so that the weights come out in about rows of attack.
+const LENGTH: f64 = 20.0;
+
+/// A change of a term's weight that is large enough to matter, where a row of attack is worth 1.
+fn step(term: Term) -> f64 {
+    use Term::*;
+    match term {
+        PerfectClear => 2.0,
+        UprightSlot0 | UprightSlot1 | UprightSlot2 | UprightSlot3 | SpinTriple => 1.0,
+        Tetris | SpinDouble | FlatSlot2 | HeightAbove15 => 0.8,
+        Single | Double | Triple | SpinSingle | MiniSpin | WastedT | BackToBack => 0.6,
+        FlatSlot0 | FlatSlot1 | SecondSlot => 0.6,
+        Attack | SecondSlotLines | RowsWithHoles => 0.4,
+        WastedI | HeldT | MiddleAbove12 | TetrisReady | Holes | Notch => 0.3,
+        WellAtWall | WellOneIn | WellTwoIn | WellThreeIn => 0.3,
+        Combo | HeldI | HeightAbove10 | Overhangs | Pits | PitDepth => 0.2,
+        MaxHeight | TopHoleDepth | ReadyRows | MoreReadyRows => 0.1,
+        SlotWait | HoleDepth | RowTransitions | Bumpiness | StepsOf1 | Parity => 0.06,
+        SoftDrop | BumpinessSquared => 0.015,
+        TotalHeightSquared => 0.004,
+    }
+}
+
+impl Settings {
+    /// Changes the defaults to those of the objective `attack`.
+    pub(super) fn for_attack(self) -> Self {
+        let search = Search::to_depth(Search::MAX_DEPTH).expect("that is the limit");
+        Self {
+            features: Vec::new(),
+            population: self.population.min(32),
+            games: 8,
+            rules: if self.rules.set() == RuleSet::Guideline {
+                default_rules()
+            } else {
+                self.rules
+            },
+            search: search.with_lookahead(Lookahead::Queue).with_beam(8.try_into().ok()),
+            max_pieces: Some(200),
+            ..self
+        }
+    }
+
+    /// Refuses a method or a rule set that cannot train for attack, on other stacks, or the terms.
+    pub(in crate::train) fn check_attack(&self) -> Result<(), SettingsError> {
+        let (method, set) = (self.method(), self.rules.set());
+        let is_attack = self.objective == Objective::Attack;
+        let from_terms = self.starting_evaluator().and_then(terms_of).is_some();
+        let is_optimiser = method.is_linear() && method != Method::Lpi;
+        if (is_attack || from_terms) && !is_optimiser {
+            let (setting, what) = match is_attack {
+                true => ("objective", "train for attack"),
+                false => ("from", "start from a `[versus]` table"),
+            };
+            let message = format!(
+                "--{setting}: `{method}` cannot {what}; `ga`, `cem`, `cmaes` and `pso` can"
+            );
+            return Err(SettingsError::NotForMethod { setting, message });
+        }
+        if self.other_stacks && (is_attack || !is_optimiser) {
+            let cause = match is_attack {
+                true => "--objective attack, which has such stacks anyway".into(),
+                false => format!("the method `{method}`"),
+            };
+            let message = format!("--other-stacks makes no sense for {cause}");
+            return Err(SettingsError::NotForMethod { setting: "other-stacks", message });
+        }
+        if is_attack && set != RuleSet::Guideline {
+            let message = format!("--objective attack needs the `guideline` rules, not `{set}`");
+            return Err(SettingsError::Conflict(message));
+        }
+        Ok(())
+    }
+
+    /// Whether the run tunes the terms of versus play, rather than the weights of features.
+    pub(crate) fn trains_terms(&self) -> bool {
+        self.features.is_empty() && self.method().is_linear()
+    }
+
+    /// The names of what the run weighs, in the order of a point's coordinates.
+    pub(crate) fn weight_names(&self) -> Vec<&'static str> {
+        match self.trains_terms() {
+            true => Term::ALL.iter().map(|term| term.name()).collect(),
+            false => self.features.iter().map(|feature| feature.name()).collect(),
+        }
+    }
+}
+
+/// The weights of an evaluator's terms, if it has a `[versus]` table.
+pub(in crate::train) fn terms_of(evaluator: &OwnedEvaluator) -> Option<Vec<f64>> {
+    let Model::Versus(table) = evaluator.model()? else { return None };
+    table.weights().ok()
+}
+
+/// The point of an evaluator, which is all zeros if it has no terms.
+pub(super) fn point_of(evaluator: &OwnedEvaluator) -> Vec<f64> {
+    let weights = terms_of(evaluator).unwrap_or_else(|| vec![0.0; Term::ALL.len()]);
+    Term::ALL.iter().zip(weights).map(|(&term, weight)| weight / step(term)).collect()
+}
+
+/// The evaluator of a point. If the engine refuses the point, as it does one of all zeros, every weight is 1.
+pub(super) fn evaluator(point: &[f64]) -> OwnedEvaluator {
+    let scale = LENGTH / length(point);
+    let weight = |(&term, x): (_, &f64)| (x * scale * step(term) * 1e5).round() / 1e5;
+    OwnedEvaluator::of(Model::Versus(VersusTable::new(Term::ALL.iter().zip(point).map(weight))))
+        .or_else(|_| OwnedEvaluator::of(Model::Versus(VersusTable::new(std::iter::repeat(1.0)))))
+        .expect("equal weights are valid")
+}

@@ -6,7 +6,8 @@ pub use crate::eval::scored::Scored;
 pub use crate::features::feature_after;
 pub use crate::game::input::{Buttons, Input, Inputs, TickGame, inputs};
 pub use crate::game::{
-    advance, game_at, placements_including_losing, play_unchecked, position_on, probabilities,
+    advance, column_heights, game_at, placements_including_losing, play_unchecked, position_on,
+    probabilities, replace_piece,
 };
 pub use crate::image::{CRC, PlaySettings, write_image};
 pub use crate::rules::movegen::pose::Pose;
@@ -14,8 +15,8 @@ pub use crate::rules::scoring::points;
 pub use crate::search::expectimax::Executor;
 pub use crate::search::games::{BatchGame, BatchStepper, LANES, can_step_together};
 pub use crate::search::{
-    cargo_features, choose_unless_stopped, contributions, cycles_per_piece, gravity_tier,
-    step_with_executor,
+    buttons_pressed, cargo_features, choose_unless_stopped, contributions, cycles_per_piece,
+    gravity_tier, step_with_executor,
 };
 
 /// What the host needs to store and to train models other than a weighted sum.
@@ -29,6 +30,7 @@ pub mod learned {
     pub use crate::model::layers::{MAX_LAYERS, MAX_WIDTH, write_layer};
     pub use crate::model::surface::{MAX_TREES, Node, PREDICTORS, predictors};
     pub use crate::model::weighted_surface::write_weighted_surface;
+    pub use crate::model::windows::{MAX_OUTPUT, MAX_ROW_WEIGHT, WINDOWS};
 }
 
 /// What the host needs to store and to train a value network.

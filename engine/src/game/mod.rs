@@ -16,8 +16,8 @@ pub use state::{Caps, Game, Outcome, PlayError};
 #[cfg(feature = "unstable")]
 pub use {
     position::{
-        chain, placements_including_losing, play_unchecked, position_on, probabilities, with_bag,
-        with_chain,
+        chain, column_heights, placements_including_losing, play_unchecked, position_on,
+        probabilities, with_bag, with_chain,
     },
-    state::{advance, game_at, game_on},
+    state::{advance, game_at, game_on, replace_piece},
 };

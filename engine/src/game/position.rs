@@ -228,3 +228,10 @@ pub fn probabilities(position: &Position) -> [f64; 7] {
     let weights = position.randomizer.piece_weights(&position.rules);
     weights.map(|weight| f64::from(weight) / f64::from(weights.iter().sum::<u8>()))
 }
+
+/// The height of each column, from left to right.
+#[cfg(feature = "unstable")]
+#[inline]
+pub fn column_heights(position: &Position) -> [u8; crate::WIDTH] {
+    position.columns.0.map(crate::board::columns::height)
+}

@@ -276,3 +276,9 @@ pub fn game_on(mut game: Game, board: &crate::Board) -> Game {
 pub fn advance(game: &mut Game, placement: Option<Placement>) -> Option<Move> {
     game.advance(placement)
 }
+
+/// Swaps the piece to place for another. The pieces after it stay as they would have been.
+#[cfg(feature = "unstable")]
+pub fn replace_piece(game: &mut Game, piece: crate::Piece) {
+    game.position.piece = piece;
+}

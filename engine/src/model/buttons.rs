@@ -3,11 +3,9 @@
 //! Its parameters are the layers alone. Input `10 y + x` is −1 for a locked cell and 1 for a cell of
 //! the falling piece. An output above zero presses its button.
 
-use core::ops::ControlFlow;
-
 use super::layers::{BLOCK, BlockSums, Layer, Layers, MAX_WIDTH, Units};
 use crate::game::input::{Buttons, Controller};
-use crate::simd::Isa;
+use crate::simd::{Isa, Portable};
 use crate::{ImageError, Placement, Position, WIDTH};
 
 const ROWS: usize = 20;
@@ -37,7 +35,6 @@ impl<'a> ButtonNetwork<'a> {
     pub fn steer(&self, isa: impl Isa, position: &Position) -> Option<Placement> {
         let mut hidden = self.0;
         let first = hidden.next()?;
-        let mut controller = Controller::new(position, position.piece);
         isa.vectorize(
             #[inline(always)]
             || {
@@ -45,24 +42,35 @@ impl<'a> ButtonNetwork<'a> {
                 let mut scratch = [[0; _]; 2];
                 let locked = &mut locked[..first.biases.len()];
                 sum_locked(isa, &first, position, locked);
-                let (mut seen, mut buttons) = (None, Buttons::NONE);
-                loop {
-                    // On most ticks the piece has not moved, so the buttons stay the same.
-                    let place = controller.place()?;
-                    if seen.replace(place) != Some(place) {
+                Controller::steer(
+                    position,
+                    #[inline(always)]
+                    |place| {
                         add_falling(isa, &first, locked, place, &mut scratch[0]);
-                        let pressed = BUTTONS.iter().zip(hidden.outputs(isa, &mut scratch));
-                        buttons = pressed
-                            .filter(|(_, output)| *output > 0)
-                            .fold(Buttons::NONE, |all, (&one, _)| all | one);
-                    }
-                    if let ControlFlow::Break(placement) = controller.tick(position, buttons) {
-                        return placement;
-                    }
-                }
+                        pressed(hidden.outputs(isa, &mut scratch))
+                    },
+                )
             },
         )
     }
+
+    /// The buttons for a single frame, on which the piece is at `place`.
+    pub fn on_one_frame(&self, position: &Position, place: Placement) -> Option<Buttons> {
+        let mut hidden = self.0;
+        let first = hidden.next()?;
+        let (mut locked, mut scratch) = ([[0; _]; MAX_WIDTH / BLOCK], [[0; _]; 2]);
+        let locked = &mut locked[..first.biases.len()];
+        sum_locked(Portable, &first, position, locked);
+        add_falling(Portable, &first, locked, place, &mut scratch[0]);
+        Some(pressed(hidden.outputs(Portable, &mut scratch)))
+    }
+}
+
+/// The buttons whose outputs are above zero.
+#[inline(always)]
+fn pressed(outputs: BlockSums) -> Buttons {
+    let pressed = BUTTONS.iter().zip(outputs).filter(|(_, output)| *output > 0);
+    pressed.fold(Buttons::NONE, |all, (&one, _)| all | one)
 }
 
 /// The first layer's accumulators for the locked cells alone. They do not change while a piece falls.

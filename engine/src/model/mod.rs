@@ -13,6 +13,7 @@ pub(crate) mod surface;
 pub(crate) mod value_network;
 mod versus;
 pub(crate) mod weighted_surface;
+pub(crate) mod windows;
 
 pub(crate) use buttons::ButtonNetwork;
 pub(crate) use dqn::QNetwork;
@@ -23,3 +24,4 @@ pub(crate) use surface::Surface;
 pub(crate) use value_network::ValueNetwork;
 pub(crate) use versus::Versus;
 pub(crate) use weighted_surface::WeightedSurface;
+pub(crate) use windows::{WindowButtons, WindowValues};

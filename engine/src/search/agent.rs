@@ -287,6 +287,17 @@ pub fn contributions(
     contributions.into_iter()
 }
 
+/// The buttons that an agent presses on a frame when the current piece is at `falling`. Returns `None` for
+/// an agent that chooses placements instead.
+#[cfg(feature = "unstable")]
+pub fn buttons_pressed(
+    agent: &Agent<'_>,
+    position: &Position,
+    falling: Placement,
+) -> Option<crate::game::input::Buttons> {
+    agent.evaluator_at(position).model.buttons(position, falling)
+}
+
 /// The Cargo features that the engine needs, to play an agent.
 #[cfg(feature = "unstable")]
 pub fn cargo_features(agent: &Agent<'_>) -> impl Iterator<Item = &'static str> {

@@ -19,8 +19,8 @@ pub(crate) mod training;
 pub use agent::{Agent, Ranked};
 #[cfg(feature = "unstable")]
 pub use agent::{
-    cargo_features, choose_unless_stopped, contributions, cycles_per_piece, gravity_tier,
-    step_with_executor,
+    buttons_pressed, cargo_features, choose_unless_stopped, contributions, cycles_per_piece,
+    gravity_tier, step_with_executor,
 };
 #[cfg(feature = "unstable")]
 pub use agent::{queue_width, search_queue_in};

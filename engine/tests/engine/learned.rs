@@ -15,7 +15,7 @@ use rand_xoshiro::SplitMix64;
 use crate::arbitrary;
 
 /// Draws numbers from `-size` to `size`.
-fn numbers(seed: u64) -> impl FnMut(i32) -> i32 {
+pub fn numbers(seed: u64) -> impl FnMut(i32) -> i32 {
     let mut random = SplitMix64::seed_from_u64(seed);
     move |size| (random.next_u32() % (2 * size as u32 + 1)) as i32 - size
 }
@@ -57,7 +57,7 @@ impl Layers {
     }
 }
 
-fn position() -> impl Strategy<Value = Position> {
+pub fn position() -> impl Strategy<Value = Position> {
     let grid = (4..=20usize).prop_flat_map(arbitrary::grid);
     (select(RuleSet::ALL), grid, arbitrary::piece()).prop_map(|(set, grid, piece)| {
         Position::new(Rules::new(set), &grid.board(), piece).unwrap()
@@ -68,7 +68,7 @@ fn hidden() -> impl Strategy<Value = Vec<usize>> {
     vec(prop_oneof![1..=40usize, Just(32), Just(128)], 1..=3)
 }
 
-fn assert_values(
+pub fn assert_values(
     kind: Kind,
     bytes: &[u8],
     position: &Position,

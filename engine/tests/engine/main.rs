@@ -18,3 +18,5 @@ mod reference;
 mod scoring;
 mod srs;
 mod terms;
+#[cfg(feature = "cell-networks")]
+mod windows;

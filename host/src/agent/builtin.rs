@@ -27,6 +27,8 @@ pub(super) const BUILT_IN: &[(&str, &str)] = agents![
     "guideline-v1",
     "dqn",
     "neuro",
+    "conv-buttons",
+    "conv-placements",
     "el-tetris",
     "yiyuan-lee"
 ];

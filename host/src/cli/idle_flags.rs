@@ -20,7 +20,7 @@ impl Player {
         let model = file.evaluator_at(rules.set(), rules.first_level().into()).model();
         Self {
             search: file.search(),
-            presses_buttons: matches!(model, Some(Model::Buttons(_))),
+            presses_buttons: model.is_some_and(Model::presses_buttons),
             is_made_for_queue: matches!(model, Some(Model::Versus(_))),
         }
     }

@@ -156,7 +156,7 @@ impl<'a> DatasetBuilder<'a> {
         let unsuitable = FitError::UnsuitableAgent;
         self.agent.check_rules(self.rules).map_err(|error| unsuitable(error.to_string()))?;
         let evaluator = self.agent.evaluator_at(self.rules.set(), self.rules.first_level().into());
-        if let Some(Model::Buttons(_)) = evaluator.model() {
+        if evaluator.model().is_some_and(Model::presses_buttons) {
             return Err(unsuitable(
                 "an agent that presses buttons has no values to label with".into(),
             ));

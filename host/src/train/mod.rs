@@ -30,6 +30,7 @@ mod methods;
 pub(crate) mod run;
 mod settings;
 
+pub use crate::agent::NetworkOutput;
 pub use builder::Training;
 pub use run::{Generation, Run, RunDirError, TrainError, Trained};
 pub use settings::{

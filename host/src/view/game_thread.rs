@@ -10,6 +10,7 @@ use lanefall_engine::{Agent, Game, Image, Move};
 use lanefall_protocol::{GameSetup, MoveRecord, PlaySettings};
 
 use super::Scene;
+use super::presses::{self, Press};
 use crate::device::RemoteDevice;
 use crate::error::{Error, Result};
 
@@ -32,6 +33,8 @@ pub(super) fn within_command_time(moves: u32) -> impl Iterator<Item = u32> {
 pub(crate) struct Snapshot {
     pub scene: Scene,
     pub contributions: Vec<Contribution>,
+    /// The frames of the next move, if the agent presses buttons.
+    pub presses: Vec<Press>,
     pub seed: u64,
 }
 
@@ -65,6 +68,7 @@ impl GameThread {
                 let snapshot = Snapshot {
                     scene: scene.clone(),
                     contributions: why.collect(),
+                    presses: presses::next_move(&agent, &game),
                     seed: self.setup.seed,
                 };
                 let moves =

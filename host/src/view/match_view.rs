@@ -47,6 +47,7 @@ impl MatchView<'_> {
                 title: self.title,
                 scene: &self.snapshot.sides[side].scene,
                 contributions: &[],
+                presses: &[],
                 seed: self.snapshot.seed,
                 speed: self.speed,
                 has_colour: self.has_colour,

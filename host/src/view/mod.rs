@@ -6,6 +6,7 @@ pub(crate) mod gif;
 pub(crate) mod match_thread;
 pub(crate) mod match_view;
 pub(crate) mod numbers;
+pub(crate) mod presses;
 pub(crate) mod report;
 mod scene;
 pub(crate) mod spreadsheet;

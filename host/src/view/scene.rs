@@ -60,16 +60,21 @@ impl Scene {
 
     /// Updates the scene after a step of the game. `played` is `None` if the agent found no move.
     pub fn follow(&mut self, game: &Game, played: Option<Move>) {
-        let (mut rows, placed) = (std::mem::take(&mut self.rows), played.map(Move::placement));
-        rows.retain(|row| row.contains(&Cell::Empty));
-        for (piece, [x, y]) in placed
+        *self = Self { rows: std::mem::take(&mut self.rows), ..Self::new(game) };
+        self.show(played.map(Move::placement));
+    }
+
+    /// Clears the full rows, and adds a piece, which need not be at rest.
+    pub fn show(&mut self, piece: Option<Placement>) {
+        self.placed = piece;
+        self.rows.retain(|row| row.contains(&Cell::Empty));
+        for (piece, [x, y]) in piece
             .into_iter()
             .flat_map(|one| one.cells().map(|cell| (one.piece(), cell.map(usize::from))))
         {
-            rows.resize(rows.len().max(y + 1), [Cell::Empty; WIDTH]);
-            rows[y][x] = Cell::Of(piece);
+            self.rows.resize(self.rows.len().max(y + 1), [Cell::Empty; WIDTH]);
+            self.rows[y][x] = Cell::Of(piece);
         }
-        *self = Self { rows, placed, ..Self::new(game) };
     }
 
     /// Appends the scene after a step of the game, by [following](Self::follow) from the last

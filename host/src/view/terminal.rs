@@ -10,15 +10,17 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Padding, Paragraph, Wrap};
 
 use super::Scene;
+use super::presses::{self, Press};
 use super::scene::{COLOURS, Colour, GARBAGE, blend, preview_cells};
 
 const KEYS: &str = "p pause · s step · + faster · - slower · space restart · q quit";
 const FEW_KEYS: &str = "p s + - space q";
 
 /// Widths in characters: of the panel of figures, of the panel of contributions without its bars,
-/// and of the longest bar.
+/// of the narrowest panel of buttons, and of the longest bar.
 pub(super) const FIGURES: u16 = 22;
 const CONTRIBUTIONS: u16 = 32;
+const BUTTONS: u16 = 23;
 const BAR: usize = 6;
 
 /// Everything that one frame of `lanefall watch` shows.
@@ -27,6 +29,8 @@ pub(crate) struct View<'a> {
     pub title: &'a str,
     pub scene: &'a Scene,
     pub contributions: &'a [Contribution],
+    /// The frames of the falling piece so far, if the agent presses buttons.
+    pub presses: &'a [Press],
     pub seed: u64,
     /// Moves a second, or `None` while paused.
     pub speed: Option<u32>,
@@ -64,7 +68,11 @@ impl View<'_> {
         frame.render_widget(Paragraph::new(lines).block(boxed()), Rect { height, ..well });
         let side = Paragraph::new([self.figures(), self.queue(usize::from(body.height))].concat());
         frame.render_widget(side.block(Block::new().padding(Padding::horizontal(1))), figures);
-        if reasons.width >= CONTRIBUTIONS {
+        if !self.presses.is_empty() && reasons.width >= BUTTONS {
+            let block = boxed().title(" Buttons ").padding(Padding::horizontal(1));
+            let panel = Paragraph::new(presses::panel(self.presses)).block(block);
+            frame.render_widget(panel, Rect { width: reasons.width.min(CONTRIBUTIONS), ..reasons });
+        } else if reasons.width >= CONTRIBUTIONS {
             let block = boxed().title(" Why this move ").padding(Padding::horizontal(1));
             frame.render_widget(Paragraph::new(self.reasons(reasons.width)).block(block), reasons);
         }
@@ -221,6 +229,7 @@ mod tests {
             title: name,
             scene: &scene,
             contributions: &reasons,
+            presses: &[],
             seed: 0,
             speed: Some(5),
             has_colour,
@@ -242,6 +251,28 @@ mod tests {
         .concat();
         let drawn: String = all.iter().map(|screen| format!("{screen}\n")).collect();
         assert!(drawn == include_str!("../../tests/data/watch.txt"), "\n{drawn}");
+    }
+
+    #[test]
+    fn the_buttons_are_shown_as_they_are_pressed() {
+        let file = AgentFile::open("conv-buttons").unwrap();
+        let game = Game::new(file.rules(), GameId::new(0, 0));
+        let (scene, all) = (Scene::new(&game), presses::next_move(&file.agent(), &game));
+        let view = View {
+            title: "",
+            scene: &scene,
+            contributions: &[],
+            presses: &all,
+            seed: 0,
+            speed: None,
+            has_colour: false,
+        };
+        let mut terminal = Terminal::new(TestBackend::new(80, 24)).unwrap();
+        terminal.draw(|frame| view.draw(frame)).unwrap();
+        // A piece that has found its column is brought down.
+        let (drawn, last) = (terminal.backend().to_string(), all.len() - 1);
+        assert!(drawn.contains(" ←  → [↓] ↺  ↻ "), "{drawn}");
+        assert!(drawn.contains(&format!("{last}  down")), "{drawn}");
     }
 
     #[test]

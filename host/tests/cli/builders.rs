@@ -57,6 +57,18 @@ fn trainings() -> [Training; METHODS.len()] {
             .with_games(1),
         preset(Preset::Galland).with(Layers(vec![2])),
         neuro.with_rules(nes(29).with_cycle().unwrap()).with(Layers(vec![2])).with_population(10),
+        Training::new(Method::Conv)
+            .with_rules(nes(29).with_tap_hz(30).unwrap())
+            .with(Filters(2))
+            .with_population(5)
+            .with_games(2)
+            .with_max_pieces(30),
+        Training::new(Method::Neat)
+            .with(Output(lanefall::train::NetworkOutput::Placements))
+            .with_rules(rows(5))
+            .with(NodeRate(0.5))
+            .with_population(8)
+            .with_games(2),
     ]
 }
 

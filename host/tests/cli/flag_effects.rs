@@ -35,6 +35,11 @@ const SAMPLES: &[(&str, &str, &str)] = &[
     ("--mutation-rate", "0.9", "--patches 0"),
     ("--elite", "0", ""),
     ("--parents", "1", ""),
+    ("--output", "buttons", "--rules nes"),
+    ("--moves", "9", ""),
+    ("--filters", "3", ""),
+    ("--node-rate", "1", ""),
+    ("--connection-rate", "1", "--node-rate 1 --generations 3"),
     ("--rules", "guideline", ""),
     ("--height", "4", ""),
     ("--preview", "2", ""),
@@ -144,6 +149,8 @@ fn train_ignores_no_flag() {
         ("value", "--width 16 --boards 1"),
         ("dqn", "--layers 8 --episodes 40 --updates 1 --batch 16"),
         ("neuro", "--from neuro --population 8 --elite 1"),
+        ("conv", "--output placements --population 4 --filters 2"),
+        ("neat", "--output placements --population 6"),
     ] {
         check(
             &format!("train {method}"),

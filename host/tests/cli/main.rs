@@ -5,6 +5,7 @@ mod bad_input;
 mod bench;
 mod bot;
 mod builders;
+mod cell_networks;
 #[cfg(feature = "mpi")]
 mod cluster;
 #[cfg(unix)]

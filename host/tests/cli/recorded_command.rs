@@ -20,6 +20,9 @@ const METHODS: &[&str] = &[
     "dqn --preset titan --layers 2,2 --episodes 2",
     "neuro --layers 2 --population 5",
     "neuro --preset galland --layers 2",
+    "conv --filters 1 --population 2 --moves 5",
+    "conv --output placements --filters 1 --population 3",
+    "neat --output placements --population 3 --node-rate 1",
 ];
 
 /// Groups of flags, of which a run takes one each.

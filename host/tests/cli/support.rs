@@ -8,7 +8,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 /// Every way to train, at a size where a generation takes milliseconds.
-pub const METHODS: [&str; 13] = [
+pub const METHODS: [&str; 15] = [
     "ga --height 6 --population 12 --games 6",
     "ga --preset kothur --height 5 --games 3 --max-pieces 40",
     "cem --height 6 --population 12 --games 6",
@@ -22,6 +22,8 @@ pub const METHODS: [&str; 13] = [
     "neuro --layers 4 --population 8 --elite 1 --parents 2 --games 1 --level 29",
     "neuro --preset galland --layers 2",
     "neuro --cycle --layers 2 --population 10 --level 29",
+    "conv --filters 2 --population 5 --games 2 --level 29 --max-pieces 30",
+    "neat --output placements --height 5 --population 8 --games 2 --node-rate 0.5",
 ];
 
 pub struct Sandbox(TempDir);

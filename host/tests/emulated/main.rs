@@ -1,5 +1,6 @@
 //! The firmware that comes with `lanefall`, in its emulators, driven as a user would drive it.
 
+mod cell_networks;
 #[cfg(target_os = "linux")]
 mod discovery;
 mod display;

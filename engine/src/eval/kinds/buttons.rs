@@ -4,9 +4,15 @@
 use super::Evaluate;
 use crate::eval::scored::{self, ScoredList};
 use crate::eval::{Contributions, Explainer};
+use crate::game::input::Buttons;
 use crate::model::{ButtonNetwork, layers};
 use crate::simd::dispatch;
-use crate::{Backend, ImageError, Move, Position, RuleSet, Rules};
+use crate::{Backend, ImageError, Move, Placement, Position, RuleSet, Rules};
+
+/// Only NES gravity makes sure that a piece locks, and the buttons may lead to a tuck.
+pub(super) fn can_press_buttons(rules: Rules) -> bool {
+    rules.set() == RuleSet::Nes && rules.has_tucks()
+}
 
 impl Evaluate for ButtonNetwork<'_> {
     fn check(&self) -> Result<(), ImageError> {
@@ -22,13 +28,16 @@ impl Evaluate for ButtonNetwork<'_> {
         }
     }
 
+    fn buttons(&self, position: &Position, falling: Placement) -> Option<Buttons> {
+        self.on_one_frame(position, falling)
+    }
+
     fn reward(&self, _played: Move) -> i32 {
         0
     }
 
-    /// Only NES gravity makes sure that a piece locks, and the buttons may lead to a tuck.
     fn suits(&self, rules: Rules) -> bool {
-        rules.set() == RuleSet::Nes && rules.has_tucks()
+        can_press_buttons(rules)
     }
 
     /// This network sees cells, so it has no features to explain a move by.

@@ -12,9 +12,12 @@ pub(crate) mod surface;
 mod value_network;
 mod versus;
 mod weighted_surface;
+mod window_buttons;
+mod window_values;
 
 use super::scored::{ScoredList, first_best};
 use super::{Contributions, Explainer};
+use crate::game::input::Buttons;
 use crate::kernel::DropModel;
 use crate::{Backend, ImageError, Move, Placement, Position, Rules, model};
 
@@ -30,6 +33,10 @@ kinds! {
     Surface = 5: model::Surface<'a>,
     /// Fully connected layers from the cells to the buttons.
     Buttons = 6: model::ButtonNetwork<'a>,
+    /// A convolutional network that values the board after a placement.
+    WindowValues = 7: model::WindowValues<'a> [feature = "cell-networks"],
+    /// A convolutional network that presses buttons.
+    WindowButtons = 8: model::WindowButtons<'a> [feature = "cell-networks"],
     /// A weighted sum of the terms of versus play.
     Versus = 9: model::Versus<'a> [feature = "versus"],
     /// A regression on the heights of the columns, plus a weighted sum of features.
@@ -54,6 +61,12 @@ pub(crate) trait Evaluate {
     #[inline]
     fn reward_between(&self, _before: &Position, played: Move, _after: &Position) -> i32 {
         self.reward(played)
+    }
+
+    /// The buttons that the model presses on a frame when the current piece is at `falling`, if it is of a
+    /// kind that presses buttons.
+    fn buttons(&self, _position: &Position, _falling: Placement) -> Option<Buttons> {
+        None
     }
 
     /// Whether the model can play by some rules.
@@ -180,6 +193,10 @@ impl Evaluate for Model<'_> {
 
     fn reward_between(&self, before: &Position, played: Move, after: &Position) -> i32 {
         forward!(self, model => model.reward_between(before, played, after))
+    }
+
+    fn buttons(&self, position: &Position, falling: Placement) -> Option<Buttons> {
+        forward!(self, model => Evaluate::buttons(model, position, falling))
     }
 
     fn suits(&self, rules: Rules) -> bool {

@@ -29,6 +29,28 @@ impl Controller {
         }
     }
 
+    /// Presses the buttons that `press` gives for the place of the current piece, until that locks. Returns
+    /// the placement, or `None` if it loses. The rules must be those of the NES, whose gravity makes every
+    /// piece lock.
+    #[inline(always)]
+    pub fn steer(
+        position: &Position,
+        mut press: impl FnMut(Placement) -> Buttons,
+    ) -> Option<Placement> {
+        let mut controller = Self::new(position, position.piece);
+        let (mut seen, mut buttons) = (None, Buttons::NONE);
+        loop {
+            // On most ticks the piece has not moved, so the buttons stay the same.
+            let place = controller.place()?;
+            if seen.replace(place) != Some(place) {
+                buttons = press(place);
+            }
+            if let ControlFlow::Break(placement) = controller.tick(position, buttons) {
+                return placement;
+            }
+        }
+    }
+
     /// Where the piece is now, even if it overlaps something.
     #[inline]
     pub fn place(&self) -> Option<Placement> {

@@ -5,13 +5,18 @@
 //! and the command line then all know it.
 
 pub(super) mod buttons;
+pub(super) mod conv;
 pub(super) mod dense;
+pub(crate) mod graph;
 pub(super) mod layer;
+pub(super) mod neat;
 pub(super) mod network;
 pub(super) mod surface;
 mod table;
 pub(super) mod versus;
+pub(super) mod windows;
 
+use lanefall_engine::unstable::learned::Kind;
 use serde::Serialize;
 
 use super::entry::{Entry, ParseError};
@@ -71,4 +76,13 @@ models! {
     Surface(surface::SurfaceTable) { key: "surface", needs_weights: false },
     Buttons(buttons::ButtonsTable) { key: "buttons", needs_weights: false },
     Versus(versus::VersusTable) { key: "versus", needs_weights: false },
+    Conv(conv::ConvTable) { key: "conv", needs_weights: false },
+    Neat(neat::NeatTable) { key: "neat", needs_weights: false },
+}
+
+impl Model {
+    /// Whether the model presses buttons, rather than giving values to placements.
+    pub(crate) fn presses_buttons(&self) -> bool {
+        matches!(self.table().kind(), Kind::Buttons | Kind::WindowButtons)
+    }
 }

@@ -84,6 +84,8 @@ fn method_help(method: Method) -> &'static str {
         Method::Value => "A value network, by fitted value iteration",
         Method::Dqn => "Deep Q-learning",
         Method::Neuro => "Neuroevolution of a network that presses buttons",
+        Method::Conv => "Evolution of a convolutional network on the raw cells",
+        Method::Neat => "NEAT, which grows a network on the raw cells",
     }
 }
 
@@ -146,14 +148,15 @@ impl TrainFlags {
     }
 
     /// Warns of each flag that was given and does nothing, or less than it seems to, in this run.
-    pub fn warn_of_idle_flags(&self, settings: &Settings) {
+    pub fn warn_of_idle_flags(&self, settings: &Settings, presses_buttons: bool) {
         let rules = settings.rules();
         if self.objective.is_some_and(|objective| objective != settings.objective()) {
             note(
                 "warning: --objective score does nothing under `classic`, where the score is the lines",
             );
         }
-        if settings.objective() == Objective::Lines && !has_steady_risk(rules) {
+        let sees_cells = !settings.method().uses_features();
+        if settings.objective() == Objective::Lines && !sees_cells && !has_steady_risk(rules) {
             note(
                 "warning: with --objective lines, the fitness is the lines divided by the deaths; under \
                  these rules that ranks the candidates, but is not the length of a game",
@@ -161,7 +164,7 @@ impl TrainFlags {
         }
         let player = Player {
             search: settings.search,
-            presses_buttons: settings.method() == Method::Neuro,
+            presses_buttons,
             is_made_for_queue: settings.trains_terms(),
         };
         idle_flags::warn_of_search(&self.game.play, rules, &[player]);

@@ -2,12 +2,14 @@
 
 use clap::Args;
 
-use crate::cli::builder_flags::{real_number, whole_number};
-use crate::train::Hyperparameter;
+use crate::cli::builder_flags::{one_of, real_number, whole_number};
+use crate::train::{Hyperparameter, NetworkOutput};
 
 const VALUE: &str = "For the method `value`";
 const DQN: &str = "For the method `dqn`";
 const NEURO: &str = "For the method `neuro`";
+const CELLS: &str = "For the methods `conv` and `neat`";
+const NEAT: &str = "For the method `neat`";
 
 #[derive(Args)]
 pub(super) struct MethodFlags {
@@ -95,6 +97,33 @@ pub(super) struct MethodFlags {
     /// How many of the fittest have children [default: 10; with --cycle, 30% of the population]
     #[arg(long, value_name = "N", value_parser = whole_number, help_heading = NEURO)]
     parents: Option<u64>,
+
+    /// What the network gives [default: buttons]
+    #[arg(long, value_name = "WHAT", value_parser = one_of(NetworkOutput::ALL, NetworkOutput::name, output_help), help_heading = CELLS)]
+    output: Option<NetworkOutput>,
+
+    /// The most moves that a candidate plays in a generation; early generations play fewer [default: 2000; for neat, 300]
+    #[arg(long, value_name = "N", value_parser = whole_number, help_heading = CELLS)]
+    moves: Option<u64>,
+
+    /// Filters of 3 by 3 cells, up to 256 [default: 48]
+    #[arg(long, value_name = "N", value_parser = whole_number, help_heading = "For the method `conv`")]
+    filters: Option<u64>,
+
+    /// The chance that a child gets a new node [default: 0.1]
+    #[arg(long, value_name = "X", value_parser = real_number, help_heading = NEAT)]
+    node_rate: Option<f64>,
+
+    /// The chance that a child gets a new connection [default: 0.3]
+    #[arg(long, value_name = "X", value_parser = real_number, help_heading = NEAT)]
+    connection_rate: Option<f64>,
+}
+
+fn output_help(output: NetworkOutput) -> &'static str {
+    match output {
+        NetworkOutput::Buttons => "The buttons to press on each frame, under nes",
+        NetworkOutput::Placements => "The value of the board after each placement, under any rules",
+    }
 }
 
 /// An alias, because clap would take a plain `Vec` for a flag that repeats.
@@ -130,6 +159,11 @@ impl MethodFlags {
             self.mutation_rate.map(Hyperparameter::MutationRate),
             self.elite.map(Hyperparameter::Elite),
             self.parents.map(Hyperparameter::Parents),
+            self.output.map(Hyperparameter::Output),
+            self.moves.map(Hyperparameter::Moves),
+            self.filters.map(Hyperparameter::Filters),
+            self.node_rate.map(Hyperparameter::NodeRate),
+            self.connection_rate.map(Hyperparameter::ConnectionRate),
         ];
         flags.into_iter().flatten()
     }

@@ -26,7 +26,8 @@ use flags::TrainFlags;
 ///
 /// The defaults shown are those of the optimisers. `lpi` plays 100 games a generation. `cmaes`
 /// takes 100 generations, `value` 20, `dqn` 16 under marathon on its own features, and `neuro` 1000 of
-/// 8 games under nes. For attack, 32 candidates play 8 games of 200 pieces under guideline.
+/// 8 games under nes. `conv` has 48 candidates and `neat` 150, for some hundreds of generations.
+/// For attack, 32 candidates play 8 games of 200 pieces under guideline.
 #[derive(Args)]
 #[command(after_help = "Examples:\n  lanefall train --out agent.toml\n  \
     lanefall train cmaes --features dt,surface --time 5m --run-dir long --resume --out agent.toml")]
@@ -89,7 +90,7 @@ impl Train {
                 "warning: {name} holds no checkpoint to resume, so the run starts afresh"
             ));
         }
-        self.flags.warn_of_idle_flags(&settings);
+        self.flags.warn_of_idle_flags(&settings, run.presses_buttons());
         warn_if_hidden(&self.out);
         check_extension(&self.out, Contents::AgentFile);
 

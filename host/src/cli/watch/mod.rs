@@ -25,6 +25,7 @@ use screen::Screen;
 /// Watch an agent play, or a match between two, in the terminal
 ///
 /// Keys: p pauses, s steps, + and - change the speed, space restarts with the next seed, q quits.
+/// An agent that presses buttons is shown frame by frame, with its buttons.
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  lanefall watch guideline\n  lanefall watch versus guideline\n  lanefall watch --port /dev/ttyACM0"

@@ -47,7 +47,7 @@ impl Choices {
             .or(earlier.map(|run| run.rules.set()))
             .or((self.objective == Some(Objective::Attack)).then_some(RuleSet::Guideline))
             .or(self.from.as_ref().map(|from| from.agent.rules().set()))
-            .unwrap_or(default_rule_set(algorithm.method));
+            .unwrap_or(default_rule_set(algorithm.method, &self.hyperparameters));
         let mut all = stored.unwrap_or_else(|| self.defaults(algorithm, set));
         let base = all.shared;
         let keeps_network = base.from.as_ref().is_some_and(|from| from.keeps_network);

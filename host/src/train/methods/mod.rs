@@ -5,14 +5,17 @@
 
 // What the methods share.
 mod adam;
+mod cells;
 mod context;
 mod learner;
 mod simd;
 
 // The methods. `evolution` holds `ga`, `cem`, `cmaes` and `pso`.
+mod conv;
 mod dqn;
 mod evolution;
 mod lpi;
+mod neat;
 mod neuro;
 mod value;
 
@@ -36,6 +39,8 @@ pub(super) enum AnyLearner {
     Value(Box<value::ValueIteration>),
     Dqn(Box<dqn::Dqn>),
     Neuro(neuro::Neuro),
+    Conv(conv::Conv),
+    Neat(Box<neat::Neat>),
 }
 
 impl AnyLearner {
@@ -69,6 +74,14 @@ impl AnyLearner {
             Method::Neuro => {
                 Self::Neuro(neuro::Neuro::new(settings, all.neuro.clone().unwrap_or_default()))
             }
+            Method::Conv => {
+                let (cells, own) = (all.cells.unwrap_or_default(), all.conv.unwrap_or_default());
+                Self::Conv(conv::Conv::new(settings, cells, own, random))
+            }
+            Method::Neat => {
+                let (cells, own) = (all.cells.unwrap_or_default(), all.neat.unwrap_or_default());
+                Self::Neat(Box::new(neat::Neat::new(settings, cells, own, random)))
+            }
         }
     }
 
@@ -79,6 +92,8 @@ impl AnyLearner {
             Self::Value(learner) => learner.as_mut(),
             Self::Dqn(learner) => learner.as_mut(),
             Self::Neuro(learner) => learner,
+            Self::Conv(learner) => learner,
+            Self::Neat(learner) => learner.as_mut(),
         }
     }
 }

@@ -3,9 +3,12 @@
 use lanefall_engine::RuleSet;
 use serde::{Deserialize, Serialize};
 
+use super::cells::{self, CellSettings};
+use super::conv::ConvSettings;
 use super::dqn::{self, DqnSettings};
 use super::evolution::{CmaesSettings, KothurGa};
 use super::lpi::Lpi;
+use super::neat::NeatSettings;
 use super::neuro::{self, NeuroSettings};
 use super::value::ValueSettings;
 use crate::agent::NetworkTable;
@@ -25,14 +28,23 @@ pub(crate) struct RunSettings {
     pub(super) cmaes: Option<CmaesSettings>,
     pub(super) dqn: Option<DqnSettings>,
     pub(super) neuro: Option<NeuroSettings>,
+    /// What `conv` and `neat` both have.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) cells: Option<CellSettings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) conv: Option<ConvSettings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) neat: Option<NeatSettings>,
 }
 
-/// The rule set that a method trains under if the caller names none.
-pub(crate) fn default_rule_set(method: Method) -> RuleSet {
+/// The rule set that a method trains under if the caller names none. It may depend on the hyperparameters
+/// that were `given`.
+pub(crate) fn default_rule_set(method: Method, given: &[Hyperparameter]) -> RuleSet {
     use Method::*;
     match method {
         Dqn => dqn::RULE_SET,
         Neuro => neuro::RULE_SET,
+        Conv | Neat => cells::rule_set(given),
         Ga | Cem | Cmaes | Pso | Lpi | Value => RuleSet::Classic,
     }
 }
@@ -42,7 +54,16 @@ impl RunSettings {
     pub fn defaults(algorithm: Algorithm, set: RuleSet, objective: Option<Objective>) -> Self {
         let usual = if algorithm.method == Method::Dqn { dqn::OBJECTIVE } else { Objective::Score };
         let shared = Settings::defaults(algorithm, set, objective.unwrap_or(usual));
-        let mut all = Self { shared, value: None, cmaes: None, dqn: None, neuro: None };
+        let mut all = Self {
+            shared,
+            value: None,
+            cmaes: None,
+            dqn: None,
+            neuro: None,
+            cells: None,
+            conv: None,
+            neat: None,
+        };
         let shared = &mut all.shared;
         match algorithm.method {
             Method::Ga if algorithm.preset == Some(Preset::Kothur) => {
@@ -54,6 +75,14 @@ impl RunSettings {
             Method::Value => all.value = Some(ValueSettings::set_defaults(shared)),
             Method::Dqn => all.dqn = Some(DqnSettings::set_defaults(shared)),
             Method::Neuro => all.neuro = Some(NeuroSettings::set_defaults(shared)),
+            Method::Conv => {
+                all.cells = Some(CellSettings::set_defaults(shared));
+                all.conv = Some(ConvSettings::default());
+            }
+            Method::Neat => {
+                all.cells = Some(CellSettings::set_defaults(shared));
+                all.neat = Some(NeatSettings::default());
+            }
         }
         all
     }
@@ -67,6 +96,9 @@ impl RunSettings {
         }
         if let Some(hyperparameters) = &mut self.neuro {
             hyperparameters.adapt_defaults(&mut self.shared);
+        } else if let Some(cells) = &mut self.cells {
+            cells.adapt_defaults(&mut self.shared, has_own_rules, given);
+            self.conv.iter_mut().for_each(|conv| conv.adapt_defaults(&self.shared));
         } else if let Some(start) = self.shared.starting_evaluator()
             && !(self.shared.keep_surface && start.weights.is_empty())
         {
@@ -82,6 +114,12 @@ impl RunSettings {
             Value => self.value.get_or_insert_default().set(given, &mut self.shared),
             Dqn => self.dqn.get_or_insert_default().set(given),
             Neuro => self.neuro.get_or_insert_default().set(given),
+            Conv => {
+                self.conv.get_or_insert_default().set(given, self.cells.get_or_insert_default())
+            }
+            Neat => {
+                self.neat.get_or_insert_default().set(given, self.cells.get_or_insert_default())
+            }
             Ga | Cem | Pso | Lpi => Err(given.not_for_method()),
         }
     }
@@ -89,6 +127,13 @@ impl RunSettings {
     /// The starting agent's value network, if the run can go on from it.
     pub fn suitable_network(&self) -> Option<&NetworkTable> {
         self.value?.suitable_network(&self.shared)
+    }
+
+    /// Whether the run trains a network that presses buttons.
+    #[cfg(feature = "cli")]
+    pub fn presses_buttons(&self) -> bool {
+        let output = self.cells.map(|cells| cells.output);
+        self.neuro.is_some() || output == Some(crate::agent::NetworkOutput::Buttons)
     }
 
     /// Refuses settings that need too much memory. A stored run is exempt, so that it still resumes.
@@ -107,6 +152,10 @@ impl RunSettings {
             Value => ValueSettings::check(shared),
             Dqn => DqnSettings::check(shared),
             Neuro => self.neuro.clone().unwrap_or_default().check(shared),
+            Conv | Neat => {
+                self.cells.unwrap_or_default().check(shared)?;
+                self.conv.map_or(Ok(()), |conv| conv.check(shared))
+            }
         }
     }
 }

@@ -59,7 +59,7 @@ impl RunSettings {
             flags.insert("beam".into(), 0.into());
         }
         let implied_set = shared.from.as_ref().map(|from| from.agent.rules().set());
-        if shared.rules.set() != implied_set.unwrap_or(default_rule_set(shared.method())) {
+        if shared.rules.set() != implied_set.unwrap_or(default_rule_set(shared.method(), &[])) {
             // The stored flags never name `classic`, but this run would default to another set.
             flags.insert("rules".into(), shared.rules.set().name().into());
         }
@@ -78,7 +78,8 @@ impl RunSettings {
             || shared.from.as_ref().is_some_and(|from| from.agent.search != Search::GREEDY);
         flags.retain(|flag, _| match flag.as_str() {
             "population" => shared.method().has_population(),
-            "features" | "objective" | "depth" if !shared.method().uses_features() => false,
+            "features" | "objective" if !shared.method().uses_features() => false,
+            "depth" => shared.method().uses_features() || searches,
             "features" => !shared.trains_terms(),
             "objective" => shared.rules.set() != RuleSet::Classic,
             "lookahead" | "beam" => searches,

@@ -96,6 +96,12 @@ impl Run {
         &self.state.trainer.settings.shared
     }
 
+    /// Whether the run trains a network that presses buttons.
+    #[cfg(feature = "cli")]
+    pub(crate) fn presses_buttons(&self) -> bool {
+        self.state.trainer.settings.presses_buttons()
+    }
+
     /// The number of generations that are finished, which is above zero if the run was resumed.
     pub fn generations_done(&self) -> u32 {
         self.state.trainer.generation

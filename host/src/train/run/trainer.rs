@@ -7,7 +7,7 @@ use super::validation::{self, Validated};
 use crate::algebra::unit_length;
 use crate::random::Random;
 use crate::train::methods::{AnyLearner, Context, GenerationStats, RunSettings, Stopped};
-use crate::train::settings::{Method, Objective};
+use crate::train::settings::Objective;
 use crate::{AgentFile, Summary};
 
 /// What one generation of a run measured. It serialises as a line of `train --json`.
@@ -17,7 +17,7 @@ pub struct Generation {
     /// The number of the generation. Generation 0 is the starting population.
     pub generation: u32,
     /// The highest fitness of a candidate: its lines per death, or its mean score. `dqn` gives the
-    /// highest of the run so far, and `neuro` has a fitness of its own.
+    /// highest of the run so far, and `neuro`, `conv` and `neat` have a fitness of their own.
     pub best: f64,
     /// The mean fitness of the candidates.
     pub mean: f64,
@@ -110,7 +110,7 @@ impl Trainer {
         // The starting agent competes too, so that a run which finds nothing better returns it.
         if settings.method().is_linear() {
             finalists.extend(settings.starting_point().map(|start| settings.linear_agent(&start)));
-        } else if settings.method() == Method::Neuro || settings.starting_network().is_some() {
+        } else if !settings.method().uses_features() || settings.starting_network().is_some() {
             finalists
                 .extend(settings.starting_evaluator().map(|start| settings.agent(start.clone())));
         }

@@ -7,6 +7,7 @@ use lanefall_engine::unstable::learned::{MAX_LAYERS, MAX_WIDTH};
 
 use super::error::{SettingsError, in_range};
 use super::method::Method;
+use crate::agent::NetworkOutput;
 
 /// A setting that only some methods have, with its value. Other methods refuse it.
 ///
@@ -66,6 +67,16 @@ pub enum Hyperparameter {
     Elite(u64),
     /// For `neuro`: how many of the fittest networks have children.
     Parents(u64),
+    /// For `conv` and `neat`: whether the network presses buttons or values placements.
+    Output(NetworkOutput),
+    /// For `conv` and `neat`: the most moves that a candidate plays in a generation.
+    Moves(u64),
+    /// For `conv`: the number of filters.
+    Filters(u64),
+    /// For `neat`: the probability that a child gets a new node.
+    NodeRate(f64),
+    /// For `neat`: the probability that a child gets a new connection.
+    ConnectionRate(f64),
 }
 
 impl Hyperparameter {
@@ -75,7 +86,7 @@ impl Hyperparameter {
     }
 
     fn name_and_methods(&self) -> (&'static str, &'static [Method]) {
-        use Method::{Cmaes, Dqn, Neuro, Value};
+        use Method::{Cmaes, Conv, Dqn, Neat, Neuro, Value};
         match self {
             Self::Smoothing(_) => ("smoothing", &[Cmaes]),
             Self::Width(_) => ("width", &[Value]),
@@ -98,6 +109,11 @@ impl Hyperparameter {
             Self::MutationRate(_) => ("mutation-rate", &[Neuro]),
             Self::Elite(_) => ("elite", &[Neuro]),
             Self::Parents(_) => ("parents", &[Neuro]),
+            Self::Output(_) => ("output", &[Conv, Neat]),
+            Self::Moves(_) => ("moves", &[Conv, Neat]),
+            Self::Filters(_) => ("filters", &[Conv]),
+            Self::NodeRate(_) => ("node-rate", &[Neat]),
+            Self::ConnectionRate(_) => ("connection-rate", &[Neat]),
         }
     }
 

@@ -36,6 +36,10 @@ pub enum Method {
     Dqn,
     /// Neuroevolution of a network that presses buttons.
     Neuro,
+    /// Evolution of a convolutional network on the raw cells.
+    Conv,
+    /// NEAT, which evolves the topology of a network on the raw cells as well as its weights.
+    Neat,
 }
 
 impl Method {
@@ -49,6 +53,8 @@ impl Method {
         Self::Value,
         Self::Dqn,
         Self::Neuro,
+        Self::Conv,
+        Self::Neat,
     ];
 
     /// The method's name on the command line.
@@ -62,24 +68,27 @@ impl Method {
             Self::Value => "value",
             Self::Dqn => "dqn",
             Self::Neuro => "neuro",
+            Self::Conv => "conv",
+            Self::Neat => "neat",
         }
     }
 
     /// Whether the method compares many candidates in a generation, rather than improving one agent.
     pub(crate) fn has_population(self) -> bool {
         match self {
-            Self::Ga | Self::Cem | Self::Cmaes | Self::Pso | Self::Neuro => true,
+            Self::Ga | Self::Cem | Self::Cmaes | Self::Pso => true,
+            Self::Neuro | Self::Conv | Self::Neat => true,
             Self::Lpi | Self::Value | Self::Dqn => false,
         }
     }
 
-    /// Whether the method trains an evaluator of placements for an objective. The others see raw
-    /// cells, press buttons, and have a fitness of their own.
+    /// Whether the method trains an evaluator of features for an objective. The others see raw
+    /// cells, and have a fitness of their own.
     pub(crate) fn uses_features(self) -> bool {
         match self {
             Self::Ga | Self::Cem | Self::Cmaes | Self::Pso | Self::Lpi => true,
             Self::Value | Self::Dqn => true,
-            Self::Neuro => false,
+            Self::Neuro | Self::Conv | Self::Neat => false,
         }
     }
 
@@ -87,7 +96,7 @@ impl Method {
     pub(crate) fn is_linear(self) -> bool {
         match self {
             Self::Ga | Self::Cem | Self::Cmaes | Self::Pso | Self::Lpi => true,
-            Self::Value | Self::Dqn | Self::Neuro => false,
+            Self::Value | Self::Dqn | Self::Neuro | Self::Conv | Self::Neat => false,
         }
     }
 }

@@ -22,7 +22,7 @@ use crate::{AgentFile, Games};
 use fitness::Evaluation;
 use safe_mutation::SafeDirections;
 use settings::starting_network;
-pub(super) use settings::{NeuroSettings, RULE_SET};
+pub(super) use settings::{NeuroSettings, RULE_SET, check_buttons};
 
 /// How many of the fittest survivors go to validation.
 const FINALISTS: usize = 8;

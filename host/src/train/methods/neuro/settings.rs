@@ -106,14 +106,9 @@ impl NeuroSettings {
         if self.safe_mutations > 0.0 && !shared.rules.has_cycle() {
             return conflict("--safe-mutations needs --cycle, where every game is the same");
         }
-        if shared.rules.set() != RULE_SET || !shared.rules.has_tucks() {
-            return conflict("`neuro` presses buttons, and so needs --rules nes, with tucks");
-        }
+        check_buttons(shared, "`neuro`")?;
         if shared.preset() == Some(Preset::Galland) && !shared.rules.has_cycle() {
             return conflict("--preset galland needs the fixed cycle of pieces in its rules");
-        }
-        if shared.search.depth() > 1 || shared.rules.has_hold() {
-            return conflict("--depth and --hold make no sense for `neuro`");
         }
         let can_start = starting_network(shared).is_some_and(|start| start.hidden() == self.layers);
         match &shared.from {
@@ -124,6 +119,18 @@ impl NeuroSettings {
             Some(_) | None => Ok(()),
         }
     }
+}
+
+/// Refuses rules and a search that do not suit a network which presses buttons. Messages call that `name`.
+pub(crate) fn check_buttons(shared: &Settings, name: &str) -> Result<(), SettingsError> {
+    let message = if shared.rules.set() != RULE_SET || !shared.rules.has_tucks() {
+        format!("{name} presses buttons, and so needs --rules nes, with tucks")
+    } else if shared.search.depth() > 1 || shared.rules.has_hold() {
+        format!("--depth and --hold make no sense for {name}")
+    } else {
+        return Ok(());
+    };
+    Err(SettingsError::Conflict(message))
 }
 
 /// The network of the starting agent, if there is such an agent and it presses buttons.

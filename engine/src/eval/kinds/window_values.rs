@@ -1,0 +1,39 @@
+//! Evaluation by a convolutional network over the cells of the board after a placement.
+
+use super::Evaluate;
+use crate::eval::scored::{self, ScoredList};
+use crate::eval::{Contributions, Explainer, moves};
+use crate::model::WindowValues;
+use crate::{Backend, ImageError, Move, Placement, Position};
+
+impl Evaluate for WindowValues<'_> {
+    fn check(&self) -> Result<(), ImageError> {
+        WindowValues::check(self)
+    }
+
+    #[inline(never)]
+    fn score(&self, _backend: Backend, position: &Position, list: &mut ScoredList) {
+        let board = self.on(&position.columns);
+        if !position.playfield().has_classic_drops() {
+            let values = |batch: &[Placement]| {
+                core::array::from_fn(|nth| batch.get(nth).map_or(0, |&one| board.value(one)))
+            };
+            return moves::score_afterstates(position, &values, list);
+        }
+        for piece in position.pieces() {
+            let push = &mut |placement, value| scored::push(list, placement, value);
+            board.visit_drops(piece, position.rules.height(), push);
+        }
+    }
+
+    fn reward(&self, played: Move) -> i32 {
+        self.landing_value(played.placement.shape(), played.placement.y)
+    }
+
+    /// This network sees cells, so it has no features to explain a move by.
+    fn explain(&self, _explainer: &Explainer<'_>, _contributions: &mut Contributions) {}
+
+    fn cycles_per_piece(&self, _bytes: u32) -> u32 {
+        60_000
+    }
+}

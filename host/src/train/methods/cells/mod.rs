@@ -1,0 +1,7 @@
+//! What `conv` and `neat` share: their settings, and the games that give a network its fitness.
+
+mod fitness;
+mod settings;
+
+pub(super) use fitness::Trial;
+pub(super) use settings::{CellSettings, rule_set};

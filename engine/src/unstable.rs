@@ -3,7 +3,7 @@
 pub use crate::board::shape::MAX_DROPS;
 pub use crate::eval::Contribution;
 pub use crate::eval::scored::Scored;
-pub use crate::features::feature_after;
+pub use crate::features::{Measurement, feature_after};
 pub use crate::game::input::{Buttons, Input, Inputs, TickGame, inputs};
 pub use crate::game::{
     advance, column_heights, game_at, placements_including_losing, play_unchecked, position_on,
@@ -53,4 +53,16 @@ pub mod versus {
     pub use crate::rules::attack::AttackTable;
     pub use crate::search::beam::{BeamState, NARROW_BEAM, WORDS_PER_STATE};
     pub use crate::search::{queue_width, search_queue_in};
+}
+
+/// What the host needs for environments, in which a model outside the engine chooses the moves.
+pub mod environment {
+    pub use crate::board::columns::Columns;
+    pub use crate::game::input::Steering;
+    pub use crate::game::snapshot::Snapshot;
+    pub use crate::game::unchecked::{columns, hold_alternative, lock, straight_drop, survives};
+    #[cfg(feature = "simd")]
+    pub use crate::kernel::measure::{
+        TableRow, has_classic_drops, has_low_stack, measure_boards, measure_drops,
+    };
 }

@@ -47,6 +47,12 @@ pub mod train;
 
 pub mod fit;
 
+#[cfg(feature = "unstable")]
+mod environment;
+
+#[cfg(feature = "unstable")]
+mod import;
+
 #[cfg(feature = "cli")]
 mod device;
 
@@ -88,4 +94,12 @@ pub mod unstable {
     pub use crate::formats::tbp::{Bot, Response, Waiting};
     pub use crate::run::bench::PLACEMENTS_PER_PIECE;
     pub use crate::train::run::trainer::Trainer;
+
+    /// What the Python package is made of.
+    pub mod python {
+        pub use crate::cli::calls::*;
+        pub use crate::cli::run_with as run_command_line;
+        pub use crate::environment::*;
+        pub use crate::import::*;
+    }
 }

@@ -70,6 +70,12 @@ macro_rules! features {
                     _ => None,
                 }
             }
+
+            /// Puts the features of one move in a lane.
+            #[inline(always)]
+            pub fn set(&mut self, lane: usize, one: &MoveFeatures<$crate::simd::Scalar>) {
+                $(self.$move_name.set(lane, one.$move_name.0);)*
+            }
         }
 
         $(

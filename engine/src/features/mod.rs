@@ -8,6 +8,7 @@ mod column;
 mod declare;
 mod fold;
 mod landing;
+mod measurement;
 pub(crate) mod table;
 pub(crate) mod versus;
 
@@ -22,6 +23,7 @@ pub(crate) use fold::{
     BoardFeature, Cover, Fold, NamedFeature, Visitor, WALLS, WalledColumns, Windows,
 };
 pub(crate) use landing::Landing;
+pub use measurement::Measurement;
 pub use table::Feature;
 pub(crate) use table::MoveFeatures;
 

@@ -7,7 +7,11 @@
 pub(crate) mod input;
 mod position;
 mod queue;
+#[cfg(feature = "unstable")]
+pub(crate) mod snapshot;
 mod state;
+#[cfg(feature = "unstable")]
+pub(crate) mod unchecked;
 #[cfg(all(feature = "unstable", feature = "versus"))]
 pub(crate) mod versus;
 

@@ -90,10 +90,10 @@ pub enum PlayError {
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Game {
-    position: Position,
+    pub(super) position: Position,
     rng: PieceRng,
     caps: Caps,
-    outcome: Outcome,
+    pub(super) outcome: Outcome,
 }
 
 #[cfg(feature = "defmt")]
@@ -236,7 +236,7 @@ impl Game {
 
     /// Takes the next piece, and fills the preview up again.
     #[inline(always)]
-    fn deal_next(&mut self) {
+    pub(super) fn deal_next(&mut self) {
         let Position { rules, preview, piece, randomizer, .. } = &mut self.position;
         if !preview.has_length(rules.preview()) {
             // The first hold of the game has used up a piece of the preview.

@@ -36,10 +36,10 @@ pub(super) fn values<S: Token>(
     values: &mut [i32],
 ) {
     let mut inputs = heapless::Vec::<_, { Feature::COUNT }>::new();
-    for feature in network.features() {
-        let steps = match boards.played.get(feature) {
+    for input in network.inputs() {
+        let steps = match input.feature().and_then(|feature| boards.played.get(feature)) {
             Some(steps) => steps,
-            None => boards.feature(feature),
+            None => boards.measure(input),
         };
         let mut wide = [0; MAX_LANES];
         for (lane, wide) in wide[..S::Register::LANES].iter_mut().enumerate() {

@@ -8,6 +8,7 @@
 //! | [`scalar`] | the one board, and it skips the drops that cannot win | the best drops on the scalar back end, and its value networks |
 //! | [`afterstates`] | one board after any move, measured from scratch | NES and guideline moves, a Q-network's inputs, and drops that clear rows |
 //! | `dense` | two units of a layer, for one placement | Q-networks |
+//! | `measure` | one board | the features that an environment shows to a model outside the engine |
 //! | [`surface`] | one board after a move, of which only the heights and holes count | surface models |
 //! | [`value_network`] | one board after a move, whose inputs select table rows | value networks |
 //! | [`versus`] | one board after any move, with its T-slots cleared | the terms of versus play |
@@ -24,6 +25,8 @@ mod dense;
 mod drops;
 mod fused;
 mod linear;
+#[cfg(all(feature = "simd", feature = "unstable"))]
+pub(crate) mod measure;
 #[cfg(feature = "simd")]
 mod placements;
 mod scalar;

@@ -3,11 +3,12 @@
 //! ```text
 //! bytes
 //!     1  the number of inputs
-//!        the number of each input's feature, in a byte
+//!        the number of each input's measurement, in a byte
 //!        the layers, with one output
 //! ```
 
 use super::layers::{Layers, Units};
+use crate::features::Measurement;
 use crate::simd::Portable;
 use crate::{Feature, ImageError};
 
@@ -16,20 +17,21 @@ pub const LEAST_SHIFT: u8 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct QNetwork<'a> {
-    features: &'a [u8],
+    inputs: &'a [u8],
     pub layers: Layers<'a>,
 }
 
 impl<'a> QNetwork<'a> {
     pub fn read(bytes: &'a [u8]) -> Result<Self, ImageError> {
         let (&count, rest) = bytes.split_first().ok_or(ImageError::Malformed)?;
-        let (features, rest) = rest.split_at_checked(count.into()).ok_or(ImageError::Malformed)?;
-        if let Some(&unknown) = features.iter().find(|&&one| usize::from(one) >= Feature::COUNT) {
+        let (inputs, rest) = rest.split_at_checked(count.into()).ok_or(ImageError::Malformed)?;
+        if let Some(&unknown) = inputs.iter().find(|&&one| Measurement::from_number(one).is_none())
+        {
             return Err(ImageError::UnknownFeature(unknown));
         }
-        let (layers, last) = Layers::read(features.len(), 1, rest)?;
-        match (1..=Feature::COUNT).contains(&features.len()) && last.shift >= LEAST_SHIFT {
-            true => Ok(Self { features, layers }),
+        let (layers, last) = Layers::read(inputs.len(), 1, rest)?;
+        match (1..=Feature::COUNT).contains(&inputs.len()) && last.shift >= LEAST_SHIFT {
+            true => Ok(Self { inputs, layers }),
             false => Err(ImageError::Malformed),
         }
     }
@@ -39,8 +41,8 @@ impl<'a> QNetwork<'a> {
     }
 
     #[inline(always)]
-    pub fn features(&self) -> impl Iterator<Item = Feature> {
-        self.features.iter().map(|&number| Feature::ALL[usize::from(number)])
+    pub fn inputs(&self) -> impl Iterator<Item = Measurement> {
+        self.inputs.iter().filter_map(|&number| Measurement::from_number(number))
     }
 
     /// The network's output for one set of inputs.
@@ -50,7 +52,7 @@ impl<'a> QNetwork<'a> {
             *unit = input;
         }
         // Inputs are taken in pairs, so an odd number of them needs a zero after the last.
-        scratch[0][self.features.len()] = 0;
+        scratch[0][self.inputs.len()] = 0;
         self.layers.outputs(Portable, scratch)[0]
     }
 }

@@ -5,6 +5,7 @@ use crate::{RuleSet, Rules, Spin};
 /// The level, and whatever else of a game's past decides what the next move scores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "unstable", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct ScoreState {
     pub level: u32,
     lines_to_next_level: u8,

@@ -41,7 +41,8 @@ type Line = io::Result<Result<String, String>>;
 
 /// Runs the `lanefall-tbp` command, whose exit statuses mean what those of `lanefall` do.
 pub fn run() -> ExitCode {
-    super::status(parse_arguments::<CommandLine>().serve(&mut Output::new(false)))
+    let command_line = parse_arguments::<CommandLine>(std::env::args_os().collect());
+    super::status(command_line.serve(&mut Output::new(false))).into()
 }
 
 impl CommandLine {

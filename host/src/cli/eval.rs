@@ -48,7 +48,7 @@ pub(super) struct EvalFlags {
 
     /// Stop after this long, such as 90s or 8h; the games under way count as capped
     #[arg(long, value_name = "TIME", value_parser = duration)]
-    time: Option<Duration>,
+    pub time: Option<Duration>,
 
     #[command(flatten)]
     pub game: GameFlags,

@@ -1,5 +1,6 @@
 //! Flags that several commands share.
 
+use std::ffi::OsString;
 use std::num::{NonZeroU8, NonZeroUsize};
 use std::path::Path;
 use std::time::Duration;
@@ -17,11 +18,10 @@ use crate::{AgentFile, Arena, Games, names, text};
 
 /// Parses the command line, or ends the program with clap's message. That message quotes a wrong
 /// argument as it is, so it is escaped here if an argument could command the terminal.
-pub(super) fn parse_arguments<T: Parser>() -> T {
-    T::try_parse().unwrap_or_else(|error| {
-        let is_plain =
-            |word: std::ffi::OsString| word.to_string_lossy().chars().all(text::is_printable);
-        if std::env::args_os().all(is_plain) || !error.use_stderr() {
+pub(super) fn parse_arguments<T: Parser>(arguments: Vec<OsString>) -> T {
+    T::try_parse_from(&arguments).unwrap_or_else(|error| {
+        let is_plain = |word: &OsString| word.to_string_lossy().chars().all(text::is_printable);
+        if arguments.iter().all(is_plain) || !error.use_stderr() {
             error.exit()
         }
         note(error.render().to_string().trim_end());

@@ -60,7 +60,7 @@ pub(super) struct Flash {
     source: Source,
 }
 
-fn board(name: &str) -> Result<Hardware, String> {
+pub(super) fn board(name: &str) -> Result<Hardware, String> {
     names::look_up("board", name, &Hardware::ALL.map(|board| (board.name(), board)))
 }
 
@@ -125,13 +125,7 @@ impl Flash {
     }
 
     fn write_whole_file(&self, image: &[u8], path: &Path, board: Hardware) -> Result<String> {
-        let extension = board_file::extension(board);
-        if path.extension().is_some_and(|given| !given.eq_ignore_ascii_case(extension)) {
-            let (path, board) = (path.display(), board.name());
-            return Err(Error::input(format!(
-                "{path}: the file for `{board}` is a .{extension} file"
-            )));
-        }
+        check_board_extension(path, board)?;
         self.write_file(path, board, &board_file::with_firmware(image, board)?)?;
         let title = if board == Hardware::Microbit { "micro:bit v1 or v2" } else { board.title() };
         Ok(format!("written with the firmware to {}; copy that to a {title}", path.display()))
@@ -153,21 +147,41 @@ impl Flash {
         })
     }
 
-    /// Writes a file for a board. The write is atomic, unless the path is on a boot drive.
     fn write_file(&self, path: &Path, board: Hardware, contents: &[u8]) -> Result<()> {
-        let drive = path.parent().map(BootDrive::identify).transpose()?.flatten();
-        if let Some((drive, name)) = drive.zip(path.file_name()) {
-            check_board(board, drive.hardware, &path.to_string_lossy())?;
-            return write_to_drive(&drive, name.as_ref(), contents);
-        }
-        let inputs = self.firmware.iter().chain([&self.source.agent]);
-        atomic::check_outputs([&path.to_owned()], inputs)?;
-        atomic::write(path, contents)
+        let inputs: Vec<_> = self.firmware.iter().chain([&self.source.agent]).collect();
+        write_for_board(path, board, contents, &inputs)
     }
 
     fn check_board(&self, found: Hardware, place: &str) -> Result<()> {
         self.board.map_or(Ok(()), |wanted| check_board(wanted, found, place))
     }
+}
+
+/// Refuses a name for the file that starts a board, if the board would not take a file of that name.
+pub(super) fn check_board_extension(path: &Path, board: Hardware) -> Result<()> {
+    let extension = board_file::extension(board);
+    if path.extension().is_some_and(|given| !given.eq_ignore_ascii_case(extension)) {
+        let (path, board) = (path.display(), board.name());
+        return Err(Error::input(format!("{path}: the file for `{board}` is a .{extension} file")));
+    }
+    Ok(())
+}
+
+/// Writes a file for a board, but not over one of the `inputs`. The write is atomic, unless the path is
+/// on a boot drive.
+pub(super) fn write_for_board(
+    path: &Path,
+    board: Hardware,
+    contents: &[u8],
+    inputs: &[&PathBuf],
+) -> Result<()> {
+    let drive = path.parent().map(BootDrive::identify).transpose()?.flatten();
+    if let Some((drive, name)) = drive.zip(path.file_name()) {
+        check_board(board, drive.hardware, &path.to_string_lossy())?;
+        return write_to_drive(&drive, name.as_ref(), contents);
+    }
+    atomic::check_outputs([&path.to_owned()], inputs.iter().copied())?;
+    atomic::write(path, contents)
 }
 
 fn write_to_drive(drive: &BootDrive, name: &Path, contents: &[u8]) -> Result<()> {

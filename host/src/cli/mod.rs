@@ -4,6 +4,8 @@ mod agents;
 mod bench;
 pub(crate) mod bot;
 mod builder_flags;
+#[cfg(feature = "unstable")]
+pub(crate) mod calls;
 mod compare;
 mod completions;
 mod dataset;
@@ -26,6 +28,7 @@ mod suggest;
 mod train;
 mod watch;
 
+use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
@@ -96,20 +99,26 @@ impl Command {
 /// Runs the `lanefall` command. The status is 0 when done, 2 for wrong usage or bad input, and 1
 /// for anything else.
 pub fn run() -> ExitCode {
-    let CommandLine { command, json } = flags::parse_arguments();
+    run_with(std::env::args_os().collect()).into()
+}
+
+/// Runs the `lanefall` command with some arguments, of which the first is its name, and returns its
+/// status. Wrong usage and `--help` end the process.
+pub fn run_with(arguments: Vec<OsString>) -> u8 {
+    let CommandLine { command, json } = flags::parse_arguments(arguments);
     let mut out = Output::new(json);
     // A launcher signals every MPI rank. The others must live on until rank 0 has saved its work.
     let result = crate::run::cluster::run(|| command.run(&mut out), interrupt::catch);
     status(result.and(out.flush()))
 }
 
-fn status(result: Result<()>) -> ExitCode {
+fn status(result: Result<()>) -> u8 {
     match result {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(Error::Output(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Ok(()) => 0,
+        Err(Error::Output(error)) if error.kind() == ErrorKind::BrokenPipe => 0,
         Err(error) => {
             output::note(format_args!("error: {error}"));
-            ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
+            if matches!(error, Error::Input(_)) { 2 } else { 1 }
         }
     }
 }

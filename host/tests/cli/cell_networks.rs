@@ -33,7 +33,7 @@ fn assert_convolves(file: &AgentFile, network: impl Fn(Window) -> i64, row_weigh
             let is_locked = || board.rows().get(y as usize).is_some_and(|row| row >> x & 1 == 1);
             if is_wall || is_locked() { 1 } else { -1 }
         };
-        let mut expected =
+        let mut expected: i64 =
             one.placement.cells().iter().map(|[_, y]| row_weight * i64::from(*y)).sum();
         for (x, y) in (0..320).map(|nth| (nth % 10, nth / 10)) {
             for side in [1, -1] {

@@ -12,9 +12,11 @@ use crate::support::{Ran, Sandbox, is_ours, needs_a_board, run, shell_lines_in_t
 
 /// How each line of the manual that is not run here starts, and why it is not run. The only others
 /// are those that need a board, which `tests/emulated/discovery.rs` runs on an emulated one.
-const NOT_RUN: [(&str, &str); 8] = [
+const NOT_RUN: [(&str, &str); 10] = [
     ("#", "it is a comment, or a directive for Slurm"),
     ("cargo ", "it builds, installs or tests this code"),
+    ("pip ", "it builds and installs the Python package"),
+    ("python ", "it needs the Python package; `.ci/python` runs the examples"),
     ("sudo apt-get ", "it changes the system"),
     ("firmware/", "it needs the cross-compilers or the emulators"),
     ("battletris ", "it is another project's program"),

@@ -17,8 +17,24 @@ const ENGINE: &[&str] = &[
 
 /// The host's layers, likewise. Its module `engine` only re-exports the engine's crate.
 const HOST: &[&str] = &[
-    "engine", "error", "text", "names", "atomic", "random", "algebra", "agent", "run", "formats",
-    "train", "fit", "device", "view", "cli", "unstable",
+    "engine",
+    "error",
+    "text",
+    "names",
+    "atomic",
+    "random",
+    "algebra",
+    "agent",
+    "run",
+    "formats",
+    "train",
+    "fit",
+    "environment",
+    "import",
+    "device",
+    "view",
+    "cli",
+    "unstable",
 ];
 
 /// Returns a sentence for each way in which the crate in `src` breaks the order of `layers`.

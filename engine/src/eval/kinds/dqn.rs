@@ -23,8 +23,10 @@ impl Evaluate for QNetwork<'_> {
     /// A feature's gain is how far the output falls if that one input is set to its mean.
     fn explain(&self, explainer: &Explainer<'_>, contributions: &mut Contributions) {
         let inputs: heapless::Vec<_, { Feature::COUNT }> =
-            self.features().map(|feature| explainer.chosen.steps(feature) as i16).collect();
-        contributions.extend(self.features().enumerate().map(|(nth, feature)| {
+            self.inputs().map(|input| explainer.chosen.measure(input) as i16).collect();
+        let features =
+            self.inputs().enumerate().filter_map(|(nth, input)| Some((nth, input.feature()?)));
+        contributions.extend(features.map(|(nth, feature)| {
             let mut with_mean = inputs.clone();
             with_mean[nth] =
                 libm::round(explainer.mean(|other| other.steps(feature) as i32)) as i16;

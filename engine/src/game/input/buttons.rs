@@ -24,23 +24,36 @@ impl Buttons {
     /// The buttons that shift or turn the piece. The NES tap rate limits these.
     pub(super) const TAPS: Self = Self(15);
 
+    /// The buttons whose bits are set, in the order of [`names`](Self::names).
+    #[cfg(feature = "unstable")]
+    pub const fn from_bits(bits: u8) -> Self {
+        Self(bits & 0x7f)
+    }
+
+    /// The reverse of [`from_bits`](Self::from_bits).
+    #[cfg(feature = "unstable")]
+    pub const fn bits(self) -> u8 {
+        self.0
+    }
+
     /// The name of each button that is pressed.
     pub fn names(self) -> impl Iterator<Item = &'static str> {
         let names = ["left", "right", "cw", "ccw", "down", "drop", "hold", "180"];
         crate::board::set_bits(self.0.into()).map(move |bit| names[bit])
     }
 
-    pub(super) const fn has(self, any_of: Self) -> bool {
+    /// Whether any of some buttons is pressed.
+    pub const fn has(self, any_of: Self) -> bool {
         self.0 & any_of.0 != 0
     }
 
     /// How many columns these buttons move a piece to the right: −1, 0 or 1.
-    pub(super) const fn shift(self) -> i8 {
+    pub const fn shift(self) -> i8 {
         self.has(Self::RIGHT) as i8 - self.has(Self::LEFT) as i8
     }
 
     /// How many quarter turns clockwise these buttons make: 0, 1 or 3.
-    pub(super) const fn turns(self) -> u8 {
+    pub const fn turns(self) -> u8 {
         (self.has(Self::CLOCKWISE) as u8 + 3 * self.has(Self::ANTICLOCKWISE) as u8) % 4
     }
 }

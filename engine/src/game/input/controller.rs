@@ -9,13 +9,13 @@ use crate::{Piece, Placement, Position, RuleSet, Spin};
 #[derive(Clone, Debug)]
 pub(crate) struct Controller {
     /// The collision map of the piece: a set bit is a place where it fits.
-    fits: PlaceMasks,
+    pub(super) fits: PlaceMasks,
     /// `None` if the piece did not fit where it appears.
-    falling: Option<PieceState>,
+    pub(super) falling: Option<PieceState>,
     /// The ticks since gravity last lowered the piece.
-    gravity_timer: u8,
+    pub(super) gravity_timer: u8,
     /// The ticks until the piece may be tapped again.
-    next_tap: u8,
+    pub(super) next_tap: u8,
 }
 
 impl Controller {

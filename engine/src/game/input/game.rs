@@ -10,8 +10,8 @@ use crate::{Game, Move};
 #[derive(Clone, Debug)]
 pub struct TickGame {
     game: Game,
-    controller: Controller,
-    has_held: bool,
+    pub(super) controller: Controller,
+    pub(super) has_held: bool,
 }
 
 impl TickGame {

@@ -9,6 +9,8 @@ mod game;
 #[cfg(feature = "unstable")]
 mod path;
 mod piece_state;
+#[cfg(feature = "unstable")]
+mod steering;
 
 pub use buttons::Buttons;
 pub(crate) use controller::Controller;
@@ -17,4 +19,5 @@ use piece_state::PieceState;
 pub use {
     game::TickGame,
     path::{Input, Inputs, inputs},
+    steering::Steering,
 };

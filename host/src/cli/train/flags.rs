@@ -17,7 +17,7 @@ use crate::run::stats::has_steady_risk;
 use crate::train::{Method, Objective, Preset, Settings, Training, parse_features};
 
 #[derive(Args)]
-pub(super) struct TrainFlags {
+pub(in crate::cli) struct TrainFlags {
     /// How to train [default: ga]
     #[arg(value_parser = one_of(Method::ALL, Method::name, method_help))]
     method: Option<Method>,

@@ -1,6 +1,6 @@
 //! `lanefall train`
 
-mod flags;
+pub(super) mod flags;
 mod method_flags;
 
 use std::ops::ControlFlow;

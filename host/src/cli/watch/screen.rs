@@ -111,8 +111,7 @@ impl Screen {
         snapshots: &Receiver<Result<P>>,
     ) -> Result<()> {
         let has_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        let mut speed =
-            if snapshot.ticks() == 0 { FIRST_SPEED } else { FIRST_SPEED_WITH_BUTTONS };
+        let mut speed = if snapshot.ticks() == 0 { FIRST_SPEED } else { FIRST_SPEED_WITH_BUTTONS };
         // While a move is due, its frames are played back. `tick` is the one that is on the screen.
         let (mut tick, mut is_paused, mut is_stale) = (0, false, true);
         let (mut unanswered, mut last_command) = (0, Instant::now());

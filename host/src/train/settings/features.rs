@@ -94,11 +94,16 @@ const SETS: [(&str, &[Feature]); 9] = [
 /// # Ok::<(), lanefall::Error>(())
 /// ```
 pub fn parse_features(list: &str) -> Result<Vec<Feature>, SettingsError> {
-    let singles = Feature::ALL.iter().map(|one| (one.name(), std::slice::from_ref(one)));
-    let table: Vec<_> = SETS.into_iter().chain(singles).collect();
+    let table: Vec<_> = feature_sets().collect();
     let sets: Result<Vec<_>, _> =
         list.split(',').map(|name| names::look_up("feature or set", name, &table)).collect();
     Ok(without_repeats(&sets.map_err(SettingsError::UnknownName)?.concat()))
+}
+
+/// Every name that a list of features may hold, with the features that it stands for.
+pub(crate) fn feature_sets() -> impl Iterator<Item = (&'static str, &'static [Feature])> {
+    let singles = Feature::ALL.iter().map(|one| (one.name(), std::slice::from_ref(one)));
+    SETS.into_iter().chain(singles)
 }
 
 /// Keeps the first occurrence of each feature.

@@ -8,7 +8,6 @@
 //! will after training. Only the preset `titan` plays them with the floating-point model.
 
 mod model;
-mod quantise;
 mod replay;
 mod settings;
 
@@ -19,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use super::context::{Context, Stopped, total_pieces};
 use super::learner::{GenerationStats, Learner};
 use crate::AgentFile;
-use crate::agent::{self, DenseTable, OwnedEvaluator};
+use crate::agent::{self, DenseTable, OwnedEvaluator, quantise};
 use crate::random::Random;
 use crate::train::settings::{Preset, Settings};
 use model::Model;
@@ -39,6 +38,9 @@ const DEATH: f32 = 20.0;
 /// A value beyond this limit means that training has diverged, since no sum of rewards comes near
 /// it.
 const LARGEST_VALUE: f32 = 1e7;
+/// How many times larger than in the samples an activation may be before it saturates. The samples
+/// come from moves that were played, and the network must evaluate worse moves too.
+const HEADROOM: f32 = 3.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Dqn {
@@ -74,8 +76,9 @@ impl Dqn {
         let mut values =
             self.model.values(&probe, backend).into_iter().chain(ranges.last().copied());
         let is_sane = values.all(|value| value.abs() < LARGEST_VALUE);
+        let names = settings.features.iter().map(ToString::to_string).collect();
         is_sane
-            .then(|| quantise::quantise(&self.model, &settings.features, &scales, &ranges))
+            .then(|| quantise(self.model.layers(), names, &scales, &ranges, HEADROOM))
             .ok_or(Stopped::Diverged)
     }
 

@@ -1,31 +1,30 @@
-//! Quantises the floating-point model to the engine's integers.
+//! Quantises fully connected layers from floating point to the engine's integers.
 
-use lanefall_engine::Feature;
 use lanefall_engine::unstable::learned::LEAST_SHIFT;
 
-use super::model::Model;
-use crate::agent::{DenseTable, Layer};
+use super::{DenseTable, Layer};
 
-/// How many times larger than in the samples an activation may be before it saturates. The samples
-/// come from moves that were played, and the network must evaluate worse moves too.
-const HEADROOM: f32 = 3.0;
 /// The limit on the total of a unit's absolute weights. Together with the limit on its bias, it
 /// keeps the unit's sum within an `i32`.
 const WEIGHTS: f32 = 48_000.0;
 const LARGEST_BIAS: f32 = (1 << 28) as f32;
 
-/// Quantises a model whose inputs are the `features` multiplied by their `scales`. `ranges` comes
-/// from [`Model::ranges`].
-pub(super) fn quantise(
-    model: &Model,
-    features: &[Feature],
+/// Quantises a network that takes the steps of the named `inputs`, multiplied by their `scales`.
+///
+/// Each of the `floats` is a layer: its number of inputs, and for each unit its bias and then its
+/// weights. `ranges` holds the largest size of each layer's outputs on some samples, and an activation
+/// may be `headroom` times larger than that before it saturates.
+pub(crate) fn quantise<'a>(
+    floats: impl Iterator<Item = (usize, &'a [f32])>,
+    inputs: Vec<String>,
     scales: &[f32],
     ranges: &[f32],
+    headroom: f32,
 ) -> DenseTable {
     // The real value that 1 stands for in each integer input of the current layer.
     let mut units = scales.to_vec();
     let mut layers = Vec::new();
-    for (nth, ((inputs, weights), range)) in (1..).zip(model.layers().zip(ranges)) {
+    for (nth, ((inputs, weights), range)) in (1..).zip(floats.zip(ranges)) {
         let rows = weights.chunks(1 + inputs);
         let room = |row: &[f32]| {
             let sizes = row[1..].iter().zip(&units).map(|(weight, unit)| (weight * unit).abs());
@@ -36,7 +35,7 @@ pub(super) fn quantise(
         // The gain is the ratio of the integer sums to the real ones. This is the largest gain that
         // cannot overflow.
         let most = rows.clone().map(room).fold(1e12, f32::min);
-        let wanted = f32::from(i16::MAX) / (HEADROOM * range).max(1e-3);
+        let wanted = f32::from(i16::MAX) / (headroom * range).max(1e-3);
         let (shift, gain) = match (0..31).rfind(|&shift| wanted * (1u32 << shift) as f32 <= most) {
             _ if nth == ranges.len() => (LEAST_SHIFT, most),
             Some(shift) => (shift, wanted * (1u32 << shift) as f32),
@@ -54,6 +53,5 @@ pub(super) fn quantise(
         layers.push(Layer { shift, biases, weights: (0..inputs).flat_map(weight).collect() });
         units = vec![(1u32 << shift) as f32 / gain; rows.len()];
     }
-    let inputs = features.iter().map(ToString::to_string).collect();
     DenseTable { inputs, unit: units[0].into(), layers }
 }

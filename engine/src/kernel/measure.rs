@@ -1,0 +1,169 @@
+//! Measures afterstates for a model that lives outside the engine, such as a network in Python.
+//!
+//! The result is a *table* of whole [steps](Measurement::step), with a column for each lane:
+//!
+//! ```text
+//! measure_drops             board 0   board 1   …       measure_boards   board 0   …
+//! drop 0, measurement 0                                 measurement 0
+//! drop 0, measurement 1                                 measurement 1
+//! drop 1, measurement 0
+//! ```
+//!
+//! Random play spends half its time on stacks that are too high for a 16-bit lane. So unlike the other
+//! kernels, which take such boards one at a time, these two also run in 32-bit lanes.
+
+use fearless_simd::u32x16;
+
+use super::afterstates::lock;
+use crate::board::columns::Columns;
+use crate::features::{Column, LaneAfterstates, Measurement, MoveFeatures};
+use crate::simd::{Isa, Lanes, MAX_LANES, Portable, Scalar, Token, Vector, dispatch};
+use crate::{Backend, Move, Piece, Position, WIDTH};
+
+/// One measurement of one afterstate in each lane.
+pub type TableRow = [u16; MAX_LANES];
+
+/// Whether [`measure_drops`] can take a position: its legal moves are the straight drops that stay
+/// below the top.
+#[inline]
+pub fn has_classic_drops(position: &Position) -> bool {
+    position.playfield().has_classic_drops()
+}
+
+/// Whether a position's stack fits a 16-bit lane. [`measure_drops`] is twice as fast if all do.
+#[inline]
+pub fn has_low_stack(position: &Position) -> bool {
+    position.columns.fits_u16(position.rules.height())
+}
+
+/// Measures every straight drop of `piece`, in tie order, in as many positions as a row has lanes. They
+/// must share their rules, and [have classic drops](has_classic_drops). The numbers for a drop
+/// that loses mean nothing.
+pub fn measure_drops(
+    backend: Backend,
+    positions: &[&Position],
+    piece: Piece,
+    measurements: &[Measurement],
+    table: &mut [TableRow],
+) {
+    fn in_vectors<S: Token>(isa: Vector<S>, work: Work<'_, &Position>, piece: Piece) {
+        match work.items.iter().all(|position| has_low_stack(position)) {
+            true => drops::<S::Register>(isa, work, piece),
+            false => drops::<u32x16<S>>(isa, work, piece),
+        }
+    }
+    let work = Work { items: positions, measurements, table };
+    dispatch!(backend, isa => in_vectors(isa, work, piece), scalar => drops::<Scalar>(Portable, work, piece));
+}
+
+/// Measures as many boards of one `height` as a row has lanes. Each comes with the move that left it.
+/// Without one, the features of the move are zero.
+pub fn measure_boards(
+    backend: Backend,
+    boards: &[(Option<Move>, Columns)],
+    height: u8,
+    measurements: &[Measurement],
+    table: &mut [TableRow],
+) {
+    fn in_vectors<S: Token>(isa: Vector<S>, work: Work<'_, (Option<Move>, Columns)>, height: u8) {
+        whole_boards::<u32x16<S>>(isa, work, height);
+    }
+    let work = Work { items: boards, measurements, table };
+    dispatch!(
+        backend,
+        isa => in_vectors(isa, work, height),
+        scalar => whole_boards::<Scalar>(Portable, work, height)
+    );
+}
+
+/// What to measure, and where the results go. Each of the `items` has a lane of the table.
+struct Work<'a, T> {
+    items: &'a [T],
+    measurements: &'a [Measurement],
+    table: &'a mut [TableRow],
+}
+
+/// Writes a row for each measurement, into the lanes from `first` on.
+#[inline(always)]
+fn store<L: Lanes>(
+    boards: &LaneAfterstates<L>,
+    measurements: &[Measurement],
+    rows: &mut [TableRow],
+    first: usize,
+) {
+    for (&measurement, row) in measurements.iter().zip(rows) {
+        let (values, lanes) = (boards.measure(measurement), &mut row[first..][..L::LANES]);
+        for lane in 0..L::LANES {
+            lanes[lane] = values.get(lane) as u16;
+        }
+    }
+}
+
+/// Puts a board in each lane, and lets them all take the same drop.
+fn drops<L: Lanes>(isa: L::Isa, work: Work<'_, &Position>, piece: Piece) {
+    let Work { items, measurements, table } = work;
+    isa.vectorize(
+        #[inline(always)]
+        || {
+            let zero = L::splat(isa, 0);
+            for (nth, positions) in items.chunks(L::LANES).enumerate() {
+                let height = positions[0].rules.height();
+                let (mut before, mut heights) = ([zero; WIDTH], [zero; WIDTH]);
+                for (lane, position) in positions.iter().enumerate() {
+                    for x in 0..WIDTH {
+                        before[x].set(lane, position.columns.0[x] >> (u32::BITS - L::BITS));
+                    }
+                }
+                for x in 0..WIDTH {
+                    heights[x] = Column::new(before[x], zero).height;
+                }
+                for index in 0..piece.drop_count() {
+                    let (rotation, left) = piece.geometry().drops[index];
+                    let shape = &piece.geometry().shapes[usize::from(rotation)];
+                    let mut y = zero;
+                    for i in 0..usize::from(shape.width) {
+                        let bottom = zero.constant(shape.bottom[i].into());
+                        y = y.max(heights[usize::from(left) + i].saturating_sub(bottom));
+                    }
+                    let top = y + zero.constant(shape.height.into());
+                    let survives = !top.greater_than(zero.constant(height.into()));
+                    let top_row = ((zero.constant(L::BITS) - top) & survives).bit() & survives;
+                    let (mut cells, mut added) = (before, [zero; WIDTH]);
+                    for x in 0..WIDTH {
+                        added[x] = top_row * zero.constant(shape.at(left)[x]);
+                    }
+                    let landing_height = y + top - zero.constant(1);
+                    let played = MoveFeatures { landing_height, ..lock(&mut cells, &added) };
+                    let boards = LaneAfterstates::new(&cells, played, height);
+                    let rows = &mut table[index * measurements.len()..];
+                    store(&boards, measurements, rows, nth * L::LANES);
+                }
+            }
+        },
+    );
+}
+
+/// Puts a board in each 32-bit lane.
+fn whole_boards<L: Lanes>(isa: L::Isa, work: Work<'_, (Option<Move>, Columns)>, height: u8) {
+    let Work { items, measurements, table } = work;
+    isa.vectorize(
+        #[inline(always)]
+        || {
+            let zero = L::splat(isa, 0);
+            for (nth, chunk) in items.chunks(L::LANES).enumerate() {
+                let (mut cells, mut played) =
+                    ([zero; WIDTH], MoveFeatures::of_drops(zero, zero, zero));
+                for (lane, (one, columns)) in chunk.iter().enumerate() {
+                    if let Some(one) = one {
+                        played.set(lane, &MoveFeatures::of(*one));
+                    }
+                    for x in 0..WIDTH {
+                        cells[x].set(lane, columns.0[x]);
+                    }
+                }
+                let boards = LaneAfterstates::new(&cells, played, height);
+                store(&boards, measurements, table, nth * L::LANES);
+            }
+        },
+    );
+}

@@ -1,0 +1,59 @@
+//! Training by the library's methods, and the fitness function for those of others.
+
+use std::ops::ControlFlow;
+
+use lanefall::train::{Generation, TrainError};
+use lanefall::unstable::python::{self, Features};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+
+use crate::agent::Agent;
+use crate::convert::{Keywords, OrRaise, json};
+use crate::interrupt;
+
+/// Calls `on_generation` with the JSON of each generation, until it returns false. Returns the agent
+/// and, if the run was finished, the JSON of its validation and any warning.
+#[pyfunction]
+pub fn train(
+    py: Python<'_>,
+    keywords: Keywords,
+    on_generation: Py<PyAny>,
+) -> PyResult<(Agent, Option<String>, Option<String>)> {
+    let (run, mut arena) = py.detach(|| python::start_training(&keywords.0)).or_raise()?;
+    let result = interrupt::with_events(
+        py,
+        |stop, goes_on| {
+            run.stop_when(move || stop.is_set()).finish(&mut arena, |&generation| {
+                match goes_on(generation) {
+                    true => ControlFlow::Continue(()),
+                    false => ControlFlow::Break(()),
+                }
+            })
+        },
+        |py, generation: Generation| {
+            on_generation.call1(py, (json(serde_json::to_string(&generation))?,))?.is_truthy(py)
+        },
+    )?;
+    if let Err(TrainError::Interrupted { best: Some(best), .. }) = result {
+        return Ok((Agent(*best), None, None));
+    }
+    let trained = result.or_raise()?;
+    let summary = json(serde_json::to_string(trained.summary()))?;
+    let warning = trained.warning().map(python::in_keywords);
+    Ok((Agent(trained.into_agent()), Some(summary), warning))
+}
+
+#[pyfunction]
+pub fn fitness<'py>(
+    weights: PyReadonlyArray2<'py, f64>,
+    features: &str,
+    generation: u32,
+    keywords: Keywords,
+) -> PyResult<Bound<'py, PyArray1<f64>>> {
+    let (py, features) = (weights.py(), Features::parse(features).or_raise()?);
+    let weights: Vec<_> = weights.as_array().iter().copied().collect();
+    let fitness = interrupt::on_other_threads(py, |stop| {
+        python::fitness(&features, &weights, generation, &keywords.0, stop)
+    });
+    Ok(fitness?.or_raise()?.into_pyarray(py))
+}

@@ -1,0 +1,76 @@
+"""Features and moves for arrays of boards."""
+
+from typing import Any
+
+import numpy as np
+import pytest
+
+import lanefall
+
+
+@pytest.mark.parametrize("rules", lanefall.RULE_SETS)
+def test_a_batch_gives_what_the_environment_gives(rules: str) -> None:
+    options: dict[str, Any] = {"rules": rules, "hold": True}
+    envs, agent = lanefall.TetrisVectorEnv(20, preview=1, **options), lanefall.Agent.load("bcts")
+    envs.reset(seed=0)
+    for _ in range(12):
+        rows, *_, info = envs.step(agent.act(envs))
+    # A view with other strides and another dtype is the same board.
+    boards = np.asfortranarray(envs.boards() * 3.0)
+    options |= {"held": info["held"], "next_pieces": info["next_pieces"]}
+    letters = "".join(lanefall.PIECES[piece] for piece in info["piece"])
+
+    found, mask = lanefall.afterstates(boards, letters.lower(), **options)
+    assert np.array_equal(found, rows)
+    assert np.array_equal(mask, info["action_mask"])
+    assert np.array_equal(agent.choose(boards, info["piece"], **options), agent.act(envs))
+    cells = lanefall.placement_cells(boards, letters, **options)
+    assert np.array_equal(cells, envs.placement_cells())
+
+
+def test_features_equal_their_definitions_in_numpy() -> None:
+    boards = np.random.default_rng(0).random((100, 15, 10)) < np.linspace(0, 0.6, 15)[:, None]
+    boards[boards.all(axis=2)] = False
+    below_top = np.maximum.accumulate(boards, axis=1)
+    heights = below_top.sum(axis=1)
+    walled = np.pad(boards, ((0, 0), (0, 0), (1, 1)), constant_values=True)
+    expected = np.column_stack(
+        [
+            heights,
+            (below_top & ~boards).sum(axis=(1, 2)),
+            np.abs(np.diff(heights)).sum(axis=1),
+            np.diff(walled).sum(axis=(1, 2)),
+        ]
+    )
+    found = lanefall.board_features(boards, ["heights", "holes", "bumpiness", "row_transitions"])
+    assert np.array_equal(found, expected)
+
+
+def test_no_boards_and_no_moves() -> None:
+    agent = lanefall.Agent.load("dt10")
+    assert lanefall.afterstates(np.zeros((0, 20, 10)), [])[0].shape == (0, 40, 9)
+    assert agent.choose(np.zeros((0, 20, 10)), []).shape == (0,)
+    assert agent.choose([[[1, 0] * 5] * 4], "O").tolist() == [-1]
+
+
+@pytest.mark.parametrize(
+    ("boards", "pieces", "error", "message"),
+    [
+        (np.zeros((20, 10)), "T", ValueError, r"board\[None\]"),
+        (np.zeros((1, 10, 20)), "T", ValueError, r"\(1, 10, 20\)"),
+        (np.full((1, 20, 10), np.nan), "T", ValueError, "whole numbers"),
+        (np.full((1, 20, 10), "#"), "T", TypeError, "boards must hold numbers"),
+        ([[[0] * 10, [0] * 9]], "T", ValueError, "boards is not an array of one shape"),
+        (np.ones((1, 20, 10)), "T", ValueError, "board 0: row 0 .* is full"),
+        (np.eye(40, 10)[None], "T", ValueError, "board 0: the stack is 40 rows high"),
+        (np.zeros((1, 20, 10)), "X", ValueError, "'X'"),
+        (np.zeros((1, 20, 10)), [7], ValueError, "pieces holds 7"),
+        (np.zeros((1, 20, 10)), [1.5], TypeError, "pieces must hold"),
+        (np.zeros((2, 20, 10)), "T", ValueError, "pieces has the shape"),
+    ],
+)
+def test_a_wrong_array_is_named(
+    boards: Any, pieces: Any, error: type[Exception], message: str
+) -> None:
+    with pytest.raises(error, match=message):
+        lanefall.afterstates(boards, pieces)

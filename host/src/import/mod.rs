@@ -1,0 +1,117 @@
+//! Turns a floating-point model that was trained elsewhere into an agent.
+//!
+//! ```text
+//! FloatLayers ─check─► FloatModel ─plays, to find its ranges─► integers ─► AgentFile
+//!                           └─plays other games, and the agent chooses beside it─► agreement
+//! ```
+
+mod integers;
+mod layers;
+mod model;
+
+use lanefall_engine::unstable::advance;
+use lanefall_engine::{Game, GameId, Placement, Position, Rules, Stream};
+
+use crate::AgentFile;
+use crate::environment::ShouldStop;
+use crate::error::{Error, Result};
+use crate::random::Random;
+pub use layers::{FloatLayer, Layout};
+pub use model::FloatModel;
+
+/// The number of moves from which the ranges of the activations are taken.
+const CALIBRATION_MOVES: u64 = 1000;
+/// The share of those moves that are random, so that the ranges cover bad boards too.
+const CALIBRATION_NOISE: f64 = 0.2;
+/// The most pieces in one game, so that a strong model meets more than one.
+const GAME_LENGTH: u64 = 1000;
+
+/// An agent that was made from a floating-point model.
+#[derive(Clone, Debug)]
+pub struct Imported {
+    /// The agent.
+    pub agent: AgentFile,
+    /// The share of the model's own moves for which the agent picks that move, or one of equal value.
+    pub agreement: f64,
+}
+
+impl FloatModel {
+    /// Quantises the model for play by some rules, and compares the two over this many `moves`.
+    pub fn import(
+        &self,
+        rules: Rules,
+        moves: u64,
+        should_stop: ShouldStop<'_>,
+    ) -> Result<Imported> {
+        let mut agent = match self.weights() {
+            Some(weights) => AgentFile::new(&weights)?,
+            None => {
+                let network = self.as_network();
+                let (mut ranges, mut random) = (network.empty_ranges(), Random::new(0));
+                let games = Games { rules, stream: Stream::Training, should_stop };
+                games.play(CALIBRATION_MOVES, |position, placements| {
+                    let best = best(&network.values(position, placements, &mut ranges));
+                    let is_random = random.uniform() < CALIBRATION_NOISE;
+                    if is_random { random.below(placements.len()) } else { best }
+                })?;
+                integers::agent(network, &ranges)?
+            }
+        };
+
+        let (integers, mut ranges, mut agreed) = (agent.agent(), self.empty_ranges(), 0);
+        let games = Games { rules, stream: Stream::Validation, should_stop };
+        games.play(moves, |position, placements| {
+            let values = self.values(position, placements, &mut ranges);
+            let (best, chosen) = (best(&values), integers.choose(position));
+            // Sums that are equal may differ in their last bits.
+            let least = values[best] - 1e-13 * values[best].abs();
+            let agrees = |(&placement, &value)| Some(placement) == chosen && value >= least;
+            agreed += u64::from(placements.iter().zip(&values).any(agrees));
+            best
+        })?;
+        let agreement = agreed as f64 / moves.max(1) as f64;
+        agent.record("method", "import");
+        agent.record("agreement", agreement);
+        Ok(Imported { agent: agent.with_rule_set(rules.set()), agreement })
+    }
+}
+
+/// The index of the first of the highest values.
+fn best(values: &[f64]) -> usize {
+    (0..values.len()).fold(0, |best, index| if values[index] > values[best] { index } else { best })
+}
+
+/// The games of seed 0 on one stream.
+struct Games<'a> {
+    rules: Rules,
+    stream: Stream,
+    should_stop: ShouldStop<'a>,
+}
+
+impl Games<'_> {
+    /// Plays some moves, in as many games as that takes. `choose` returns the index of a placement.
+    fn play(
+        &self,
+        moves: u64,
+        mut choose: impl FnMut(&Position, &[Placement]) -> usize,
+    ) -> Result<()> {
+        let (mut played, mut index) = (0, 0);
+        while played < moves {
+            let mut game = Game::new(self.rules, GameId::new(0, index).on(self.stream));
+            while played < moves && game.outcome().pieces < GAME_LENGTH {
+                if (self.should_stop)() {
+                    return Err(Error::failed("interrupted"));
+                }
+                let placements: Vec<_> = game.position().placements().collect();
+                if placements.is_empty() {
+                    break;
+                }
+                let chosen = placements[choose(game.position(), &placements)];
+                advance(&mut game, Some(chosen));
+                played += 1;
+            }
+            index += 1;
+        }
+        Ok(())
+    }
+}

@@ -135,10 +135,11 @@ impl Genome {
     }
 
     /// Gives each weight a new value with the probability `replaced`, and otherwise a step of at most `size`.
+    /// A new value is within the range of a step, or of a minimal network's weights if that is wider.
     pub fn mutate_weights(&mut self, size: f64, replaced: f64, random: &mut Random) {
         for Gene { connection: Connection { weight, .. }, .. } in &mut self.genes {
             *weight = match random.uniform() < replaced {
-                true => stepped(0, 1.0, random),
+                true => stepped(0, size.max(1.0), random),
                 false => stepped(*weight, size, random),
             };
         }

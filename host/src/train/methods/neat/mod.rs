@@ -17,7 +17,7 @@ use crate::algebra::ranking;
 use crate::random::Random;
 use crate::train::settings::{Hyperparameter, Settings, SettingsError};
 use genome::{Genome, Innovations};
-use population::{Mutations, Population};
+use population::{Parameters, Population};
 
 /// How many of the fittest networks go to validation.
 const FINALISTS: usize = 8;
@@ -52,9 +52,9 @@ impl NeatSettings {
     }
 
     /// These networks have many times the weights of one for XOR, and so need gentler mutations of them.
-    fn mutations(self) -> Mutations {
+    fn parameters(self) -> Parameters {
         let Self { node_rate, connection_rate } = self;
-        Mutations { node_rate, connection_rate, step: 0.1, replaced: 0.002 }
+        Parameters { node_rate, connection_rate, step: 0.1, replaced: 0.002, threshold_step: 0.3 }
     }
 }
 
@@ -114,7 +114,7 @@ impl Learner for Neat {
         }
         let leaders = ranking(&fitness).into_iter().take(FINALISTS);
         self.leaders = leaders.map(|nth| genomes[nth].clone()).collect();
-        self.population.tell(&fitness, self.hyperparameters.mutations(), random);
+        self.population.tell(&fitness, self.hyperparameters.parameters(), random);
         self.generation += 1;
         Ok(stats)
     }

@@ -2,7 +2,7 @@
 //!
 //! The method and its constants are from Stanley and Miikkulainen, "Evolving Neural Networks through
 //! Augmenting Topologies" (2002). As in their article of 2004 on competitive coevolution, distances are not
-//! divided by the size of the genome, and the threshold of compatibility moves to keep about ten species.
+//! divided by the size of the genome, and the threshold of compatibility may move to keep about ten species.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,8 +10,8 @@ use super::genome::{Genome, Innovations};
 use crate::algebra::ranking;
 use crate::random::Random;
 
-/// The first threshold of compatibility, and its change in a generation.
-const THRESHOLD: (f64, f64) = (3.0, 0.3);
+/// The threshold of compatibility at the start.
+const FIRST_THRESHOLD: f64 = 3.0;
 const TARGET_SPECIES: usize = 10;
 
 /// A species that has not improved for this many generations has no offspring, unless it has the fittest genome.
@@ -29,9 +29,9 @@ const NO_CROSSOVER: f64 = 0.25;
 const INTERSPECIES: f64 = 0.001;
 const WEIGHT_MUTATION: f64 = 0.8;
 
-/// How children are mutated.
+/// The parameters that depend on the task.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Mutations {
+pub(super) struct Parameters {
     /// The chance of a new node.
     pub node_rate: f64,
     /// The chance of a new connection.
@@ -40,6 +40,8 @@ pub(super) struct Mutations {
     pub step: f64,
     /// The chance that a weight gets a new value instead of a step.
     pub replaced: f64,
+    /// How far the threshold of compatibility moves in a generation, toward [`TARGET_SPECIES`] species.
+    pub threshold_step: f64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -71,7 +73,7 @@ pub(super) struct Population {
 impl Population {
     /// Starts from some genomes, whose numbers came from `innovations`.
     pub fn new(genomes: Vec<Genome>, innovations: Innovations) -> Self {
-        Self { genomes, species: Vec::new(), innovations, threshold: THRESHOLD.0 }
+        Self { genomes, species: Vec::new(), innovations, threshold: FIRST_THRESHOLD }
     }
 
     /// The candidates of this generation.
@@ -80,8 +82,10 @@ impl Population {
     }
 
     /// Takes the fitness of each candidate, which is never negative, and makes the next generation.
-    pub fn tell(&mut self, fitness: &[f64], mutations: Mutations, random: &mut Random) {
+    pub fn tell(&mut self, fitness: &[f64], parameters: Parameters, random: &mut Random) {
         self.speciate(fitness);
+        let (direction, step) = (self.species.len().cmp(&TARGET_SPECIES), parameters.threshold_step);
+        self.threshold = (self.threshold + step * f64::from(direction as i8)).max(step);
         self.innovations.begin_generation();
         let mut children = Vec::with_capacity(fitness.len());
         for (species, count) in self.offspring_counts(fitness).into_iter().enumerate() {
@@ -90,7 +94,7 @@ impl Population {
             children.extend(keeps_champion.then(|| self.genomes[members[0]].clone()));
             for _ in usize::from(keeps_champion)..count {
                 let child = self.child(species, fitness, random);
-                children.push(self.mutated(child, mutations, random));
+                children.push(self.mutated(child, parameters, random));
             }
         }
         for Species { representative, members, .. } in &mut self.species {
@@ -122,8 +126,6 @@ impl Population {
                 if best > species.best_fitness { 0 } else { species.stagnation + 1 };
             species.best_fitness = species.best_fitness.max(best);
         }
-        let direction = self.species.len().cmp(&TARGET_SPECIES) as i8;
-        self.threshold = (self.threshold + THRESHOLD.1 * f64::from(direction)).max(THRESHOLD.1);
     }
 
     /// Explicit fitness sharing: each genome's fitness is divided by the size of its species, and a species has
@@ -160,15 +162,15 @@ impl Population {
         self.genomes[fitter].cross(&self.genomes[other], random)
     }
 
-    fn mutated(&mut self, mut child: Genome, mutations: Mutations, random: &mut Random) -> Genome {
+    fn mutated(&mut self, mut child: Genome, parameters: Parameters, random: &mut Random) -> Genome {
         if random.uniform() < WEIGHT_MUTATION {
-            child.mutate_weights(mutations.step, mutations.replaced, random);
+            child.mutate_weights(parameters.step, parameters.replaced, random);
         }
-        if random.uniform() < mutations.node_rate {
+        if random.uniform() < parameters.node_rate {
             child.add_node(&mut self.innovations, random);
         }
-        if random.uniform() < mutations.connection_rate {
-            child.add_connection(mutations.step, &mut self.innovations, random);
+        if random.uniform() < parameters.connection_rate {
+            child.add_connection(parameters.step, &mut self.innovations, random);
         }
         child
     }
@@ -179,9 +181,14 @@ mod tests {
     use super::*;
     use crate::agent::graph::{Graph, ONE, sigmoid};
 
-    /// The paper's rates. It does not give the size of a step.
-    const PAPER: Mutations =
-        Mutations { node_rate: 0.03, connection_rate: 0.05, step: 1.0, replaced: 0.1 };
+    /// The paper's rates and fixed threshold. It does not give the size of a step.
+    const PAPER: Parameters = Parameters {
+        node_rate: 0.03,
+        connection_rate: 0.05,
+        step: 2.5,
+        replaced: 0.1,
+        threshold_step: 0.0,
+    };
 
     /// Runs the paper's experiment, with its population and fitness. Returns the first network that is right in
     /// all four cases, and the number of generations up to it.

@@ -12,7 +12,7 @@ fn plays_as_the_host(name: &str) {
         ("conv-buttons", "--tap-hz 30", 2000),
         ("conv-placements", "", 2000),
         ("conv-placements", "--rules guideline --depth 2 --beam 2", 20),
-        ("neat.toml", "", 200),
+        ("neat.toml", "", 2000),
     ] {
         board.run(&format!("flash {agent} {flags}")).text();
         board.plays_as_with(agent, flags, moves);

@@ -58,12 +58,12 @@ impl CellSettings {
         given: &[Hyperparameter],
     ) {
         self.output = given_output(given).or(starting_output(shared)).unwrap_or_default();
-        // All four take about the same time.
+        // The first three take about the same time. The last goes on gaining for longer.
         shared.generations = Some(match (shared.method(), self.output) {
             (Method::Neat, NetworkOutput::Buttons) => 330,
             (Method::Neat, NetworkOutput::Placements) => 600,
             (_, NetworkOutput::Buttons) => 550,
-            (_, NetworkOutput::Placements) => 800,
+            (_, NetworkOutput::Placements) => 2000,
         });
         if self.output == NetworkOutput::Buttons && !has_own_rules {
             shared.rules = shared.rules.with_tap_hz(30).unwrap_or(shared.rules);

@@ -163,6 +163,12 @@ impl AgentFile {
         self.provenance.insert(key.into(), value.into());
     }
 
+    /// The value of a key of the `[provenance]` table, if it is there and has the right type.
+    #[cfg(feature = "cli")]
+    pub(crate) fn recorded<T: serde::de::DeserializeOwned>(&self, key: &str) -> Option<T> {
+        self.provenance.get(key)?.clone().try_into().ok()
+    }
+
     /// The agent of each file, set to run on `backend`.
     pub(crate) fn agents(files: &[Self], backend: Backend) -> Vec<Agent<'_>> {
         files.iter().map(|file| file.agent().with_backend(backend)).collect()

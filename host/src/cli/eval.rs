@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use clap::Args;
@@ -10,14 +11,14 @@ use lanefall_engine::{Outcome, RuleSet};
 use serde::{Serialize, Serializer};
 
 use super::flags::{GameFlags, WorkFlags, duration, within};
-use super::output::{Output, progress_bar};
+use super::output::{Output, note, progress_bar};
 use super::plots::PlotFlags;
-use super::{idle_flags, interrupt};
+use super::{idle_flags, interrupt, long_games};
 use crate::agent::rules::describe;
 use crate::error::{Error, Result};
 use crate::text::printable;
 use crate::view::chart::Chart;
-use crate::view::numbers::{counted, number, score, strength, table};
+use crate::view::numbers::{number, score, strength, table};
 use crate::{AgentFile, Games, Results, Summary};
 
 /// The most games of all agents together. Every outcome is kept, and these take over a gigabyte.
@@ -78,12 +79,18 @@ impl EvalFlags {
     pub fn play(&self, files: &[AgentFile], games: &Games) -> Result<Results> {
         let mut arena = self.work.arena()?;
         interrupt::catch()?;
-        let bar = progress_bar(self.time.is_none().then(|| games.jobs(files.len())), "games");
+        let (jobs, advice) = (games.jobs(files.len()), Once::new());
+        let bar = progress_bar(self.time.is_none().then_some(jobs), "games");
         let start = Instant::now();
         let results = arena.play_files(files, self.work.backend(), games, &|progress| {
+            let so_far = || long_games::so_far(games, files.len(), progress);
             if !bar.is_hidden() {
                 bar.set_position(progress.finished);
-                bar.set_message(counted(progress.pieces, "piece"));
+                bar.set_message(so_far());
+            }
+            if self.time.is_none() && long_games::are_long(games, jobs, progress, start.elapsed()) {
+                let advise = || note(format_args!("note: {}. {}", so_far(), long_games::ADVICE));
+                advice.call_once(|| bar.suspend(advise));
             }
             match self.time {
                 Some(time) if start.elapsed() >= time => ControlFlow::Break(()),

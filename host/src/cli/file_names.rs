@@ -1,9 +1,9 @@
-//! Warns of an output whose name promises another format than it has.
+//! The names of files: a warning if one promises another format than it has, and how to write one in a command.
 
 use std::path::Path;
 
 use super::output::note;
-use crate::text;
+use crate::{AgentFile, text};
 
 /// What a file that a command writes holds.
 #[derive(Clone, Copy)]
@@ -51,4 +51,15 @@ pub(super) fn check_extension(path: &Path, contents: Contents) {
     };
     let path = text::path(path);
     note(format_args!("warning: {path} holds {description}, not what .{given} promises{advice}"));
+}
+
+/// A path as an argument of a command that the user is to copy into a shell.
+pub(super) fn as_argument(path: &Path) -> String {
+    match text::path(path) {
+        // These would be taken for a flag, or for the built-in agent.
+        name if name.starts_with('-') || AgentFile::is_built_in(path) => {
+            text::shell_word(&format!("./{name}"))
+        }
+        name => text::shell_word(&name),
+    }
 }

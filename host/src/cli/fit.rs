@@ -8,13 +8,12 @@ use lanefall_engine::unstable::gravity_tier;
 use lanefall_engine::{RuleSet, Search};
 
 use super::builder_flags::{one_of, real_number, set, whole_number};
-use super::file_names::{Contents, check_extension};
+use super::file_names::{Contents, as_argument, check_extension};
 use super::flags::WorkFlags;
 use super::idle_flags::no_effect;
 use super::output::{Output, note, warn_if_hidden};
 use crate::error::Result;
 use crate::fit::{Dataset, FitMethod, Fitting, Report};
-use crate::text::{self, shell_word};
 use crate::view::numbers::{number, table};
 use crate::{AgentFile, atomic};
 
@@ -131,11 +130,7 @@ impl Fit {
     fn next_step(&self, agent: &AgentFile) -> String {
         let stem = self.out.file_stem().unwrap_or_default().to_string_lossy();
         let tuned = self.out.with_file_name(format!("{stem}-tuned.toml"));
-        // After a space, a name that begins with a dash would be taken for a flag.
-        let [from, tuned] = [&self.out, &tuned].map(|path| match text::path(path) {
-            name if name.starts_with('-') => shell_word(&format!("./{name}")),
-            name => shell_word(&name),
-        });
+        let [from, tuned] = [&self.out, &tuned].map(|path| as_argument(path));
         // Training starts at the usual level, where `--from` may have left another kind of evaluator.
         let usual = agent.evaluator_at(RuleSet::Nes, agent.rules().first_level().into());
         let level = self.level.filter(|_| !usual.has_surface());

@@ -1,6 +1,7 @@
 //! The command line. It only parses, calls and prints.
 
 mod agents;
+mod baseline;
 mod bench;
 pub(crate) mod bot;
 mod builder_flags;
@@ -18,6 +19,7 @@ mod flags;
 mod flash;
 mod idle_flags;
 mod interrupt;
+mod long_games;
 mod matches;
 mod output;
 mod play;
@@ -37,7 +39,7 @@ use clap::{Parser, Subcommand};
 use crate::error::{Error, Result};
 use output::Output;
 
-/// Trains Tetris agents, measures them and lets them play.
+/// Trains AI players for Tetris, measures them, and puts them on a microcontroller.
 #[derive(Parser)]
 #[command(name = "lanefall", version, max_term_width = 100)]
 #[command(

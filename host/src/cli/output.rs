@@ -69,10 +69,11 @@ pub(super) fn warn_if_hidden(path: &Path) {
 /// shows only on a terminal, and is erased when it is dropped.
 pub(super) fn progress_bar(count: impl Into<Option<u64>>, things: &str) -> ProgressBar {
     let (bar, position) = match count.into() {
-        Some(count) => (ProgressBar::new(count), "{bar:30} {human_pos}/{human_len}"),
+        Some(count) => (ProgressBar::new(count), "{bar:20} {human_pos}/{human_len}"),
         None => (ProgressBar::no_length(), "{human_pos}"),
     };
-    let style = ProgressStyle::with_template(&format!("{position} {things}  {{elapsed}}  {{msg}}"));
+    let style =
+        ProgressStyle::with_template(&format!("{position} {things}  {{elapsed}}  {{wide_msg}}"));
     bar.with_style(style.unwrap_or(ProgressStyle::default_bar()))
         .with_finish(ProgressFinish::AndClear)
 }

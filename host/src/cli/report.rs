@@ -1,6 +1,6 @@
 //! `lanefall report`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use lanefall_engine::Stream;
@@ -8,20 +8,23 @@ use serde_json::json;
 
 use super::file_names::{Contents, check_extension};
 use super::flags::{WorkFlags, within};
-use super::interrupt;
 use super::output::{Output, progress_bar};
+use super::train::recorded;
+use super::{baseline, interrupt};
 use crate::error::{Error, Result};
 use crate::train::run::History;
 use crate::train::run::directory::RunDir;
 use crate::view::report::{self, TestedRun};
-use crate::{Games, Summary, atomic};
+use crate::view::strength::Measure;
+use crate::{AgentFile, Games, Summary, atomic};
 
 /// Write one page about some training runs, with plots and a replay
 #[derive(Args)]
-#[command(after_help = "Example:\n  lanefall report ga-run cem-run --out report.html")]
+#[command(after_help = "Examples:\n  lanefall report agent.toml --out report.html\n  \
+    lanefall report ga-run cem-run --out report.html")]
 pub(super) struct Report {
-    /// The directories of `train --run-dir`; their runs need not be finished
-    #[arg(value_name = "RUN-DIR", required = true, num_args = 1..=20)]
+    /// Agents, or directories of `train --run-dir`, which hold more and need not be finished
+    #[arg(value_name = "AGENT-OR-RUN-DIR", required = true, num_args = 1..=20)]
     runs: Vec<PathBuf>,
 
     /// The HTML file to write
@@ -40,6 +43,17 @@ pub(super) struct Report {
     work: WorkFlags,
 }
 
+/// Reads a run directory, or else an agent.
+fn history(path: &Path) -> Result<History> {
+    if path.is_dir() || !(path.exists() || AgentFile::is_built_in(path)) {
+        return History::read(path);
+    }
+    let agent = AgentFile::open(path)?;
+    let settings = recorded::settings_of(&agent)?;
+    agent.check_rules(settings.rules())?;
+    Ok(History::of_agent(agent, settings))
+}
+
 impl Report {
     /// The test games for a run, under the rules and caps that it was trained with.
     fn games(&self, history: &History) -> Games {
@@ -52,28 +66,31 @@ impl Report {
     }
 
     pub fn run(self, out: &mut Output) -> Result<()> {
-        let histories =
-            self.runs.iter().map(|path| History::read(path)).collect::<Result<Vec<_>>>()?;
+        let histories = self.runs.iter().map(|path| history(path)).collect::<Result<Vec<_>>>()?;
         check_extension(&self.out, Contents::Html);
-        let kept: Vec<_> = self.runs.iter().flat_map(|run| RunDir::files(run)).collect();
+        let files = self.runs.iter().flat_map(|run| RunDir::files(run));
+        let kept: Vec<_> = files.chain(self.runs.iter().cloned()).collect();
         atomic::check_outputs([&self.out], &kept)?;
         interrupt::catch()?;
         let (mut arena, mut runs) = (self.work.arena()?, Vec::new());
         let bar = progress_bar(self.games * histories.len() as u64, "games");
         for (path, history) in self.runs.iter().zip(histories) {
+            let (games, backend) = (self.games(&history), self.work.backend());
             let (agents, before) =
                 (std::slice::from_ref(&history.agent), self.games * runs.len() as u64);
-            let mut results =
-                arena.play_files(agents, self.work.backend(), &self.games(&history), &|progress| {
-                    bar.set_position(before + progress.finished);
-                    interrupt::check()
-                });
-            if results.stopped {
+            let mut results = arena.play_files(agents, backend, &games, &|progress| {
+                bar.set_position(before + progress.finished);
+                interrupt::check()
+            });
+            let (name, outcomes) = (path.display().to_string(), results.outcomes.remove(0));
+            let summary = Summary::of_games(&games, &outcomes);
+            let own = (Measure::of(&history.settings, &summary), &summary);
+            let baseline =
+                baseline::nearest(own, &games, history.agent.search(), (&mut arena, backend))?;
+            if interrupt::check().is_break() {
                 return Err(Error::failed(interrupt::NOTHING_WRITTEN));
             }
-            let (name, outcomes) = (path.display().to_string(), results.outcomes.remove(0));
-            let summary = Summary::of_games(&self.games(&history), &outcomes);
-            runs.push(TestedRun { name, history, summary, outcomes });
+            runs.push(TestedRun { name, history, outcomes, summary, baseline });
         }
         drop(bar);
 

@@ -10,6 +10,7 @@ pub(crate) mod presses;
 pub(crate) mod report;
 mod scene;
 pub(crate) mod spreadsheet;
+pub(crate) mod strength;
 pub(crate) mod terminal;
 
 pub(crate) use scene::Scene;

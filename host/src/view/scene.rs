@@ -1,7 +1,7 @@
 //! One moment of a game, as the views draw it. The engine knows only which cells are filled, so a
 //! scene follows the moves to remember which piece filled each cell, and thus its colour.
 
-use lanefall_engine::{Game, Move, Outcome, Piece, Placement, WIDTH};
+use lanefall_engine::{Game, Move, Outcome, Piece, Placement, Rules, WIDTH};
 
 /// Red, green and blue.
 pub(super) type Colour = [u8; 3];
@@ -36,6 +36,7 @@ pub(crate) struct Scene {
     rows: Vec<[Cell; WIDTH]>,
     pub placed: Option<Placement>,
     pub height: u8,
+    pub rules: Rules,
     /// The piece in hand, and then the preview.
     pub coming: Vec<Piece>,
     pub held: Option<Piece>,
@@ -51,6 +52,7 @@ impl Scene {
             rows: Vec::new(),
             placed: None,
             height: position.rules().height(),
+            rules: position.rules(),
             coming: [position.piece()].into_iter().chain(position.preview()).collect(),
             held: position.held(),
             outcome: game.outcome(),

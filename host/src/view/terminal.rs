@@ -2,7 +2,7 @@
 
 use indicatif::HumanCount;
 use lanefall_engine::unstable::Contribution;
-use lanefall_engine::{Piece, WIDTH};
+use lanefall_engine::{Piece, RuleSet, WIDTH};
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::{Color, Style, Stylize};
@@ -128,16 +128,18 @@ impl View<'_> {
             ("Level", outcome.level.into()),
             ("Pieces", outcome.pieces),
         ];
-        let figures = counts.map(|(name, count)| (name, HumanCount(count).to_string()));
-        figures
+        let has_levels = self.scene.rules.set() != RuleSet::Classic;
+        counts
             .into_iter()
+            .filter(|&(name, _)| has_levels || name != "Level")
+            .map(|(name, count)| (name, HumanCount(count).to_string()))
             .chain([("Seed", self.seed.to_string()), ("Speed", speed)])
             .map(figure_line)
             .collect()
     }
 
     /// Draws the coming pieces, as many as fit in a panel of `rows` lines, with the held piece
-    /// beside the first.
+    /// beside the first. Each is left out under rules that have none.
     pub(super) fn queue(&self, rows: usize) -> Vec<Line<'static>> {
         let row = |piece: Option<Piece>, y| {
             let cell = |x| {
@@ -152,10 +154,19 @@ impl View<'_> {
             });
             Span::styled((0..5).map(cell).collect::<String>(), style)
         };
-        let mut lines = vec![Line::default(), Line::from("Next      Hold".dim())];
-        for (nth, &piece) in self.scene.coming.iter().take(rows.saturating_sub(7) / 3).enumerate() {
-            let held = self.scene.held.filter(|_| nth == 0);
-            lines.extend([1, 0].map(|y| Line::from(vec![row(Some(piece), y), row(held, y)])));
+        let Scene { rules, coming, held, .. } = self.scene;
+        let (has_next, has_hold) = (rules.preview() > 0, rules.has_hold());
+        let (heading, count) = match (has_next, has_hold) {
+            (true, true) => ("Next      Hold", coming.len()),
+            (true, false) => ("Next", coming.len()),
+            (false, true) => ("Hold", 1),
+            (false, false) => return Vec::new(),
+        };
+        let mut lines = vec![Line::default(), Line::from(heading.dim())];
+        for (nth, &piece) in coming.iter().take(count.min(rows.saturating_sub(7) / 3)).enumerate() {
+            let held = held.filter(|_| nth == 0);
+            let [left, right] = if has_next { [Some(piece), held] } else { [held, None] };
+            lines.extend([1, 0].map(|y| Line::from(vec![row(left, y), row(right, y)])));
             lines.push(Line::default());
         }
         lines
@@ -251,6 +262,23 @@ mod tests {
         .concat();
         let drawn: String = all.iter().map(|screen| format!("{screen}\n")).collect();
         assert!(drawn == include_str!("../../tests/data/watch.txt"), "\n{drawn}");
+    }
+
+    #[test]
+    fn only_what_the_rules_have_is_shown() {
+        for (name, expected) in [
+            ("dt20", [false, false, false]),
+            ("dqn", [true, false, false]),
+            ("neuro", [true, true, false]),
+            ("guideline-v1", [true, true, true]),
+        ] {
+            let screen = screens(name, false, &[(90, 24)])[0].to_string();
+            assert_eq!(
+                ["Level", "Next", "Hold"].map(|word| screen.contains(word)),
+                expected,
+                "{name}"
+            );
+        }
     }
 
     #[test]

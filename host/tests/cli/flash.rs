@@ -106,7 +106,19 @@ fn the_built_in_agents_fit_the_boards_that_the_manual_says() {
     let sandbox = Sandbox::new();
     let agents = sandbox.run("agents --json").json();
     for (board, too_much) in [
-        ("microbit", &["champion", "champion10", "conv-buttons", "conv-placements", "guideline", "guideline-v1", "nes", "versus"][..]),
+        (
+            "microbit",
+            &[
+                "champion",
+                "champion10",
+                "conv-buttons",
+                "conv-placements",
+                "guideline",
+                "guideline-v1",
+                "nes",
+                "versus",
+            ][..],
+        ),
         ("microbit2", &["nes", "versus"]),
         ("pico", &["versus"]),
         ("pico2", &["versus"]),

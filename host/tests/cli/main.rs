@@ -1,5 +1,6 @@
 //! Tests of the `lanefall` command, run as a user would run it.
 
+mod advice;
 mod agent_files;
 mod bad_input;
 mod bench;

@@ -18,6 +18,8 @@ fn a_report_holds_every_run_and_keeps_names_as_text() {
 
     let page = sandbox.read("r.html");
     assert!(page.contains("&lt;script&gt;&amp;") && !page.contains("<script>"));
+    let first_plot = page.split("<figure").nth(1).unwrap();
+    assert!(first_plot.contains("in validation"));
     // Three curves, the weights of the linear run, and the games of both.
     assert_eq!(page.matches("<svg").count(), 6);
     assert!(page.contains("rows_with_holes"));

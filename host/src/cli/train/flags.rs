@@ -15,10 +15,11 @@ use crate::cli::output::note;
 use crate::error::{Error, Result};
 use crate::run::stats::has_steady_risk;
 use crate::train::{Method, Objective, Preset, Settings, Training, parse_features};
+use crate::view::numbers::table;
 
 #[derive(Args)]
 pub(in crate::cli) struct TrainFlags {
-    /// How to train [default: ga]
+    #[arg(help = methods_help(), hide_possible_values = true)]
     #[arg(value_parser = one_of(Method::ALL, Method::name, method_help))]
     method: Option<Method>,
 
@@ -74,18 +75,27 @@ pub(in crate::cli) struct TrainFlags {
 /// An alias, because clap would take a plain `Vec` for a flag that repeats.
 type FeatureList = Vec<Feature>;
 
+/// Lists the methods, each with what it does. Left to itself, `-h` would give only their names.
+fn methods_help() -> String {
+    let row = |&method: &Method| [method.name(), method_help(method)].map(String::from);
+    let rows: Vec<_> = Method::ALL.iter().map(row).collect();
+    format!("How to train [default: ga]\n{}", table(2, &rows))
+}
+
 fn method_help(method: Method) -> &'static str {
     match method {
-        Method::Ga => "A genetic algorithm",
-        Method::Cem => "The noisy cross-entropy method",
-        Method::Cmaes => "The covariance matrix adaptation evolution strategy",
-        Method::Pso => "Particle swarm optimisation",
-        Method::Lpi => "Lambda-policy iteration",
-        Method::Value => "A value network, by fitted value iteration",
-        Method::Dqn => "Deep Q-learning",
-        Method::Neuro => "Neuroevolution of a network that presses buttons",
-        Method::Conv => "Evolution of a convolutional network on the raw cells",
-        Method::Neat => "NEAT, which grows a network on the raw cells",
+        Method::Ga => "A genetic algorithm, which breeds the weights that played best",
+        Method::Cem => "The cross-entropy method, which draws new weights near the best ones",
+        Method::Cmaes => "CMA-ES, an evolution strategy that learns in which directions to search",
+        Method::Pso => "Particle swarm optimisation, in which weights fly toward the best so far",
+        Method::Lpi => "Lambda-policy iteration: reinforcement learning of the weights",
+        Method::Value => {
+            "Reinforcement learning of a neural network of board values; the strongest"
+        }
+        Method::Dqn => "Deep Q-learning: reinforcement learning of a small neural network",
+        Method::Neuro => "Evolution of a dense neural network that presses buttons; the weakest",
+        Method::Conv => "Evolution of a convolutional neural network that sees only the cells",
+        Method::Neat => "NEAT, which evolves the shape of such a network as well as its weights",
     }
 }
 

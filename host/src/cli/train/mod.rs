@@ -2,31 +2,34 @@
 
 pub(super) mod flags;
 mod method_flags;
+pub(super) mod recorded;
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use clap::Args;
 use indicatif::HumanCount;
+use lanefall_engine::Stream;
 
-use super::file_names::{Contents, check_extension};
+use super::file_names::{Contents, as_argument, check_extension};
 use super::flags::WorkFlags;
-use super::interrupt;
 use super::output::{Output, note, progress_bar, warn_if_hidden};
+use super::{baseline, interrupt};
 use crate::agent::pieces;
-use crate::atomic;
 use crate::error::{Error, Result};
 use crate::text::printable;
 use crate::train::run::directory::RunDir;
 use crate::train::{Generation, Objective, Settings, TrainError, Trained};
-use crate::view::numbers::{counted, number, score, strength};
+use crate::view::numbers::{counted, number};
+use crate::view::strength::Measure;
+use crate::{Arena, atomic};
 use flags::TrainFlags;
 
 /// Train an agent
 ///
 /// The defaults shown are those of the optimisers. `lpi` plays 100 games a generation. `cmaes`
 /// takes 100 generations, `value` 20, `dqn` 16 under marathon on its own features, and `neuro` 1000 of
-/// 8 games under nes. `conv` has 48 candidates and `neat` 150, for some hundreds of generations.
+/// 8 games under nes. `conv` has 48 candidates and `neat` 150, for up to 2000 generations.
 /// For attack, 32 candidates play 8 games of 200 pieces under guideline.
 #[derive(Args)]
 #[command(after_help = "Examples:\n  lanefall train --out agent.toml\n  \
@@ -111,7 +114,14 @@ impl Train {
         drop(bar);
 
         let error = match result {
-            Ok(trained) => return self.save(&trained, &settings).and(printed),
+            Ok(trained) => {
+                self.save(&trained, &settings)?;
+                // A script has no use for advice, and should not wait for its games.
+                if !out.is_json() {
+                    self.advise(&trained, &settings, arena)?;
+                }
+                return printed;
+            }
             Err(error) => error,
         };
         let (TrainError::Interrupted { best } | TrainError::Diverged { best }) = &error else {
@@ -136,21 +146,34 @@ impl Train {
             true => "the one game of these pieces, which it was trained on".into(),
             false => counted(summary.games, "fresh game"),
         };
-        let (what, figure) = match settings.objective() {
-            Objective::Lines if summary.estimates_game_length(settings.rules()) => {
-                ("Lines per death", strength(summary))
-            }
-            Objective::Lines => {
-                let capped = HumanCount(summary.capped);
-                ("Mean lines", format!("{}, with {capped} capped", number(summary.mean_lines)))
-            }
-            Objective::Score => ("Mean score", score(summary)),
-            Objective::Attack => ("Mean attack", score(summary)),
-        };
+        let measure = Measure::of(settings, summary);
+        let (what, figure) = (measure.heading(), measure.text(summary));
         note(format_args!("Wrote {}. {what} in {games}: {figure}", self.out.display()));
         if let Some(warning) = trained.warning() {
             note(format_args!("warning: {warning}"));
         }
+        Ok(())
+    }
+
+    /// Puts the result beside the nearest published agent, and names the commands to go on with.
+    fn advise(&self, trained: &Trained, settings: &Settings, arena: &mut Arena) -> Result<()> {
+        let own = trained.summary();
+        let nearest = baseline::nearest(
+            (Measure::of(settings, own), own),
+            &settings.games(Stream::Test, 0..own.games),
+            trained.agent().search(),
+            (arena, self.work.backend()),
+        )?;
+        if let Some(baseline) = nearest {
+            note(baseline.verdict(own));
+        }
+        let agent = as_argument(&self.out);
+        let opponent = if settings.objective() == Objective::Attack { " versus" } else { "" };
+        let run = as_argument(self.run_dir.as_ref().unwrap_or(&self.out));
+        note(format_args!(
+            "To see it play, and to plot its training:\n  lanefall watch {agent}{opponent}\n  \
+             lanefall report {run} --out report.html"
+        ));
         Ok(())
     }
 }

@@ -6,7 +6,7 @@
 
 use std::fmt::Display;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Seek, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -26,7 +26,7 @@ const FORMAT: u64 = 1;
 
 const SETTINGS: &str = "settings.json";
 pub(super) const CHECKPOINT: &str = "checkpoint.json";
-pub(super) const LOG: &str = "log.jsonl";
+const LOG: &str = "log.jsonl";
 const LOCK: &str = "lock";
 
 #[derive(Serialize, Deserialize)]
@@ -136,6 +136,11 @@ impl RunDir {
         read(&self.path, CHECKPOINT)
     }
 
+    /// Reads the generations that the log has up to a checkpoint.
+    pub(super) fn log(&self, checkpoint: &Checkpoint) -> Result<Vec<Generation>> {
+        read_log(&self.path, checkpoint.log_bytes)
+    }
+
     /// Removes what a killed process left half written, and stores the settings unless they are there.
     pub(super) fn prepare(&self, settings: &RunSettings) -> Result<()> {
         atomic::remove_scratch_files(&self.path);
@@ -208,6 +213,15 @@ pub(super) fn read<T: DeserializeOwned>(directory: &Path, name: &str) -> Result<
     // later version added.
     let newer = |error: serde_json::Error| RunDirError::Newer(path, error.to_string());
     serde_json::from_str(envelope.contents.get()).map(Some).map_err(newer)
+}
+
+/// Reads the generations in the first `length` bytes of a run's log.
+pub(super) fn read_log(directory: &Path, length: u64) -> Result<Vec<Generation>> {
+    let path = directory.join(LOG);
+    let file = File::open(&path).map_err(|error| RunDirError::Unreadable(path.clone(), error))?;
+    let lines = serde_json::Deserializer::from_reader(io::BufReader::new(file).take(length));
+    let generations: serde_json::Result<_> = lines.into_iter().collect();
+    generations.map_err(|error| RunDirError::Damaged(path, error.to_string()))
 }
 
 /// The settings of the run in a directory, and how far it has come.

@@ -1,10 +1,9 @@
-//! Reads a run directory for a report.
+//! Reads the record of a run for a report, from a run directory or from an agent file.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::Path;
 
-use super::directory::{CHECKPOINT, Checkpoint, LOG, read};
+use super::curve::LearningCurve;
+use super::directory::{CHECKPOINT, Checkpoint, read, read_log};
 use super::trainer::{Generation, Milestone};
 use crate::AgentFile;
 use crate::error::{Error, Result};
@@ -13,9 +12,13 @@ use crate::train::settings::Settings;
 /// The record of a run. Reading it changes nothing, so the run may still be under way.
 pub(crate) struct History {
     pub settings: Settings,
-    /// The command that trains the same agent again.
+    /// The command that trains the same agent again, or nothing if that is not known.
     pub command: String,
-    pub log: Vec<Generation>,
+    pub generations: Option<u32>,
+    /// Pairs of a generation and the mean fitness of its candidates.
+    pub mean: Vec<(f64, f64)>,
+    /// Likewise for the best fitness.
+    pub best: Vec<(f64, f64)>,
     pub milestones: Vec<Milestone>,
     /// The result of the run or, if it is unfinished, its most promising agent.
     pub agent: AgentFile,
@@ -26,7 +29,7 @@ impl History {
     pub fn read(directory: &Path) -> Result<Self> {
         let empty = || {
             Error::input(format!(
-                "{} holds no checkpoint of a run; `train --run-dir` makes one",
+                "{} is no agent file, and holds no checkpoint of a run; `train --run-dir` makes one",
                 directory.display()
             ))
         };
@@ -37,24 +40,33 @@ impl History {
             .map(|result| result.agent)
             .or_else(|| trainer.best_so_far())
             .ok_or_else(empty)?;
-
-        let path = directory.join(LOG);
-        let unreadable = |cause: &dyn std::fmt::Display| {
-            Error::input(format!("cannot read {}: {cause}", path.display()))
+        let log = read_log(directory, log_bytes)?;
+        let points = |of: fn(&Generation) -> f64| {
+            log.iter().map(|line| (line.generation.into(), of(line))).collect()
         };
-        let lines = io::BufReader::new(File::open(&path).map_err(|error| unreadable(&error))?)
-            .take(log_bytes);
-        let log = serde_json::Deserializer::from_reader(lines)
-            .into_iter()
-            .collect::<Result<_, _>>()
-            .map_err(|error| unreadable(&error))?;
         Ok(Self {
             command: trainer.settings.command(trainer.generation),
+            generations: Some(trainer.generation),
             settings: trainer.settings.shared,
-            log,
+            mean: points(|line| line.mean),
+            best: points(|line| line.best),
             milestones,
             agent,
             is_finished,
         })
+    }
+
+    /// What the provenance of an agent file says of its run, which had these settings.
+    pub fn of_agent(agent: AgentFile, settings: Settings) -> Self {
+        Self {
+            settings,
+            command: agent.recorded("command").unwrap_or_default(),
+            generations: agent.recorded("generations"),
+            mean: LearningCurve::points_in(&agent),
+            best: Vec::new(),
+            milestones: Vec::new(),
+            is_finished: agent.recorded("interrupted") != Some(true),
+            agent,
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The one loop that drives every method. It owns the time limit, checkpoints and validation.
 
 mod command;
+mod curve;
 pub(crate) mod directory;
 mod error;
 #[cfg(feature = "cli")]
@@ -17,6 +18,7 @@ use lanefall_engine::Backend;
 use super::methods::{Context, RunSettings, Stopped};
 use super::settings::Settings;
 use crate::{AgentFile, Arena, Summary};
+use curve::LearningCurve;
 use directory::{Checkpoint, FinalResult, RunDir};
 pub use error::{RunDirError, TrainError};
 #[cfg(feature = "cli")]
@@ -48,6 +50,7 @@ const FIRST_GENERATION_GRACE: f64 = 1.0;
 pub struct Run {
     state: Checkpoint,
     directory: Option<RunDir>,
+    curve: LearningCurve,
     /// Whether the budget is larger than the one in the directory's checkpoint.
     is_extended: bool,
     backend: Backend,
@@ -68,9 +71,12 @@ impl Run {
             // Validation leaves the trainer as it was, so the run can go on as if it had never ended.
             (state.trainer.settings, state.result) = (settings, None);
         }
+        // A run needs no log to go on. Without one, its agent only lacks a learning curve.
+        let log = directory.as_ref().and_then(|directory| directory.log(&state).ok());
         Ok(Self {
             state,
             directory,
+            curve: LearningCurve::of(&log.unwrap_or_default()),
             is_extended,
             backend: Backend::detect(),
             should_stop: Box::new(|| false),
@@ -166,6 +172,7 @@ impl Run {
             // next generation or the validation, in this process or after a resumption.
             let _ = self.state.add_milestone(has_directory, context);
             self.state.seconds = seconds();
+            self.curve.add(&played);
             self.save(Some(&played))?;
             if on_generation(&played).is_break() {
                 return Err(self.stopped(Stopped::Interrupted));
@@ -179,14 +186,18 @@ impl Run {
         let context = &mut Context { arena, backend: self.backend, should_stop: &self.should_stop };
         let validated = (self.state.add_milestone(self.directory.is_some(), context))
             .and_then(|()| self.state.trainer.validate(context));
-        let (agent, measured) = validated.map_err(|why| self.stopped(why))?;
+        let (mut agent, measured) = validated.map_err(|why| self.stopped(why))?;
+        self.curve.record_in(&mut agent);
         let result = self.state.result.insert(FinalResult { agent, measured }).clone();
         self.save(None)?;
         Ok(result)
     }
 
     fn stopped(&mut self, why: Stopped) -> TrainError {
-        let best = self.state.trainer.best_so_far().map(Box::new);
+        let mut best = self.state.trainer.best_so_far().map(Box::new);
+        if let Some(agent) = &mut best {
+            self.curve.record_in(agent);
+        }
         match why {
             Stopped::Interrupted => TrainError::Interrupted { best },
             Stopped::Diverged => TrainError::Diverged { best },

@@ -1,5 +1,7 @@
 //! Writes the report on some training runs: one HTML page, with its style, script and plots inside.
 
+mod curves;
+
 use std::fmt::Write;
 
 use indicatif::HumanCount;
@@ -7,11 +9,11 @@ use lanefall_engine::{Outcome, WIDTH};
 use serde_json::json;
 
 use super::Scene;
-use super::chart::{Chart, Series};
+use super::chart::Chart;
 use super::scene::{COLOURS, EMPTY_CELL};
+use super::strength::Baseline;
 use crate::agent::rules::describe;
 use crate::error::Result;
-use crate::train::Generation;
 use crate::train::run::History;
 use crate::view::numbers::{counted, score, strength};
 use crate::{AgentFile, Games, Summary, text};
@@ -25,6 +27,8 @@ pub(crate) struct TestedRun {
     pub history: History,
     pub outcomes: Vec<Outcome>,
     pub summary: Summary,
+    /// The published agent that came nearest to it in those games.
+    pub baseline: Option<Baseline>,
 }
 
 /// Returns the first of the runs with the highest mean score. There must be at least one run.
@@ -49,7 +53,8 @@ pub(crate) fn replay(file: &AgentFile, games: &Games) -> Vec<Scene> {
 /// games.
 pub(crate) fn page(runs: &[TestedRun], replay: (&str, &[Scene])) -> Result<String> {
     let names: Vec<_> = runs.iter().map(|run| text::excerpt(&run.name)).collect();
-    let weights = figures(runs.iter().filter_map(weights))?;
+    let learning = figures(curves::learning(runs, best(runs).baseline.as_ref()))?;
+    let weights = figures(runs.iter().filter_map(curves::weights))?;
     let games = runs
         .iter()
         .map(|run| Chart::of_games(run.name.clone(), &run.outcomes, run.summary.mean_score));
@@ -59,9 +64,9 @@ pub(crate) fn page(runs: &[TestedRun], replay: (&str, &[Scene])) -> Result<Strin
         style = include_str!("style.css"),
         rows = runs.iter().map(row).collect::<String>(),
         best = escaped(replay.0),
-        curves = figures(curves(runs))?,
+        curves = if learning.is_empty() { "<p>No training is recorded.</p>" } else { &learning },
         weights = if weights.is_empty() {
-            "<p>These agents are networks, not weighted sums.</p>"
+            "<p>These are known only for a weighted sum, from its run directory.</p>"
         } else {
             &weights
         },
@@ -80,11 +85,13 @@ fn escaped(text: &str) -> String {
         .replace('"', "&quot;")
 }
 
-fn row(TestedRun { name, history, summary, .. }: &TestedRun) -> String {
+fn row(TestedRun { name, history, summary, baseline, .. }: &TestedRun) -> String {
     let state = if history.is_finished { "" } else { ", unfinished" };
     let cells = [
         describe(history.settings.rules),
-        format!("{}{state}", HumanCount(history.log.len() as u64)),
+        history
+            .generations
+            .map_or_else(String::new, |count| format!("{}{state}", HumanCount(count.into()))),
         format!("{}, {} capped", counted(summary.games, "game"), HumanCount(summary.capped)),
         score(summary),
         strength(summary),
@@ -93,8 +100,10 @@ fn row(TestedRun { name, history, summary, .. }: &TestedRun) -> String {
     for cell in cells {
         let _ = write!(row, "<td>{}</td>", escaped(&cell));
     }
+    let verdict = baseline.as_ref().map(|one| format!("<p>{}</p>", escaped(&one.verdict(summary))));
     row + &format!(
-        "</tr><tr><td colspan=\"6\"><code>{}</code></td></tr></tbody>\n",
+        "</tr><tr><td colspan=\"6\">{}<code>{}</code></td></tr></tbody>\n",
+        verdict.unwrap_or_default(),
         escaped(&history.command)
     )
 }
@@ -108,40 +117,6 @@ fn figures(charts: impl IntoIterator<Item = Chart>) -> Result<String> {
         ))
     };
     charts.into_iter().map(figure).collect()
-}
-
-fn curves(runs: &[TestedRun]) -> [Chart; 3] {
-    let chart = |title: &str, of: &dyn Fn(&History) -> Vec<(f64, f64)>| Chart {
-        title: title.into(),
-        axes: ["generation", "fitness"],
-        series: runs.iter().map(|run| Series::line(&run.name, of(&run.history))).collect(),
-    };
-    let logged = |history: &History, of: fn(&Generation) -> f64| {
-        history.log.iter().map(|line| (line.generation.into(), of(line))).collect()
-    };
-    [
-        chart("Best", &|history| logged(history, |line| line.best)),
-        chart("Mean", &|history| logged(history, |line| line.mean)),
-        chart("Validation", &|history| {
-            history.milestones.iter().map(|one| (one.generation.into(), one.validation)).collect()
-        }),
-    ]
-}
-
-fn weights(TestedRun { name, history, .. }: &TestedRun) -> Option<Chart> {
-    let series = |(nth, feature): (usize, &str)| {
-        let points = history
-            .milestones
-            .iter()
-            .filter_map(|one| Some((one.generation.into(), *one.weights.get(nth)?)));
-        Series::line(feature, points)
-    };
-    let series = history.settings.weight_names().into_iter().enumerate().map(series).collect();
-    history.settings.method().is_linear().then(|| Chart {
-        title: name.clone(),
-        axes: ["generation", "weight"],
-        series,
-    })
 }
 
 /// Encodes a scene for `replay.js`. Each cell is the number of its piece, or a dot if it is empty.

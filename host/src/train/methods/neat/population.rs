@@ -84,7 +84,8 @@ impl Population {
     /// Takes the fitness of each candidate, which is never negative, and makes the next generation.
     pub fn tell(&mut self, fitness: &[f64], parameters: Parameters, random: &mut Random) {
         self.speciate(fitness);
-        let (direction, step) = (self.species.len().cmp(&TARGET_SPECIES), parameters.threshold_step);
+        let (direction, step) =
+            (self.species.len().cmp(&TARGET_SPECIES), parameters.threshold_step);
         self.threshold = (self.threshold + step * f64::from(direction as i8)).max(step);
         self.innovations.begin_generation();
         let mut children = Vec::with_capacity(fitness.len());
@@ -162,7 +163,12 @@ impl Population {
         self.genomes[fitter].cross(&self.genomes[other], random)
     }
 
-    fn mutated(&mut self, mut child: Genome, parameters: Parameters, random: &mut Random) -> Genome {
+    fn mutated(
+        &mut self,
+        mut child: Genome,
+        parameters: Parameters,
+        random: &mut Random,
+    ) -> Genome {
         if random.uniform() < WEIGHT_MUTATION {
             child.mutate_weights(parameters.step, parameters.replaced, random);
         }

@@ -1,0 +1,57 @@
+//! Finds the published agent whose strength is nearest to a trained agent's.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use lanefall_engine::{Backend, Search};
+
+use super::interrupt;
+use crate::error::Result;
+use crate::view::strength::{Baseline, Measure};
+use crate::{AgentFile, Arena, Games, Summary};
+
+/// The published agents, weakest first. They range from some hundreds of lines on 10 rows to the record.
+const PUBLISHED: [&str; 5] = ["kothur", "dellacherie", "bcts", "dt20", "rvce"];
+
+/// The most games that each of them plays. Lines per death are then known to about a tenth.
+const MAX_GAMES: u64 = 400;
+
+/// They can last for hours where a weak agent lost at once, so they get only this long.
+const MAX_TIME: Duration = Duration::from_secs(5);
+
+/// Lets the published agents play the first of `games` with this search, and returns the one whose figure is
+/// nearest to that of `own`. There is none for attack, which none of them plays for, or if they are too slow.
+pub(super) fn nearest(
+    (measure, own): (Measure, &Summary),
+    games: &Games,
+    search: Search,
+    (arena, backend): (&mut Arena, Backend),
+) -> Result<Option<Baseline>> {
+    if measure == Measure::MeanAttack {
+        return Ok(None);
+    }
+    let first = games.indices.start;
+    let games = Games { indices: first..first + games.count().min(MAX_GAMES), ..games.clone() };
+    let file = |name| Ok(AgentFile::built_in(name)?.with_search(search));
+    let files = PUBLISHED.into_iter().map(file).collect::<Result<Vec<_>>>()?;
+    let start = Instant::now();
+    let results =
+        arena.play_files(&files, backend, &games, &|_| match start.elapsed() < MAX_TIME {
+            true => interrupt::check(),
+            false => ControlFlow::Break(()),
+        });
+    // Games that were cut short still count toward lines per death, but would bias a mean.
+    if results.stopped && measure != Measure::LinesPerDeath {
+        return Ok(None);
+    }
+    let baselines = PUBLISHED.into_iter().zip(&results.outcomes).map(|(name, outcomes)| {
+        let summary = Summary::of_games(&games, outcomes);
+        Baseline { name, measure, summary }
+    });
+    let is_measured = |one: &Baseline| {
+        measure != Measure::LinesPerDeath || one.summary.estimates_game_length(games.rules())
+    };
+    let log = |summary: &Summary| measure.value(summary).ln_1p();
+    let distance = |one: &Baseline| (log(&one.summary) - log(own)).abs();
+    Ok(baselines.filter(is_measured).min_by(|a, b| distance(a).total_cmp(&distance(b))))
+}

@@ -1,0 +1,99 @@
+//! The one figure that says how strong a trained agent is, and how it compares with a published agent's.
+
+use indicatif::HumanCount;
+
+use super::numbers::{counted, number, score, strength};
+use crate::Summary;
+use crate::train::{Objective, Settings};
+
+/// The figure that a run's agent is judged by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Measure {
+    LinesPerDeath,
+    /// For rules under which capped games say nothing about lines per death.
+    MeanLines,
+    MeanScore,
+    MeanAttack,
+}
+
+impl Measure {
+    /// The measure for the games of a run that `summary` sums up.
+    pub fn of(settings: &Settings, summary: &Summary) -> Self {
+        match settings.objective() {
+            Objective::Lines if summary.estimates_game_length(settings.rules()) => {
+                Self::LinesPerDeath
+            }
+            Objective::Lines => Self::MeanLines,
+            Objective::Score => Self::MeanScore,
+            Objective::Attack => Self::MeanAttack,
+        }
+    }
+
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::LinesPerDeath => "Lines per death",
+            Self::MeanLines => "Mean lines",
+            Self::MeanScore => "Mean score",
+            Self::MeanAttack => "Mean attack",
+        }
+    }
+
+    /// The figure as a number. Games without a death count as having had one.
+    pub fn value(self, summary: &Summary) -> f64 {
+        match self {
+            Self::LinesPerDeath => summary.lines as f64 / summary.deaths.max(1) as f64,
+            Self::MeanLines => summary.mean_lines,
+            Self::MeanScore | Self::MeanAttack => summary.mean_score,
+        }
+    }
+
+    /// The figure as text, with its interval if it has one.
+    pub fn text(self, summary: &Summary) -> String {
+        match self {
+            Self::LinesPerDeath => strength(summary),
+            Self::MeanLines => {
+                format!(
+                    "{}, with {} capped",
+                    number(summary.mean_lines),
+                    HumanCount(summary.capped)
+                )
+            }
+            Self::MeanScore | Self::MeanAttack => score(summary),
+        }
+    }
+
+    fn interval(self, summary: &Summary) -> Option<(f64, f64)> {
+        match self {
+            Self::LinesPerDeath => Some((summary.ci95.0, summary.ci95.1.unwrap_or(f64::INFINITY))),
+            Self::MeanLines => None,
+            Self::MeanScore | Self::MeanAttack => summary.score_ci95,
+        }
+    }
+}
+
+/// A published agent, and how it did under the rules, caps and search of a trained one.
+#[derive(Clone, Debug)]
+pub(crate) struct Baseline {
+    pub name: &'static str,
+    pub measure: Measure,
+    pub summary: Summary,
+}
+
+impl Baseline {
+    /// Says how the agent that `own` sums up compares with this one.
+    pub fn verdict(&self, own: &Summary) -> String {
+        let Self { name, measure, summary } = self;
+        let comparison = match (measure.interval(own), measure.interval(summary)) {
+            (Some(own), Some(other)) if own.0 > other.1 => " Yours is stronger.",
+            (Some(own), Some(other)) if own.1 < other.0 => " Yours is weaker.",
+            (Some(_), Some(_)) => " These games cannot tell yours from it.",
+            _ => "",
+        };
+        format!(
+            "The nearest published agent is {name}. {} in {}: {}.{comparison}",
+            measure.heading(),
+            counted(summary.games, "such game"),
+            measure.text(summary),
+        )
+    }
+}

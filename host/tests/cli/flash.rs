@@ -88,6 +88,7 @@ fn the_wrong_board_the_wrong_drive_and_too_large_an_agent_are_refused_with_nothi
         (V1, "champion --drive drive", &["132863", "98296"]),
         (V2, "nes --drive drive", &["332117", "196600", "pico, pico2"]),
         (V1, "champion --board microbit --out a.hex", &["98296", "microbit2"]),
+        (V1, "conv-placements --board microbit --out a.hex", &["kind of agent", "microbit2"]),
         (V1, "dt20 --board microbit --out a.uf2", &["is a .hex file"]),
         (V1, "dt20 --board microbit --uf2 a.uf2", &["no UF2 files"]),
         (V1, "dt20 --board pico3 --out a.uf2", &["pico3", "did you mean"]),

@@ -33,6 +33,14 @@ fn it_plays_the_games_of_a_surface_model_with_weights() {
     Emulator::with_agent(&sandbox, "pico", "weighted.toml", "").plays_as("weighted.toml", 2000);
 }
 
+/// The file is what the Python package made of the PyTorch network of its example.
+#[test]
+fn it_plays_the_games_of_an_imported_model() {
+    let sandbox = Sandbox::new();
+    sandbox.write("imported.toml", include_str!("../data/imported-v1.toml"));
+    Emulator::with_agent(&sandbox, "pico", "imported.toml", "").plays_as("imported.toml", 200);
+}
+
 #[test]
 fn it_plays_the_games_of_a_beam_search() {
     let sandbox = Sandbox::new();

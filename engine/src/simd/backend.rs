@@ -29,6 +29,8 @@ pub(crate) enum InstructionSet {
     Sse4_2(fearless_simd::x86::Sse4_2),
     #[cfg(all(feature = "simd", target_arch = "aarch64"))]
     Neon(fearless_simd::aarch64::Neon),
+    #[cfg(all(feature = "simd", target_family = "wasm", target_feature = "simd128"))]
+    Simd128(fearless_simd::wasm32::WasmSimd128),
 }
 
 /// Evaluates an expression with `$isa` bound to the [`Isa`](super::Isa) of a back end. The second form
@@ -63,6 +65,11 @@ macro_rules! dispatch {
                 let $isa = $crate::simd::Vector(simd);
                 $vector
             }
+            #[cfg(all(feature = "simd", target_family = "wasm", target_feature = "simd128"))]
+            $crate::simd::InstructionSet::Simd128(simd) => {
+                let $isa = $crate::simd::Vector(simd);
+                $vector
+            }
         }
     };
 }
@@ -89,12 +96,14 @@ impl Backend {
             Level::new().as_sse4_2().map(InstructionSet::Sse4_2),
             #[cfg(all(feature = "simd", target_arch = "aarch64"))]
             Level::new().as_neon().map(InstructionSet::Neon),
+            #[cfg(all(feature = "simd", target_family = "wasm", target_feature = "simd128"))]
+            Level::new().as_wasm_simd128().map(InstructionSet::Simd128),
             Some(InstructionSet::Scalar),
         ];
         kinds.into_iter().flatten().map(Self)
     }
 
-    /// `avx512`, `avx2`, `sse4.2`, `neon` or `scalar`.
+    /// `avx512`, `avx2`, `sse4.2`, `neon`, `simd128` or `scalar`.
     pub const fn name(self) -> &'static str {
         match self.0 {
             InstructionSet::Scalar => "scalar",
@@ -106,6 +115,8 @@ impl Backend {
             InstructionSet::Sse4_2(_) => "sse4.2",
             #[cfg(all(feature = "simd", target_arch = "aarch64"))]
             InstructionSet::Neon(_) => "neon",
+            #[cfg(all(feature = "simd", target_family = "wasm", target_feature = "simd128"))]
+            InstructionSet::Simd128(_) => "simd128",
         }
     }
 

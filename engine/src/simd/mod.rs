@@ -7,7 +7,7 @@
 //! | --- | --- | --- |
 //! | `avx512` | `Vector<Avx512>` | 32 × `u16` |
 //! | `avx2` | `Vector<Avx2>` | 16 × `u16` |
-//! | `sse4.2`, `neon` | `Vector<Sse4_2>`, `Vector<Neon>` | 8 × `u16` |
+//! | `sse4.2`, `neon`, `simd128` | `Vector<Sse4_2>`, `Vector<Neon>`, `Vector<WasmSimd128>` | 8 × `u16` |
 //! | `scalar` | [`Portable`] | one `u32`, a [`Scalar`] |
 //!
 //! Everything here and in the kernels is `#[inline(always)]`, and avoids iterator adaptors around

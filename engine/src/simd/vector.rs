@@ -17,8 +17,8 @@ pub(crate) trait Token: Simd {
 }
 
 macro_rules! tokens {
-    ($($arch:literal $token:ty: $register:ident, $has_variable_shift:literal;)*) => {$(
-        #[cfg(target_arch = $arch)]
+    ($($target:meta => $token:ty: $register:ident, $has_variable_shift:literal;)*) => {$(
+        #[cfg($target)]
         impl Token for $token {
             type Register = $register<Self>;
             const HAS_VARIABLE_SHIFT: bool = $has_variable_shift;
@@ -27,10 +27,11 @@ macro_rules! tokens {
 }
 
 tokens! {
-    "x86_64" fearless_simd::x86::Avx512: u16x32, true;
-    "x86_64" fearless_simd::x86::Avx2: u16x16, false;
-    "x86_64" fearless_simd::x86::Sse4_2: u16x8, false;
-    "aarch64" fearless_simd::aarch64::Neon: u16x8, true;
+    target_arch = "x86_64" => fearless_simd::x86::Avx512: u16x32, true;
+    target_arch = "x86_64" => fearless_simd::x86::Avx2: u16x16, false;
+    target_arch = "x86_64" => fearless_simd::x86::Sse4_2: u16x8, false;
+    target_arch = "aarch64" => fearless_simd::aarch64::Neon: u16x8, true;
+    target_feature = "simd128" => fearless_simd::wasm32::WasmSimd128: u16x8, false;
 }
 
 /// A vector instruction set.

@@ -47,20 +47,27 @@ pub mod train;
 
 pub mod fit;
 
-#[cfg(feature = "unstable")]
+#[cfg(all(feature = "cli", feature = "unstable"))]
 mod environment;
 
-#[cfg(feature = "unstable")]
+#[cfg(all(feature = "cli", feature = "unstable"))]
 mod import;
 
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "unstable"))]
 mod device;
+
+#[cfg(any(feature = "cli", feature = "unstable"))]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "the web page has its own colours"))]
+mod scene;
 
 #[cfg(feature = "cli")]
 mod view;
 
 #[cfg(feature = "cli")]
 mod cli;
+
+#[cfg(feature = "unstable")]
+mod web;
 
 pub use agent::{AgentFile, Suggestion};
 #[cfg(feature = "cli")]
@@ -90,16 +97,27 @@ pub mod engine {
 /// Internals for Lanefall's own crates. **Anything here may change in any release.**
 #[cfg(feature = "unstable")]
 pub mod unstable {
+    #[cfg(feature = "cli")]
     pub use crate::formats::position::Reader as PositionReader;
+    #[cfg(feature = "cli")]
     pub use crate::formats::tbp::{Bot, Response, Waiting};
+    #[cfg(feature = "cli")]
     pub use crate::run::bench::PLACEMENTS_PER_PIECE;
     pub use crate::train::run::trainer::Trainer;
 
     /// What the Python package is made of.
+    #[cfg(feature = "cli")]
     pub mod python {
         pub use crate::cli::calls::*;
         pub use crate::cli::run_with as run_command_line;
         pub use crate::environment::*;
         pub use crate::import::*;
+    }
+
+    /// What the web page is made of.
+    pub mod web {
+        pub use crate::scene::{Scene, preview_cells};
+        pub use crate::train::run::replica::{Milestone, Replica};
+        pub use crate::web::*;
     }
 }

@@ -33,12 +33,18 @@ pub(crate) fn read(path: &Path, limit: u64) -> Result<String, InputError> {
     File::open(path)
         .and_then(|file| decode(file).take(limit + 1).read_to_end(&mut bytes))
         .map_err(|error| InputError::reading(&self::path(path), &error))?;
-    if bytes.len() as u64 > limit {
+    check_size(path, bytes.len() as u64, limit)?;
+    Ok(normalise(&String::from_utf8_lossy(&bytes)))
+}
+
+/// Refuses a file of more than `limit` bytes.
+pub(crate) fn check_size(path: &Path, bytes: u64, limit: u64) -> Result<(), InputError> {
+    if bytes > limit {
         let (path, limit) = (self::path(path), limit >> 20);
         let message = format!("{path}: the file is over the limit of {limit} MiB");
         return Err(InputError::new(InputErrorKind::TooLarge, message));
     }
-    Ok(normalise(&String::from_utf8_lossy(&bytes)))
+    Ok(())
 }
 
 #[cfg(feature = "cli")]
@@ -166,6 +172,16 @@ pub(crate) fn excerpt(text: &str) -> String {
     match text.char_indices().nth(60) {
         Some((end, _)) => printable(&text[..end]) + "…",
         None => printable(text),
+    }
+}
+
+/// Reads a whole number from `low` to `high`, which may have underscores.
+#[cfg(any(feature = "cli", feature = "unstable"))]
+pub(crate) fn whole_number(text: &str, low: u64, high: u64) -> Result<u64, String> {
+    match text.replace('_', "").parse() {
+        Ok(number) if (low..=high).contains(&number) => Ok(number),
+        _ if high == u64::MAX => Err(format!("it must be a whole number, {low} or more")),
+        _ => Err(format!("it must be a whole number from {low} to {high}")),
     }
 }
 

@@ -5,12 +5,16 @@ use crate::names;
 
 macro_rules! agents {
     ($($name:literal),*) => {
-        &[$(($name, include_str!(concat!("../../agents/", $name, ".toml")))),*]
+        /// Each agent's name, and the text of its file.
+        pub(super) const BUILT_IN: &[(&str, &str)] =
+            &[$(($name, include_str!(concat!("../../agents/", $name, ".toml")))),*];
+
+        /// The names alone. A program that uses only these is spared the megabyte of the files.
+        pub(super) const NAMES: &[&str] = &[$($name),*];
     };
 }
 
-/// Each agent's name, and the text of its file.
-pub(super) const BUILT_IN: &[(&str, &str)] = agents![
+agents![
     "dellacherie",
     "bcts",
     "dt10",

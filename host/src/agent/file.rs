@@ -115,7 +115,7 @@ impl AgentFile {
     }
 
     /// Whether the agent uses the same evaluator at every NES speed.
-    #[cfg(feature = "cli")]
+    #[cfg(any(feature = "cli", feature = "unstable"))]
     pub(crate) fn has_one_evaluator(&self) -> bool {
         self.high_levels.iter().all(Option::is_none)
     }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use lanefall_engine::{Image, ImageError};
 
-use super::builtin::{BUILT_IN, built_in_text};
+use super::builtin::{BUILT_IN, NAMES, built_in_text};
 use super::file::AgentFile;
 use super::parse;
 use crate::error::{Error, InputError, InputErrorKind, Result};
@@ -27,7 +27,7 @@ impl AgentFile {
     /// # Ok::<(), lanefall::Error>(())
     /// ```
     pub fn built_in_names() -> impl Iterator<Item = &'static str> {
-        BUILT_IN.iter().map(|entry| entry.0)
+        NAMES.iter().copied()
     }
 
     /// The built-in agent of this name.
@@ -53,10 +53,14 @@ impl AgentFile {
     /// # Ok::<(), lanefall::Error>(())
     /// ```
     pub fn load(path: impl AsRef<Path>) -> Result<Self, InputError> {
-        let (path, name) = (path.as_ref(), text::path(path.as_ref()));
-        let text = text::read(path, SIZE_LIMIT)?;
+        Self::from_contents(&text::read(path.as_ref(), SIZE_LIMIT)?, path.as_ref())
+    }
+
+    /// Reads the [normalised](text::normalise) contents of the file at a path.
+    pub(crate) fn from_contents(text: &str, path: &Path) -> Result<Self, InputError> {
+        let name = text::path(path);
         match Image::parse(text.as_bytes()) {
-            Err(ImageError::NotAnImage) => parse::agent_file(&text, &name),
+            Err(ImageError::NotAnImage) => parse::agent_file(text, &name),
             _ => Err(InputError::new(
                 InputErrorKind::IsImage,
                 format!(

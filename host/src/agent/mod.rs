@@ -30,7 +30,7 @@ pub(crate) use file::LOOKAHEADS;
 pub(crate) use file::lookahead_name;
 #[cfg(feature = "cli")]
 pub(crate) use image::{check_storable, image_of};
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "unstable"))]
 pub(crate) use load::SIZE_LIMIT;
 pub(crate) use model::Model;
 pub(crate) use model::buttons::ButtonsTable;

@@ -65,6 +65,12 @@ pub(crate) fn mean(values: [f64; 7], frequencies: [f64; 7]) -> f64 {
     sum / frequencies.iter().sum::<f64>()
 }
 
+/// The mean number of straight drops of the pieces that some rules deal.
+#[cfg(any(feature = "cli", feature = "unstable"))]
+pub fn placements_per_piece(rules: Rules) -> f64 {
+    mean([17.0, 9.0, 34.0, 17.0, 17.0, 34.0, 34.0], frequencies(rules))
+}
+
 /// Whether every game under the rules has the same pieces, whatever its seed.
 pub(crate) fn are_fixed(rules: Rules) -> bool {
     let is_one_piece = rules.piece_set().is_some_and(|set| set.pieces().count() == 1);

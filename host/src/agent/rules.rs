@@ -97,7 +97,7 @@ pub(crate) fn caps(pieces: Option<u64>, lines: Option<u64>) -> Caps {
 }
 
 /// Describes rules in a few words, such as `nes from level 18 at 12 Hz, preview 1`.
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "unstable"))]
 pub(crate) fn describe(rules: Rules) -> String {
     let name = match (rules.set(), rules.tap_hz()) {
         (RuleSet::Classic, _) => format!("classic on 10x{}", rules.height()),

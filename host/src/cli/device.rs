@@ -10,11 +10,11 @@ use super::flags::GameFlags;
 use super::idle_flags::{self, Player};
 use super::output::{Output, note};
 use super::play::{MoveLine, print_result};
+use crate::agent::pieces::placements_per_piece;
 use crate::agent::rules::describe;
 use crate::agent::{check_storable, lookahead_name};
 use crate::device::{RemoteDevice, discovery};
 use crate::error::{Error, Result};
-use crate::run::bench::placements_per_piece;
 use crate::text::printable;
 use crate::view::numbers::{counted, number, table};
 

@@ -31,11 +31,7 @@ pub(super) fn parse_arguments<T: Parser>(arguments: Vec<OsString>) -> T {
 
 /// Makes a parser of whole numbers from `low` to `high`.
 pub(super) fn within(low: u64, high: u64) -> impl Fn(&str) -> Result<u64, String> + Clone {
-    move |text| match text.replace('_', "").parse() {
-        Ok(number) if (low..=high).contains(&number) => Ok(number),
-        _ if high == u64::MAX => Err(format!("it must be a whole number, {low} or more")),
-        _ => Err(format!("it must be a whole number from {low} to {high}")),
-    }
+    move |number| text::whole_number(number, low, high)
 }
 
 /// Reads a length of time such as `90s`, `8h` or `1h 30m`. A bare number is seconds.

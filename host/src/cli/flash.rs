@@ -10,12 +10,12 @@ use lanefall_protocol::Hardware;
 use super::export::{Source, print_stored};
 use super::file_names::{Contents, check_extension};
 use super::output::{Output, note, progress_bar};
+use crate::atomic;
 use crate::device::board_file::{self, FIRMWARE_VERSION};
 use crate::device::discovery::{self, Attached};
 use crate::device::drive::{BootDrive, Outcome};
 use crate::device::{RemoteDevice, elf};
 use crate::error::{Error, Result};
-use crate::{atomic, names};
 
 /// How long to wait for a micro:bit to report the version of its firmware. If it does not, it is
 /// given the firmware.
@@ -49,7 +49,7 @@ pub(super) struct Flash {
     uf2: Option<PathBuf>,
 
     /// The kind of board: pico, pico2, microbit (v1 and v2) or microbit2 (v2 alone)
-    #[arg(long, value_name = "BOARD", value_parser = board)]
+    #[arg(long, value_name = "BOARD", value_parser = board_file::board)]
     board: Option<Hardware>,
 
     /// Put this firmware of your own in the file of --uf2
@@ -58,10 +58,6 @@ pub(super) struct Flash {
 
     #[command(flatten)]
     source: Source,
-}
-
-pub(super) fn board(name: &str) -> Result<Hardware, String> {
-    names::look_up("board", name, &Hardware::ALL.map(|board| (board.name(), board)))
 }
 
 impl Flash {

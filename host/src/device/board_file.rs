@@ -8,19 +8,26 @@ use lanefall_protocol::{DeviceError, Hardware};
 
 use super::{elf, hex, uf2};
 use crate::error::{Error, Result};
+use crate::names;
 
 /// The version that the bundled firmware reports.
+#[cfg(feature = "cli")]
 pub(crate) const FIRMWARE_VERSION: &str = include_str!("../../firmware/version.txt").trim_ascii();
 
-/// Returns the firmware that `firmware/bundle` built for a board, as the contents of its flash.
-pub(crate) fn bundled_firmware(hardware: Hardware) -> Result<Vec<u8>> {
-    let elf: &[u8] = match hardware {
+/// Returns the ELF file that `firmware/bundle` built for a board.
+#[cfg(feature = "cli")]
+fn bundled_elf(hardware: Hardware) -> &'static [u8] {
+    match hardware {
         Hardware::Pico => include_bytes!("../../firmware/pico.elf"),
         Hardware::Pico2 => include_bytes!("../../firmware/pico2.elf"),
         Hardware::Microbit => include_bytes!("../../firmware/microbit.elf"),
         Hardware::Microbit2 => include_bytes!("../../firmware/microbit2.elf"),
-    };
-    elf::flatten(elf, hardware).map_err(|cause| Error::failed(format!("the firmware: {cause}")))
+    }
+}
+
+/// Returns the board of this name.
+pub(crate) fn board(name: &str) -> Result<Hardware, String> {
+    names::look_up("board", name, &Hardware::ALL.map(|board| (board.name(), board)))
 }
 
 /// Returns the extension of the files that a board takes.
@@ -32,10 +39,32 @@ pub(crate) fn extension(hardware: Hardware) -> &'static str {
 }
 
 /// Makes the one file that sets up a new board. It holds the bundled firmware and an agent.
+#[cfg(feature = "cli")]
 pub(crate) fn with_firmware(image: &[u8], hardware: Hardware) -> Result<Vec<u8>> {
+    let files: Vec<_> = firmware_for(hardware).iter().map(|&one| bundled_elf(one)).collect();
+    with_elf_files(image, hardware, &files)
+}
+
+/// The boards whose firmware goes into the file for `hardware`.
+pub(crate) fn firmware_for(hardware: Hardware) -> &'static [Hardware] {
     match hardware {
-        Hardware::Pico | Hardware::Pico2 => uf2(image, hardware, &bundled_firmware(hardware)?),
-        Hardware::Microbit | Hardware::Microbit2 => universal_hex(image, hardware),
+        Hardware::Pico => &[Hardware::Pico],
+        Hardware::Pico2 => &[Hardware::Pico2],
+        Hardware::Microbit | Hardware::Microbit2 => &[Hardware::Microbit, Hardware::Microbit2],
+    }
+}
+
+/// Makes the one file that sets up a new board, from an ELF file for each of [`firmware_for`] that board.
+pub(crate) fn with_elf_files(image: &[u8], hardware: Hardware, files: &[&[u8]]) -> Result<Vec<u8>> {
+    let firmware = |nth: usize| {
+        elf::flatten(files.get(nth).copied().unwrap_or_default(), firmware_for(hardware)[nth])
+            .map_err(|cause| Error::failed(format!("the firmware: {cause}")))
+    };
+    match hardware {
+        Hardware::Pico | Hardware::Pico2 => uf2(image, hardware, &firmware(0)?),
+        Hardware::Microbit | Hardware::Microbit2 => {
+            universal_hex(image, hardware, [&firmware(0)?, &firmware(1)?])
+        }
     }
 }
 
@@ -54,14 +83,11 @@ pub(crate) fn uf2(image: &[u8], hardware: Hardware, firmware: &[u8]) -> Result<V
 
 /// Makes a hex file that both versions of the micro:bit take. If `hardware` is the v2, and a v1
 /// could not play the agent, then the file gives a v1 the firmware alone.
-fn universal_hex(image: &[u8], hardware: Hardware) -> Result<Vec<u8>> {
+fn universal_hex(image: &[u8], hardware: Hardware, firmware: [&[u8]; 2]) -> Result<Vec<u8>> {
     check(image, hardware)?;
     let (v1, v2) = (Hardware::Microbit, Hardware::Microbit2);
     let v1_image = if reason_to_refuse(image, v1).is_none() { image } else { &[] };
-    Ok(hex::encode(
-        &segments(v1, &bundled_firmware(v1)?, v1_image),
-        &segments(v2, &bundled_firmware(v2)?, image),
-    ))
+    Ok(hex::encode(&segments(v1, firmware[0], v1_image), &segments(v2, firmware[1], image)))
 }
 
 fn segments<'a>(

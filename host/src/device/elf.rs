@@ -1,22 +1,23 @@
 //! Finds what a firmware's ELF file puts in flash.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
-
 use lanefall_protocol::Hardware;
 use object::LittleEndian as Le;
 use object::elf::{FileHeader32, PT_LOAD};
 use object::read::elf::{FileHeader, ProgramHeader};
 
-use crate::error::{Error, Result};
-
 /// The most bytes to read of a file. This is many times the size of firmware with debug
 /// information.
+#[cfg(feature = "cli")]
 const SIZE_LIMIT: u64 = 256 << 20;
 
 /// Reads an ELF file that the user has named, and [flattens](flatten) it.
-pub(crate) fn read(path: &Path, hardware: Hardware) -> Result<Vec<u8>> {
+#[cfg(feature = "cli")]
+pub(crate) fn read(path: &std::path::Path, hardware: Hardware) -> crate::error::Result<Vec<u8>> {
+    use std::fs::File;
+    use std::io::Read;
+
+    use crate::error::Error;
+
     let mut elf = Vec::new();
     File::open(path)
         .and_then(|file| file.take(SIZE_LIMIT).read_to_end(&mut elf))

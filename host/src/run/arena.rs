@@ -11,7 +11,7 @@
 //! number. So the results do not depend on which rank, thread or lane played it.
 
 use std::num::NonZeroUsize;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::sync::{Mutex, PoisonError};
 
 use lanefall_engine::{Agent, Backend, Outcome};
@@ -117,6 +117,16 @@ impl Arena {
             return self.install(|| super::versus::practice::play(&agents, games, on_progress));
         }
         cluster::runner(&mut self.threads).play(files, backend, games, on_progress)
+    }
+
+    /// Plays a range of the [jobs](super::games) of some agents, and returns their outcomes in order.
+    pub(crate) fn play_jobs(
+        &mut self,
+        agents: &[Agent<'_>],
+        games: &Games,
+        jobs: Range<u64>,
+    ) -> Vec<Outcome> {
+        self.threads.play_jobs(agents, games, jobs, &|_| ControlFlow::Continue(())).0
     }
 
     /// Plays one move of a single game, and shares its lookahead among the threads where that pays.

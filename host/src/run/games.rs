@@ -127,6 +127,19 @@ impl Games {
     }
 }
 
+/// An [`Outcome`] in the form that is sent to another process.
+pub(crate) type OutcomeFields = (u64, u64, u64, u64, u32, bool);
+
+pub(crate) fn to_fields(game: &Outcome) -> OutcomeFields {
+    (game.lines, game.pieces, game.score, game.tetrises, game.level, game.died)
+}
+
+pub(crate) fn from_fields(fields: OutcomeFields) -> Outcome {
+    let mut game = Outcome::default();
+    (game.lines, game.pieces, game.score, game.tetrises, game.level, game.died) = fields;
+    game
+}
+
 /// How far the arena has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -155,7 +168,7 @@ impl Results {
     /// Groups outcomes by agent. A job is one agent playing one game, and its number is the game times the
     /// number of agents, plus the agent. Each of `runs` is a first job, and the outcomes of consecutive jobs
     /// from it on. A game that not every agent began is left out.
-    pub(super) fn new(
+    pub(crate) fn new(
         agents: usize,
         runs: impl IntoIterator<Item = (u64, Vec<Outcome>)>,
         stopped: bool,

@@ -8,9 +8,9 @@ pub(crate) mod match_view;
 pub(crate) mod numbers;
 pub(crate) mod presses;
 pub(crate) mod report;
-mod scene;
 pub(crate) mod spreadsheet;
 pub(crate) mod strength;
 pub(crate) mod terminal;
 
-pub(crate) use scene::Scene;
+use crate::scene;
+pub(crate) use crate::scene::Scene;

@@ -32,8 +32,10 @@ const HOST: &[&str] = &[
     "environment",
     "import",
     "device",
+    "scene",
     "view",
     "cli",
+    "web",
     "unstable",
 ];
 

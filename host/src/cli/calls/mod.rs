@@ -79,7 +79,7 @@ fn stop_if(must_stop: bool) -> ControlFlow<()> {
 
 #[derive(Args)]
 struct ExportFlags {
-    #[arg(long, value_parser = flash::board)]
+    #[arg(long, value_parser = board_file::board)]
     board: Option<Hardware>,
 
     #[command(flatten)]

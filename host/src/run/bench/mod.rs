@@ -11,18 +11,14 @@ use lanefall_engine::{Backend, Rules};
 use super::arena::Arena;
 use super::games::Games;
 use super::threads::cores;
-use crate::agent::{AgentFile, pieces};
+use crate::agent::AgentFile;
+use crate::agent::pieces::placements_per_piece;
 use crate::error::{Error, Result};
 pub(crate) use suite::suite;
 
 /// The mean number of straight drops of a piece: O has 9; I, S and Z have 17; T, J and L have 34.
 #[cfg(feature = "unstable")]
 pub const PLACEMENTS_PER_PIECE: f64 = 162.0 / 7.0;
-
-/// The mean number of straight drops of the pieces that some rules deal.
-pub(crate) fn placements_per_piece(rules: Rules) -> f64 {
-    pieces::mean([17.0, 9.0, 34.0, 17.0, 17.0, 34.0, 34.0], pieces::frequencies(rules))
-}
 
 /// The deepest search that is measured. A run can end only between moves, and one move of a deeper
 /// search can take longer than the whole benchmark should.

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::agent::rules::RuleFlags;
-use crate::run::games::Games;
+use crate::run::games::{Games, OutcomeFields, from_fields, to_fields};
 
 /// How long to sleep between looks for a message. MPI's own waiting spins, and would take a core
 /// from the games.
@@ -84,24 +84,16 @@ impl GamesMessage {
 pub(super) struct Report {
     /// The number of the first job in the range.
     pub first: u64,
-    outcomes: Vec<(u64, u64, u64, u64, u32, bool)>,
+    outcomes: Vec<OutcomeFields>,
 }
 
 impl Report {
     pub fn new(first: u64, outcomes: &[Outcome]) -> Self {
-        let fields = |game: &Outcome| {
-            (game.lines, game.pieces, game.score, game.tetrises, game.level, game.died)
-        };
-        Self { first, outcomes: outcomes.iter().map(fields).collect() }
+        Self { first, outcomes: outcomes.iter().map(to_fields).collect() }
     }
 
     pub fn outcomes(&self) -> Vec<Outcome> {
-        let outcome = |&fields| {
-            let mut game = Outcome::default();
-            (game.lines, game.pieces, game.score, game.tetrises, game.level, game.died) = fields;
-            game
-        };
-        self.outcomes.iter().map(outcome).collect()
+        self.outcomes.iter().copied().map(from_fields).collect()
     }
 }
 

@@ -48,7 +48,10 @@ impl Threads {
     /// Starts the `requested` number of threads, or else one for each core.
     pub fn new(requested: Option<NonZeroUsize>) -> Result<Self> {
         let count = requested.unwrap_or_else(cores).get();
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(count);
+        // WebAssembly cannot start a thread. Its one thread can join a pool, though only once.
+        let pool = if cfg!(target_family = "wasm") { pool.use_current_thread() } else { pool };
+        let pool = pool.build();
         let failed = |error| Error::failed(format!("cannot start {count} threads: {error}"));
         Ok(Self {
             pool: pool.map_err(failed)?,

@@ -38,11 +38,15 @@ pub(in crate::run) fn step_unless_stopped(
 /// Makes a [`ShouldStop`] that calls `ask` at most once a millisecond, and remembers a true answer. A
 /// search asks far more often than that, and `ask` may take a lock that all threads share.
 pub(super) fn rate_limited(ask: impl Fn() -> bool + Sync) -> impl Fn() -> bool + Sync {
-    let (start, asked_at, is_stopped) = (Instant::now(), AtomicU64::new(0), AtomicBool::new(false));
+    // WebAssembly has no clock, and no other thread to keep waiting.
+    let start = (!cfg!(target_family = "wasm")).then(Instant::now);
+    let (asked_at, is_stopped) = (AtomicU64::new(0), AtomicBool::new(false));
     move || {
-        let now = start.elapsed().as_millis() as u64;
-        let is_due = asked_at.load(Ordering::Relaxed) < now
-            && asked_at.fetch_max(now, Ordering::Relaxed) < now;
+        let is_due = start.is_none_or(|start| {
+            let now = start.elapsed().as_millis() as u64;
+            asked_at.load(Ordering::Relaxed) < now
+                && asked_at.fetch_max(now, Ordering::Relaxed) < now
+        });
         if is_due && ask() {
             is_stopped.store(true, Ordering::Relaxed);
         }

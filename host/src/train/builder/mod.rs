@@ -218,6 +218,18 @@ impl Training {
         Ok(Run::new(self.resolve()?, Some(directory))?)
     }
 
+    /// Checks the settings, and starts a run whose work is shared among copies of it.
+    #[cfg(feature = "unstable")]
+    #[doc(hidden)]
+    pub fn start_replica(&self) -> Result<super::run::replica::Replica, TrainError> {
+        let settings = self.resolve()?;
+        if self.run_dir.is_some() {
+            let cause = "a shared run has no run directory";
+            return Err(super::SettingsError::Conflict(cause.into()).into());
+        }
+        Ok(super::run::replica::Replica::new(settings)?)
+    }
+
     /// Starts the run and plays it to its end.
     pub fn run(&self, arena: &mut Arena) -> Result<Trained, TrainError> {
         self.start()?.finish(arena, |_| ControlFlow::Continue(()))

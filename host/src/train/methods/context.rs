@@ -1,12 +1,16 @@
 //! What a method needs from its caller in order to play games.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use lanefall_engine::unstable::choose_unless_stopped;
 use lanefall_engine::{Agent, Backend, Outcome, Placement, Position};
+use rayon::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use crate::{AgentFile, Arena, Games};
+use super::exchange::Exchange;
+use crate::{AgentFile, Arena, Games, Results};
 
 /// Why a generation was not finished.
 #[derive(Debug)]
@@ -22,9 +26,20 @@ pub(crate) struct Context<'a> {
     pub arena: &'a mut Arena,
     pub backend: Backend,
     pub should_stop: &'a (dyn Fn() -> bool + Sync),
+    /// Set if the work is shared with other copies of the run.
+    pub exchange: Option<&'a Exchange<'a>>,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    /// A context in which `arena` does all the work.
+    pub fn new(
+        arena: &'a mut Arena,
+        backend: Backend,
+        should_stop: &'a (dyn Fn() -> bool + Sync),
+    ) -> Self {
+        Self { arena, backend, should_stop, exchange: None }
+    }
+
     /// Returns an error if the run should stop. Long work outside [`play`](Self::play) must call
     /// this often.
     pub fn check(&self) -> Result<(), Stopped> {
@@ -56,11 +71,41 @@ impl Context<'_> {
         agents: &[AgentFile],
         games: &Games,
     ) -> Result<Vec<Vec<Outcome>>, Stopped> {
+        if let Some(exchange) = self.exchange {
+            let agents = AgentFile::agents(agents, self.backend);
+            let share = |jobs| self.arena.play_jobs(&agents, games, jobs);
+            let outcomes = exchange.outcomes(games.jobs(agents.len()), share)?;
+            return Ok(Results::new(agents.len(), [(0, outcomes)], false).outcomes);
+        }
         let should_stop = self.should_stop;
         let on_progress =
             &|_| if should_stop() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
         let results = self.arena.play_files(agents, self.backend, games, on_progress);
         if results.stopped { Err(Stopped::Interrupted) } else { Ok(results.outcomes) }
+    }
+
+    /// Calls `work` with each of `indices`, on all threads, and returns the results in order.
+    pub fn map<T: Send + Serialize + DeserializeOwned>(
+        &self,
+        indices: Range<usize>,
+        work: impl Fn(usize) -> Result<T, Stopped> + Sync,
+    ) -> Result<Vec<T>, Stopped> {
+        let share = |part: Range<u64>| {
+            let part = indices.start + part.start as usize..indices.start + part.end as usize;
+            self.arena.install(|| part.into_par_iter().map(&work).collect())
+        };
+        let count = indices.len() as u64;
+        self.exchange.map_or_else(|| share(0..count), |exchange| exchange.batch(count, share))
+    }
+
+    /// Offers the `count` candidates of a generation to a caller that wants to show some. `candidate` makes
+    /// one from its index. Call this before any of them plays.
+    pub fn offer(
+        &self,
+        count: usize,
+        candidate: impl Fn(usize) -> Option<AgentFile>,
+    ) -> Result<(), Stopped> {
+        self.exchange.map_or(Ok(()), |exchange| exchange.offer(count, &candidate))
     }
 }
 

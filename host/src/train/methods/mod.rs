@@ -7,6 +7,8 @@
 mod adam;
 mod cells;
 mod context;
+#[cfg_attr(not(feature = "unstable"), expect(dead_code, reason = "only a replica makes one"))]
+pub(super) mod exchange;
 mod learner;
 mod simd;
 

@@ -29,7 +29,7 @@ pub(super) const CHECKPOINT: &str = "checkpoint.json";
 const LOG: &str = "log.jsonl";
 const LOCK: &str = "lock";
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Checkpoint {
     pub trainer: Trainer,
     /// The training time so far, over all resumptions.
@@ -173,11 +173,15 @@ impl RunDir {
     }
 
     fn write(&self, name: &str, contents: &impl Serialize) -> Result<()> {
-        let contents = &serde_json::value::to_raw_value(contents).map_err(unwritable)?;
-        let envelope = Envelope { format: FORMAT, crc32: crc32(contents), contents };
-        let text = serde_json::to_string(&envelope).map_err(unwritable)? + "\n";
-        atomic::write(&self.path.join(name), text.as_bytes()).map_err(unwritable)
+        atomic::write(&self.path.join(name), encode(contents)?.as_bytes()).map_err(unwritable)
     }
+}
+
+/// The text of a file with these contents.
+pub(super) fn encode(contents: &impl Serialize) -> Result<String> {
+    let contents = &serde_json::value::to_raw_value(contents).map_err(unwritable)?;
+    let envelope = Envelope { format: FORMAT, crc32: crc32(contents), contents };
+    Ok(serde_json::to_string(&envelope).map_err(unwritable)? + "\n")
 }
 
 /// Opens or creates a file, and keeps its contents. The file is not opened for appending, because
@@ -188,31 +192,36 @@ fn open_for_writing(path: &Path) -> io::Result<File> {
 
 /// Reads the contents of a file of a run, or returns `None` if there is no such file.
 pub(super) fn read<T: DeserializeOwned>(directory: &Path, name: &str) -> Result<Option<T>> {
+    let path = directory.join(name);
+    match fs::read(&path) {
+        Ok(bytes) => decode(&bytes, path).map(Some),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(RunDirError::Unreadable(path, error)),
+    }
+}
+
+/// The reverse of [`encode`]. Errors name the `path`.
+pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8], path: PathBuf) -> Result<T> {
     #[derive(Deserialize)]
     struct Version {
         format: u64,
     }
 
-    let path = directory.join(name);
-    let bytes = match fs::read(&path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        read => read.map_err(|error| RunDirError::Unreadable(path.clone(), error))?,
-    };
     let damaged = |cause: &dyn Display| RunDirError::Damaged(path.clone(), cause.to_string());
-    let Version { format } = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
+    let Version { format } = serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
     if format > FORMAT {
         let cause =
             format!("it has format {format}, and this version reads {FORMAT}; upgrade Lanefall");
         return Err(RunDirError::Newer(path, cause));
     }
-    let envelope: Envelope<'_> = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
+    let envelope: Envelope<'_> = serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
     if crc32(envelope.contents) != envelope.crc32 {
         return Err(damaged(&"its checksum is wrong"));
     }
     // The checksum is right, so contents that do not parse must name a method or a feature that a
     // later version added.
     let newer = |error: serde_json::Error| RunDirError::Newer(path, error.to_string());
-    serde_json::from_str(envelope.contents.get()).map(Some).map_err(newer)
+    serde_json::from_str(envelope.contents.get()).map_err(newer)
 }
 
 /// Reads the generations in the first `length` bytes of a run's log.

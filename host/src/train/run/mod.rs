@@ -6,6 +6,8 @@ pub(crate) mod directory;
 mod error;
 #[cfg(feature = "cli")]
 mod history;
+#[cfg(feature = "unstable")]
+pub(crate) mod replica;
 pub(crate) mod trainer;
 mod validation;
 
@@ -155,7 +157,7 @@ impl Run {
             let grace = if is_first { FIRST_GENERATION_GRACE } else { 0.0 };
             let is_late = || time.is_some_and(|limit| seconds() >= limit + grace);
             let should_stop = &|| is_late() || (self.should_stop)();
-            let context = &mut Context { arena, backend: self.backend, should_stop };
+            let context = &mut Context::new(arena, self.backend, should_stop);
             // Half a generation must leave no trace, or no command could make the same agent again.
             let before = time.map(|_| self.state.trainer.clone());
             let played = (self.state.add_milestone(has_directory, context))
@@ -183,7 +185,7 @@ impl Run {
 
     /// Chooses and measures the final agent, and stores it in the checkpoint.
     fn validate(&mut self, arena: &mut Arena) -> Result<FinalResult, TrainError> {
-        let context = &mut Context { arena, backend: self.backend, should_stop: &self.should_stop };
+        let context = &mut Context::new(arena, self.backend, &self.should_stop);
         let validated = (self.state.add_milestone(self.directory.is_some(), context))
             .and_then(|()| self.state.trainer.validate(context));
         let (mut agent, measured) = validated.map_err(|why| self.stopped(why))?;

@@ -30,7 +30,8 @@ pub struct Generation {
 /// A measurement of the most promising agent after a generation. Reports draw these, and they have
 /// no effect on the result.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Milestone {
+pub struct Milestone {
+    /// The number of the generation.
     pub generation: u32,
     /// The agent's fitness on games that are the same for every milestone, and are never used for
     /// selection.
@@ -82,7 +83,7 @@ impl Trainer {
         backend: crate::engine::Backend,
     ) -> u64 {
         let before = self.pieces;
-        self.step(&mut Context { arena, backend, should_stop: &|| false })
+        self.step(&mut Context::new(arena, backend, &|| false))
             .map_or(0, |done| done.pieces - before)
     }
 

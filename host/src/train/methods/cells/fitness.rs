@@ -6,7 +6,7 @@
 
 use lanefall_engine::unstable::{advance, column_heights, replace_piece};
 use lanefall_engine::{Agent, Piece, Stream, WIDTH};
-use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::CellSettings;
 use crate::Games;
@@ -43,7 +43,7 @@ pub(crate) struct Trial<'a> {
 }
 
 /// What one network did.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Record {
     danger: f64,
     moves: u64,
@@ -88,9 +88,8 @@ impl<'a> Trial<'a> {
             let agent = Agent::new(evaluator.borrowed()).with_backend(context.backend);
             self.play(&agent.with_search(self.settings.search), context)
         };
-        let records: Vec<Record> = context
-            .arena
-            .install(|| (0..count).into_par_iter().map(record).collect::<Result<_, _>>())?;
+        context.offer(count, |nth| Some(self.settings.agent(candidate(nth)?)))?;
+        let records = context.map(0..count, record)?;
         let fitness = |one: &Record| one.moves as f64 / one.danger.max(f64::MIN_POSITIVE);
         let fitness: Vec<_> = records.iter().map(fitness).collect();
         let stats = GenerationStats {

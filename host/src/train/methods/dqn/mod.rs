@@ -278,7 +278,7 @@ mod tests {
             let (random, backend) = (&mut Random::new(1), Backend::detect());
             let mut dqn = Dqn::new(&settings, hyperparameters, random);
             let arena = &mut Arena::new(None).unwrap();
-            let context = &mut Context { arena, backend, should_stop: &|| false };
+            let context = &mut Context::new(arena, backend, &|| false);
             // The network must play well enough for its choice of move to mean something.
             while dqn.kept.first().is_none_or(|best| best.0 < 5.0) {
                 dqn.step(&settings, context, random).unwrap();

@@ -85,6 +85,7 @@ impl Learner for Evolution {
         let optimiser = self.optimiser.get();
         let mut candidates = optimiser.ask();
         let agents: Vec<_> = candidates.iter().map(|point| settings.linear_agent(point)).collect();
+        context.offer(agents.len(), |nth| Some(agents[nth].clone()))?;
         let games = settings.games(Stream::Training, self.games.clone());
         let outcomes = context.play(&agents, &games)?;
         let fitness: Vec<_> =

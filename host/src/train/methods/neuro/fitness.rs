@@ -2,6 +2,7 @@
 
 use lanefall_engine::unstable::Pose;
 use lanefall_engine::{Agent, Board, Position, RuleSet};
+use serde::{Deserialize, Serialize};
 
 use crate::Games;
 use crate::agent::{ButtonsTable, Model, OwnedEvaluator};
@@ -11,11 +12,13 @@ use crate::train::settings::Preset;
 const SPAWN_ROW: i8 = 19;
 
 /// What a network did in some games.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Evaluation {
     /// The mean reward of a game: 1 for each row that a piece falls, and a bonus for each clear.
     pub fitness: f64,
     pub pieces: u64,
-    pub last_board: Board,
+    /// The board at the end of the last game.
+    pub last_rows: Vec<u16>,
 }
 
 impl Evaluation {
@@ -45,6 +48,7 @@ impl Evaluation {
             }
             (pieces, last_board) = (pieces + game.outcome().pieces, game.position().board());
         }
-        Ok(Some(Self { fitness: total as f64 / games.count() as f64, pieces, last_board }))
+        let fitness = total as f64 / games.count() as f64;
+        Ok(Some(Self { fitness, pieces, last_rows: last_board.rows().into() }))
     }
 }

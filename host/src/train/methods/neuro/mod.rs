@@ -153,19 +153,12 @@ impl Learner for Neuro {
         };
         evaluations.truncate(self.elite());
         let generators: Vec<_> = (0..settings.population).map(|_| random.fork()).collect();
-        let evaluation = |(nth, random)| {
-            Evaluation::of(
-                self.candidate(nth, &directions, random),
-                &games,
-                preset,
-                context,
-                |_| {},
-            )
-        };
-        let untried = generators.par_iter().enumerate().skip(evaluations.len());
-        evaluations.extend(
-            context.arena.install(|| untried.map(evaluation).collect::<Result<Vec<_>, _>>())?,
-        );
+        let candidate = |nth: usize| self.candidate(nth, &directions, &generators[nth]);
+        context.offer(settings.population, |nth| {
+            Some(settings.agent(OwnedEvaluator::of(Model::Buttons(candidate(nth))).ok()?))
+        })?;
+        let evaluation = |nth| Evaluation::of(candidate(nth), &games, preset, context, |_| {});
+        evaluations.extend(context.map(evaluations.len()..settings.population, evaluation)?);
 
         // Children win ties against the elite, so that neutral mutations can accumulate.
         let evaluations = evaluations.into_iter().enumerate().rev();
@@ -181,7 +174,7 @@ impl Learner for Neuro {
             match settings.rules.has_cycle() {
                 true => {
                     let mut seen = HashSet::new();
-                    ranked.retain(|one| seen.insert(one.1.last_board));
+                    ranked.retain(|one| seen.insert(one.1.last_rows.clone()));
                 }
                 false => ranked.dedup_by_key(|one| one.1.fitness),
             }

@@ -138,7 +138,9 @@ fn evaluator(
 /// The weights that choose the shortlist of placements for the network: those of the starting
 /// agent, or else of `dt10`.
 fn shortlist(settings: &Settings) -> OwnedEvaluator {
-    let published = || settings.point_of(&AgentFile::open("dt10").expect("it is built in"));
+    // Looking the agent up by its name would link every built-in agent into the web page.
+    let dt10 = include_str!("../../../../agents/dt10.toml");
+    let published = || settings.point_of(&dt10.parse().expect("it is built in"));
     settings.linear_evaluator(&settings.starting_point().unwrap_or_else(published))
 }
 

@@ -4,13 +4,13 @@
 use lanefall_engine::{Game, Move, Outcome, Piece, Placement, Rules, WIDTH};
 
 /// Red, green and blue.
-pub(super) type Colour = [u8; 3];
+pub(crate) type Colour = [u8; 3];
 
-pub(super) const BACKGROUND: Colour = [22, 24, 32];
-pub(super) const EMPTY_CELL: Colour = [34, 37, 49];
+pub(crate) const BACKGROUND: Colour = [22, 24, 32];
+pub(crate) const EMPTY_CELL: Colour = [34, 37, 49];
 
 /// The usual colour of each of `Piece::ALL`.
-pub(super) const COLOURS: [Colour; 7] = [
+pub(crate) const COLOURS: [Colour; 7] = [
     [66, 199, 224],
     [240, 200, 60],
     [176, 102, 222],
@@ -20,7 +20,7 @@ pub(super) const COLOURS: [Colour; 7] = [
     [240, 146, 56],
 ];
 
-pub(super) const GARBAGE: Colour = [128, 132, 144];
+pub(crate) const GARBAGE: Colour = [128, 132, 144];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Cell {
@@ -29,18 +29,24 @@ enum Cell {
     Garbage,
 }
 
+/// The board in colour, and the rest of what a view shows of a game.
 #[derive(Clone, Debug)]
-pub(crate) struct Scene {
+pub struct Scene {
     /// The cells, by rows from the bottom up. The rows that the last move completed
     /// are kept until the next move, so that a view can highlight them.
     rows: Vec<[Cell; WIDTH]>,
+    /// The piece that was placed last.
     pub placed: Option<Placement>,
+    /// The number of rows that are shown.
     pub height: u8,
     pub rules: Rules,
     /// The piece in hand, and then the preview.
     pub coming: Vec<Piece>,
+    /// The piece in the hold.
     pub held: Option<Piece>,
+    /// The totals so far.
     pub outcome: Outcome,
+    /// Whether the game is lost or has reached a cap.
     pub is_over: bool,
 }
 
@@ -119,12 +125,12 @@ impl Scene {
 
 /// Returns the cells of a piece as the preview shows it: lying flat, as `[x, y]` in a box of 4 by
 /// 2.
-pub(super) fn preview_cells(piece: Piece) -> impl Iterator<Item = [usize; 2]> {
+pub fn preview_cells(piece: Piece) -> impl Iterator<Item = [usize; 2]> {
     let cells = [0x0f, 0x66, 0x27, 0x63, 0x36, 0x17, 0x47][piece as usize];
     (0..8).filter(move |bit| cells >> bit & 1 == 1).map(|bit| [bit % 4, bit / 4])
 }
 
 /// Mixes one part of the colour `own` with two parts of `other`.
-pub(super) fn blend(own: Colour, other: Colour) -> Colour {
+pub(crate) fn blend(own: Colour, other: Colour) -> Colour {
     std::array::from_fn(|i| ((u16::from(own[i]) + 2 * u16::from(other[i])) / 3) as u8)
 }

@@ -1,0 +1,100 @@
+// Loads the engine, and shows the part of the page that the address names.
+
+import { setUpBenchmark } from "./benchmark.js";
+import { element } from "./dom.js";
+import { builtIn, compile } from "./files.js";
+import { setUpHome } from "./home.js";
+import { FIRST_AGENT, follow, linkTo } from "./link.js";
+import { setUpPlay } from "./play.js";
+import { action, report } from "./problems.js";
+import { choose, onChange, session } from "./session.js";
+import { setUpForm } from "./setup-form.js";
+import load, { lookUp } from "./wasm/game.js";
+import { setUpWatch } from "./watch.js";
+
+const PARTS = ["watch", "train", "play", "home", "benchmark"] as const;
+type Part = (typeof PARTS)[number];
+
+const NO_SIMD =
+  "This browser lacks WebAssembly with SIMD, which Lanefall needs. " +
+  "Chrome, Edge, Firefox and Safari have all had it since 2023.";
+
+function start(module: WebAssembly.Module): Promise<void> {
+  let shown: Part = "watch";
+  let training: Promise<() => void> | undefined;
+  let addressTimer = 0;
+
+  const onShow: Partial<Record<Part, () => unknown>> = {
+    watch: setUpWatch(module),
+    play: setUpPlay(module),
+    async train() {
+      // Its code and its module are large, so they load only now.
+      training ??= import("./train/train.js").then((part) => part.setUpTrain(go));
+      const show = await training.catch((error) => {
+        training = undefined;
+        throw error;
+      });
+      element("training").inert = false;
+      show();
+    },
+  };
+
+  /** Keeps the session in the address. Browsers limit how often that may change, and a slider is quick. */
+  function updateAddress(delay = 0): void {
+    clearTimeout(addressTimer);
+    const update = () => history.replaceState(null, "", linkTo(shown));
+    if (delay) addressTimer = setTimeout(update, delay);
+    else update();
+  }
+
+  function show(part: Part): void {
+    shown = part;
+    for (const one of PARTS) {
+      element(one).hidden = one !== part;
+      const link = document.querySelector(`nav a[href="#${one}"]`);
+      if (link) link.ariaCurrent = one === part ? "page" : null;
+    }
+    element("setup").hidden = part === "train" || part === "benchmark";
+    updateAddress();
+    Promise.resolve(onShow[part]?.()).catch(report);
+  }
+
+  function go(part: Part): void {
+    history.pushState(null, "", linkTo(part));
+    show(part);
+    document.querySelector<HTMLElement>("nav [aria-current]")?.focus();
+  }
+
+  /** Follows the address. A link without a query, such as a tab's, keeps the session. */
+  async function route(): Promise<void> {
+    const [, name, query] = /^#?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
+    let part: Part = "watch";
+    try {
+      part = lookUp("part of the page", name || part, [...PARTS]) as Part;
+      if (query && (!session || location.hash !== linkTo(part))) await follow(query);
+    } catch (error) {
+      report(error);
+    }
+    if (!session) choose(await builtIn(FIRST_AGENT), {});
+    show(part);
+  }
+
+  setUpForm();
+  setUpHome(go);
+  setUpBenchmark();
+  onChange((change) => updateAddress(change === "weights" ? 400 : 0));
+  addEventListener("hashchange", action(route));
+  return route();
+}
+
+try {
+  if (typeof WebAssembly === "undefined") throw new Error(NO_SIMD);
+  const module = await compile("game").catch((error) => {
+    throw error instanceof WebAssembly.CompileError ? new Error(NO_SIMD) : error;
+  });
+  await load({ module_or_path: module });
+  await start(module);
+} catch (error) {
+  report(error);
+}
+element("loading").hidden = true;

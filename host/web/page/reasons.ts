@@ -1,0 +1,45 @@
+// The table of what each feature added to the best placements.
+
+import { element, figure, make } from "./dom.js";
+import type { Choice } from "./shapes.js";
+
+export const featureName = (name: string) => name.replaceAll("_", " ");
+
+export function hideReasons(hint: string): void {
+  element("why").hidden = true;
+  element("why-hint").textContent = hint;
+}
+
+export function showReasons(choices: Choice[]): void {
+  if (choices.length === 0) {
+    hideReasons("No placement is left that does not lose.");
+    return;
+  }
+  const all = choices.flatMap((choice) => choice.reasons);
+  const largest = Math.max(Number.MIN_VALUE, ...all.map((reason) => Math.abs(reason.gain)));
+
+  const headings = choices.map((choice, nth) => {
+    const chip = make("span", "chip", String(nth + 1));
+    chip.style.background = `var(--choice-${nth})`;
+    return make("th", "", chip, figure(choice.value));
+  });
+  const rows = [...new Set(all.map((reason) => reason.feature))].map((feature) => {
+    const cells = choices.map((choice) => {
+      const reason = choice.reasons.find((one) => one.feature === feature);
+      const gain = Math.abs(reason?.gain ?? 0) < largest / 1e4 ? 0 : (reason?.gain ?? 0);
+      const sign = gain > 0 ? "+" : gain < 0 ? "−" : "";
+      const cell = make("td", gain < 0 ? "loss" : "", sign + figure(Math.abs(gain)));
+      cell.style.setProperty("--share", String(Math.abs(gain) / largest));
+      if (reason) cell.title = `${featureName(feature)} is ${figure(reason.value)}`;
+      return cell;
+    });
+    return make("tr", "", make("th", "", featureName(feature)), ...cells);
+  });
+
+  const head = make("thead", "", make("tr", "", make("th", "", "Value"), ...headings));
+  element("why").replaceChildren(head, make("tbody", "", ...rows));
+  element("why").hidden = false;
+  element("why-hint").textContent = rows.length
+    ? "The best placements, and what each feature adds beside the average placement."
+    : "The best placements. This agent sees only the cells, so it has no features.";
+}

@@ -1,0 +1,126 @@
+//! Training runs, of which each worker holds a copy.
+
+use lanefall::AgentFile;
+use lanefall::train::{Hyperparameter, Training};
+use lanefall::unstable::web::{self, Replica};
+use serde::Deserialize;
+use serde_json::json;
+use wasm_bindgen::prelude::*;
+
+use super::with_arena;
+use crate::setup::GameFields;
+use crate::{Agent, Result, Setup};
+
+/// The largest population, and the most games for each candidate. Every worker holds the whole population
+/// and all its outcomes, and a browser gives a worker little memory.
+const MAX_POPULATION: u64 = 1000;
+const MAX_GAMES: u64 = 1000;
+
+/// What the form says of a run. Each field is the flag of its name.
+#[derive(Deserialize)]
+struct TrainFields {
+    method: String,
+    output: Option<String>,
+    population: Option<String>,
+    generations: Option<String>,
+    games: Option<String>,
+}
+
+/// One copy of a run. [`Replica`] says how the copies work together.
+#[wasm_bindgen]
+#[derive(Debug)]
+pub struct Run {
+    replica: Replica,
+}
+
+#[wasm_bindgen]
+impl Run {
+    /// Starts the run that `lanefall train` would, with some `TrainFields` for its flags.
+    pub fn start(fields: &str) -> Result<Self> {
+        type Setter = fn(Training, u64) -> Training;
+
+        let own: TrainFields = serde_json::from_str(fields)?;
+        let game: GameFields = serde_json::from_str(fields)?;
+        let mut training = Training::new(own.method.parse()?).with_seed(game.seed()?);
+        let numbers: [(_, _, _, Setter); _] = [
+            ("population", own.population, (2, MAX_POPULATION), Training::with_population),
+            ("generations", own.generations, (1, u32::MAX.into()), Training::with_generations),
+            ("games", own.games, (1, MAX_GAMES), Training::with_games),
+        ];
+        for (setting, value, (low, high), set) in numbers {
+            if let Some(value) = value {
+                training = set(training, web::whole_number(setting, &value, low, high)?);
+            }
+        }
+        if let Some(output) = own.output {
+            training = training.with(Hyperparameter::Output(output.parse()?));
+        }
+        if let Some(name) = &game.rules {
+            training = training.with_rule_set(web::rule_set(name)?);
+        }
+        let rules = game.rules_over(training.rules_and_search()?.0)?;
+        Ok(Self { replica: training.with_rules(rules).start_replica()? })
+    }
+
+    /// Goes on from what [`save`](Self::save) gave.
+    pub fn restore(saved: &str) -> Result<Self> {
+        Ok(Self { replica: Replica::restore(saved)? })
+    }
+
+    /// The run as text.
+    pub fn save(&self) -> Result<String> {
+        Ok(self.replica.save()?)
+    }
+
+    /// Plays the `nth` of some shares of the next batch of games.
+    pub fn play(&self, nth: u32, shares: u32) -> Result<String> {
+        Ok(with_arena(|arena| self.replica.play(arena, nth, shares))?)
+    }
+
+    /// Takes what all the copies played, and returns whether the run goes on.
+    pub fn tell(&mut self, shares: Vec<String>) -> Result<bool> {
+        with_arena(|arena| self.replica.tell(arena, shares))?;
+        Ok(self.replica.summary().is_none())
+    }
+
+    /// The files of some of the candidates, if the next batch is a generation.
+    pub fn candidates(&self, most: usize) -> Vec<String> {
+        let files = with_arena(|arena| self.replica.candidates(arena, most));
+        files.iter().map(AgentFile::to_string).collect()
+    }
+
+    /// Measures another agent in the units of the learning curve.
+    pub fn measure(&self, agent: &Agent, games: u32) -> Option<f64> {
+        with_arena(|arena| self.replica.measure(arena, &agent.file, games.into()))
+    }
+
+    /// The file of the result, or of the most promising agent so far.
+    pub fn agent(&mut self) -> Option<String> {
+        self.replica.agent().as_ref().map(AgentFile::to_string)
+    }
+
+    /// Its `Progress`.
+    pub fn progress(&self) -> String {
+        let (replica, settings) = (&self.replica, self.replica.settings());
+        let log = replica.log();
+        let means = if replica.logs_objective() { log } else { &[] };
+        let means: Vec<_> = means.iter().map(|one| (one.generation + 1, one.mean)).collect();
+        let milestones = replica.milestones().iter();
+        let curve: Vec<_> = milestones.map(|one| (one.generation + 1, one.validation)).collect();
+        json!({
+            "command": replica.command(),
+            "game": Setup { rules: settings.rules(), seed: 0 }.to_fields(),
+            "rules": web::describe(settings.rules()),
+            "objective": settings.objective().name(),
+            "population": settings.population(),
+            "games": replica.games(),
+            "generations": settings.generations(),
+            "done": log.len(),
+            "pieces": log.last().map_or(0, |last| last.pieces),
+            "means": means,
+            "curve": curve,
+            "result": replica.summary(),
+        })
+        .to_string()
+    }
+}

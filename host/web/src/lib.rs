@@ -1,0 +1,29 @@
+//! The compiled part of the web page. It converts between the library's types and what JavaScript can hold.
+//!
+//! Anything with more than one field crosses as JSON, whose shapes are declared again in `page/shapes.ts`.
+//! Numbers that a person types cross as text, so that the library checks them, and a seed keeps its 64 bits.
+
+mod agent;
+#[cfg(feature = "arena")]
+mod arena;
+mod game;
+mod human;
+mod setup;
+mod view;
+
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+pub use agent::{Agent, built_in_names, check_file_size, firmware_for, look_up};
+#[cfg(feature = "arena")]
+pub use arena::{Run, benchmark};
+pub use game::AgentGame;
+pub use human::HumanGame;
+pub use setup::{Setup, rule_set_names};
+
+/// A failure becomes an `Error` in JavaScript, with the library's message.
+type Result<T> = std::result::Result<T, JsError>;
+
+fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("it is plain data")
+}

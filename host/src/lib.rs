@@ -25,7 +25,8 @@
 //!
 //! - `cli` (default): the `lanefall` and `lanefall-tbp` commands. A library needs none of it.
 //! - `mpi`: lets those commands share their games among the ranks of an MPI job.
-//! - `unstable`: internals for Lanefall's own crates, which may change in any release.
+//! - `unstable`: internals for Lanefall's own crates, which may change in any release. Without `cli`, it
+//!   gives only those that the web page needs.
 
 // The layers, from the lowest up. A module uses nothing from a later group; `.ci/checks` has the
 // exact order, and tests it.

@@ -27,7 +27,7 @@ export class Board {
     for (const [name, one] of Object.entries(this.#figures)) one.dataset.figure = name;
     for (const one of [this.#canvas, ...Object.values(this.#pieces)]) one.role = "img";
     const well = make("div", "well", this.#canvas, this.#banner);
-    root.append(well, make("dl", "side", ...pieces, ...figures));
+    root.append(make("dl", "side figures", ...figures), well, make("dl", "side pieces", ...pieces));
     this.say("");
     new ResizeObserver(() => this.#repaint()).observe(this.#canvas);
     darkScheme.addEventListener("change", () => this.#repaint());

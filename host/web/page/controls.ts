@@ -22,7 +22,10 @@ const REPEATS: Partial<Record<Button, [number, number]>> = {
 };
 
 /** Listens to the pad on the screen, and to the keys while `board` has the focus. */
-export function listen(board: HTMLElement, press: (button: Button) => void): void {
+export function listen(
+  board: HTMLElement,
+  press: (button: Button, isRepeat: boolean) => void,
+): void {
   const timers = new Map<Button, number>();
 
   function release(button: Button): void {
@@ -32,7 +35,7 @@ export function listen(board: HTMLElement, press: (button: Button) => void): voi
   function hold(button: Button, isRepeat = false): void {
     release(button);
     if (button === "left" || button === "right") release(button === "left" ? "right" : "left");
-    press(button);
+    press(button, isRepeat);
     const wait = REPEATS[button]?.[Number(isRepeat)];
     if (wait) timers.set(button, setTimeout(hold, wait, button, true));
   }
@@ -57,7 +60,7 @@ export function listen(board: HTMLElement, press: (button: Button) => void): voi
     key.onmousedown = key.oncontextmenu = (event: Event) => event.preventDefault();
     // A click with no pointer comes from the keyboard, or from a screen reader.
     key.onclick = (event) => {
-      if (event.detail === 0) press(button);
+      if (event.detail === 0) press(button, false);
     };
   }
 }

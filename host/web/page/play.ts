@@ -30,7 +30,7 @@ export function setUpPlay(module: WebAssembly.Module): () => void {
     const lead = (yours.score ?? yours.lines) - (theirs.score ?? theirs.lines);
     const margin = counted(Math.abs(lead), unit);
     if (state !== "over") {
-      return lead ? `${lead > 0 ? "You lead" : `${name} leads`} by ${margin}.` : "It is level.";
+      return lead ? `${lead > 0 ? "You lead" : `${name} leads`} by ${margin}.` : "Neck and neck.";
     }
     const verdict = lead ? `${lead > 0 ? "you win" : `${name} wins`} by ${margin}` : "it is a draw";
     return `After ${counted(yours.pieces, "piece")}, ${verdict}.`;
@@ -102,9 +102,9 @@ export function setUpPlay(module: WebAssembly.Module): () => void {
     if (!isPaused) table.focus({ preventScroll: true });
   }
 
-  listen(table, (pressed) => {
+  listen(table, (pressed, isRepeat) => {
     if (state !== "playing" || !game) return;
-    game.press(pressed);
+    game.press(pressed, isRepeat);
     update(game);
   });
   table.addEventListener("keydown", ({ key }) => {

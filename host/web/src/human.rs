@@ -77,12 +77,12 @@ struct Pad {
 }
 
 impl Pad {
-    fn press(&mut self, buttons: Buttons) {
+    fn press(&mut self, buttons: Buttons, is_repeat: bool) {
         match buttons {
             Buttons::DOWN => self.is_down = true,
             Buttons::DROP => self.is_dropping = true,
             // A key that repeats faster than the taps must not run ahead of the piece.
-            _ if buttons.shift() != 0 && self.taps.contains(&buttons) => {}
+            _ if is_repeat && !self.taps.is_empty() => {}
             _ => self.taps.push_back(buttons),
         }
     }
@@ -138,8 +138,8 @@ impl HumanGame {
         matches!(self.controls, Controls::Buttons(..))
     }
 
-    /// Presses the `Button` of this name once.
-    pub fn press(&mut self, button: &str) -> Result<()> {
+    /// Presses the `Button` of this name once. A repeat comes from a key that is being held.
+    pub fn press(&mut self, button: &str, is_repeat: bool) -> Result<()> {
         let name = web::look_up("button", button, &BUTTONS.map(|one| one.0))?;
         let buttons = BUTTONS.iter().find(|one| one.0 == name).map_or(Buttons::NONE, |one| one.1);
         let has_gravity = self.has_gravity();
@@ -147,7 +147,7 @@ impl HumanGame {
             _ if self.scene.is_over => None,
             Controls::Cursor(game, cursor) => cursor.press(buttons, game),
             Controls::Buttons(_, pad) if has_gravity => {
-                pad.press(buttons);
+                pad.press(buttons, is_repeat);
                 None
             }
             Controls::Buttons(ticks, _) => ticks.tick(buttons),

@@ -3,7 +3,7 @@
 import { browser, click, close, number, open, openTraining, waitForText } from "./support.js";
 
 const page = await browser.newPage();
-page.setDefaultTimeout(900_000);
+page.setDefaultTimeout(600_000);
 const protocol = await browser.newBrowserCDPSession();
 
 /** The seconds of wall time, and of CPU time in the processes that hold pages and their workers. */
@@ -19,7 +19,7 @@ async function since(start: number[]): Promise<string> {
 }
 
 await open(page, "#benchmark");
-await click(page, "Run the benchmark");
+await click(page, "Measure");
 await waitForText(page, "#headline", /evaluations/);
 console.log(
   (await page.locator("#rates p").allInnerTexts())

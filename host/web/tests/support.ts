@@ -49,7 +49,8 @@ await once(server, "listening");
 export const site = `http://127.0.0.1:${(server.address() as AddressInfo).port}/lanefall/`;
 
 const executablePath = process.env.CHROMIUM ?? execSync("command -v chromium").toString().trim();
-export const browser = await chromium.launch({ executablePath });
+// Without a graphics card, Chromium would emulate one, which is slower than drawing without.
+export const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
 
 export async function close(): Promise<void> {
   await browser.close();

@@ -9,7 +9,7 @@ test(
   "the benchmark gives a rate for each row",
   visit(async (page) => {
     await open(page, "#benchmark");
-    await click(page, "Run the benchmark");
+    await click(page, "Measure");
     await waitForText(page, "#headline", /^[\d.]+[KMB] evaluations a second$/);
     const rates = (await page.locator("#rates strong").allTextContents()).map(number);
     assert.ok(rates.length === 3 && rates.every((rate) => rate > 0), `${rates}`);

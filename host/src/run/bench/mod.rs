@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use lanefall_engine::{Backend, Rules};
+use lanefall_engine::Backend;
 
 use super::arena::Arena;
 use super::games::Games;

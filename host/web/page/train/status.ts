@@ -26,7 +26,9 @@ export function showStatus({ progress, seconds }: StoredRun): void {
   const effort = done ? ` · ${compact(pieces)} pieces in ${whole(seconds)} s` : "";
   element("generation").textContent = stage + effort;
   Object.assign(find("progress", HTMLProgressElement), { max: generations, value: done });
-  element("command").textContent = command;
+  // A line must not break inside a flag.
+  const flags = command.split(/ (?=--)/).flatMap((flag) => [" ", make("span", "", flag)]);
+  element("command").replaceChildren(...flags.slice(1));
 
   const [value, words] = strength(progress) ?? [undefined, `Nothing has been learned yet.`];
   element("verdict").ariaLive = result ? "polite" : "off";

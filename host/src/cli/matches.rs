@@ -16,7 +16,7 @@ use crate::run::stats::intervals;
 use crate::run::versus::default_rules;
 use crate::run::versus::matches::{MatchGames, SideOutcome};
 use crate::view::numbers::{counted, number, table};
-use crate::{AgentFile, Games};
+use crate::{AgentFile, Games, text};
 
 /// The pieces after which a game is a draw, unless a cap is given.
 const DRAW_PIECES: u64 = 2000;
@@ -100,7 +100,10 @@ impl GarbageFlags {
             let set = rules.set();
             return Err(Error::input(format!("--rules: a match needs `guideline`, not `{set}`")));
         }
-        files.iter().try_for_each(|file| file.check_rules(rules))?;
+        for (file, agent) in files.iter().zip(agents) {
+            let name = text::printable(&agent.to_string_lossy());
+            file.check_rules(rules).map_err(|cause| Error::input(format!("{name}: {cause}")))?;
+        }
         idle_flags::warn(flags, rules, &files);
         if files.len() == 1 {
             self.warn_of_no_opponent();

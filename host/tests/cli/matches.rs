@@ -71,7 +71,7 @@ fn each_flag_of_a_match_changes_it_or_gets_a_message() {
     }
     run("match dt20 --games 1 --max-pieces 5 --messiness 0").warned(&["--messiness", "one agent"]);
     run("match dt20 dt20 --rules nes").refused(&["--rules", "`guideline`"]);
-    run("match versus neuro").refused(&["buttons"]);
+    run("match versus neuro").refused(&["neuro: ", "buttons"]);
     run("match dt20 dt20 --messiness 101").refused(&["0 to 100"]);
     run("match dt20 dt20 dt20").refused(&["unexpected"]);
     run("eval dt20 --all-spin").refused(&["--all-spin", "`classic`"]);

@@ -12,12 +12,13 @@ use crate::support::{Ran, Sandbox, is_ours, needs_a_board, run, shell_lines_in_t
 
 /// How each line of the manual that is not run here starts, and why it is not run. The only others
 /// are those that need a board, which `tests/emulated/discovery.rs` runs on an emulated one.
-const NOT_RUN: [(&str, &str); 11] = [
+const NOT_RUN: [(&str, &str); 12] = [
     ("#", "it is a comment, or a directive for Slurm"),
     ("cargo ", "it builds, installs or tests this code"),
     ("pip ", "it builds and installs the Python package"),
     ("python ", "it needs the Python package; `.ci/python` runs the examples"),
     ("sudo apt-get ", "it changes the system"),
+    (".ci/release", "it builds everything with optimisation"),
     ("firmware/", "it needs the cross-compilers or the emulators"),
     ("host/web/", "it builds the web page, which `.ci/web` does"),
     ("battletris ", "it is another project's program"),

@@ -5,6 +5,7 @@ use std::fmt;
 use lanefall_engine::{Backend, Stream};
 use serde::{Deserialize, Serialize};
 
+use super::curve::LearningCurve;
 use super::directory::{self, Checkpoint, FinalResult};
 use super::trainer::Generation;
 pub use super::trainer::Milestone;
@@ -154,7 +155,9 @@ impl Replica {
     /// The result or, before the run is finished, its most promising agent.
     pub fn agent(&mut self) -> Option<AgentFile> {
         let result = self.state.result.as_ref().map(|result| result.agent.clone());
-        result.or_else(|| self.state.trainer.best_so_far())
+        let mut agent = result.or_else(|| self.state.trainer.best_so_far())?;
+        LearningCurve::of(&self.log).record_in(&mut agent);
+        Some(agent)
     }
 }
 

@@ -15,7 +15,7 @@ fn height(text: &str) -> Result<u8, &'static str> {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Game")]
 pub(super) struct RuleArgs {
-    /// The rule set: classic, marathon, nes or guideline [default: the agent's own, or classic]
+    /// The rule set: classic, marathon, nes or guideline [default: the agent's own, or classic; in a match, guideline]
     #[arg(long, value_name = "NAME", value_parser = |n: &str| rule_set(n).map(|set| set.to_string()))]
     pub rules: Option<String>,
 
@@ -23,7 +23,7 @@ pub(super) struct RuleArgs {
     #[arg(long, value_name = "N", value_parser = height)]
     height: Option<u8>,
 
-    /// Coming pieces that are known, up to 6 [default: 0; nes: 1; guideline: 5]
+    /// Coming pieces that are known, up to 6 [default: 0; nes: 1; guideline: 5, or 4 in a match]
     #[arg(long, value_name = "N")]
     pub preview: Option<u8>,
 

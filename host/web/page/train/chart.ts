@@ -4,7 +4,7 @@ import { compact, element, figure, find, make } from "../dom.js";
 import type { Point, Progress } from "../shapes.js";
 import type { Baseline } from "./store.js";
 
-const MARGIN = { left: 38, right: 12, top: 14, bottom: 34 };
+const MARGIN = { left: 38, right: 72, top: 14, bottom: 34 };
 
 /** The lowest fitness that is drawn, since a logarithmic scale has no zero. */
 const FLOOR = 0.1;
@@ -62,12 +62,12 @@ export function drawChart({ curve, means, generations }: Progress, baselines: Ba
   line(curve, "curve");
 
   // The names go from the bottom up, and each keeps clear of the one before.
-  let ceiling = bottom + 9;
+  let ceiling = Number.POSITIVE_INFINITY;
   for (const { name, fitness } of baselines.toSorted((a, b) => a.fitness - b.fitness)) {
-    ceiling = Math.min(ceiling - 12, y(fitness) - 4);
-    parts.push(
-      shape("text", { class: "name", x: left + 4, y: ceiling }, `${name} ${figure(fitness)}`),
-    );
+    ceiling = Math.min(ceiling - 12, y(fitness) + 4);
+    const label = shape("text", { class: "name", x: right + 7, y: ceiling }, name);
+    label.append(shape("title", {}, figure(fitness)));
+    parts.push(label);
   }
   chart.replaceChildren(...parts);
 

@@ -39,6 +39,7 @@ pub struct Scene {
     pub placed: Option<Placement>,
     /// The number of rows that are shown.
     pub height: u8,
+    /// The rules of the game, which say whether it has a preview, a hold and levels to show.
     pub rules: Rules,
     /// The piece in hand, and then the preview.
     pub coming: Vec<Piece>,

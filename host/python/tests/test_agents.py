@@ -99,6 +99,8 @@ def test_the_fitness_depends_on_the_direction_and_the_generation_alone() -> None
     ],
 )
 def test_ctrl_c_stops_a_long_call(endless: Callable[[], Any]) -> None:
+    # A shell starts a background job with Ctrl-C ignored, and the call would then never end.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer's thread can only run if the call lets go of the interpreter.
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):

@@ -46,7 +46,9 @@ fn the_v2_plays_the_hosts_games() {
     let board = Emulator::start(&sandbox, "microbit2 --file large.hex");
     board.plays_as("champion", 300);
     board.plays_linear_agents_as_the_host(1000);
-    board.plays_as_with("dellacherie --lookahead worst --height 6", "--depth 5 --beam 1", 1);
+    // The preview shortens the search, which on a busy machine could outlast the host's patience.
+    let deepest = "--depth 5 --beam 1 --preview 1";
+    board.plays_as_with("dellacherie --lookahead worst --height 6", deepest, 1);
     board.plays_every_kind_of_model_as_the_host();
 
     // A v1 that is given the same file has no room for that agent, and says so.

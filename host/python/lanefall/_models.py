@@ -59,7 +59,7 @@ def _named_layers(state: Mapping[Any, Any]) -> list[Layer]:
         name, _, part = str(key).rpartition(".")
         found.setdefault(name, {})[part] = value
     for name, parts in found.items():
-        for part in parts.keys() - {"weight", "bias"}:
+        for part in (part for part in parts if part not in ("weight", "bias")):
             key = f"{name}.{part}".lstrip(".")
             raise ValueError(f"{key!r} is neither a weight nor a bias of the model; {_NEEDED}")
         if "weight" not in parts:

@@ -10,22 +10,26 @@ pub use crate::game::{
     probabilities, replace_piece,
 };
 pub use crate::image::{CRC, PlaySettings, write_image};
+pub use crate::rules::gravity::{RowsPerTap, gravity_tier};
 pub use crate::rules::movegen::pose::Pose;
 pub use crate::rules::scoring::points;
 pub use crate::search::expectimax::Executor;
 pub use crate::search::games::{BatchGame, BatchStepper, LANES, can_step_together};
+pub use crate::search::reaction::Plan;
 pub use crate::search::{
-    buttons_pressed, cargo_features, choose_unless_stopped, contributions, cycles_per_piece,
-    gravity_tier, step_with_executor,
+    buttons_pressed, cargo_features, choose_unless_stopped, contributions, cycles_per_piece, plan,
+    step_with_executor,
 };
 
 /// What the host needs to store and to train models other than a weighted sum.
 pub mod learned {
     pub use crate::eval::kinds::Kind;
+    pub use crate::eval::kinds::by_speed::{speed_to_play_for, write_speed};
     pub use crate::eval::kinds::surface::surface_value;
     pub use crate::eval::{open, reopen};
     pub use crate::features::measure;
     pub use crate::model::buttons::{BUTTONS, CELLS};
+    pub use crate::model::by_speed::MAX_SPEEDS;
     pub use crate::model::dqn::LEAST_SHIFT;
     pub use crate::model::layers::{MAX_LAYERS, MAX_WIDTH, write_layer};
     pub use crate::model::surface::{MAX_TREES, Node, PREDICTORS, predictors};

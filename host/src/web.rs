@@ -87,12 +87,12 @@ pub fn describe(rules: Rules) -> String {
 
 /// Whether an agent's [weights](AgentFile::weights) are all that it plays by.
 pub fn is_weighted_sum(file: &AgentFile) -> bool {
-    file.has_one_evaluator() && file.evaluator_at(RuleSet::Classic, 0).model().is_none()
+    file.has_one_evaluator() && file.first_evaluator(Rules::default()).model().is_none()
 }
 
 /// How much each feature added to the value of a placement, in the units of the agent's file.
 pub fn explain(file: &AgentFile, position: &Position, placement: Placement) -> Vec<Contribution> {
-    let unit = file.evaluator_at(position.rules().set(), position.level()).unit();
+    let unit = file.evaluator_in(position).unit();
     let all = contributions(&file.agent(), position, placement);
     all.map(|one| Contribution { gain: one.gain * unit, ..one }).collect()
 }

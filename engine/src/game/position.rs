@@ -174,6 +174,18 @@ impl Position {
         self.randomizer = self.randomizer.after(piece, &self.rules);
     }
 
+    /// The position before its preview was seen, or `None` if the order of the pieces is known anyway.
+    pub(crate) fn without_preview(&self) -> Option<Self> {
+        let randomizer = match self.randomizer {
+            RandomizerState::Nes(_) => RandomizerState::Nes(Some(self.piece)),
+            RandomizerState::Uniform | RandomizerState::Set(_) => self.randomizer,
+            RandomizerState::Bag(_) | RandomizerState::Cycle(_) | RandomizerState::Sequence(_) => {
+                return None;
+            }
+        };
+        Some(Self { preview: Queue::default(), randomizer, ..*self })
+    }
+
     /// Makes the first piece of the preview the current piece. Returns false if there is none.
     #[inline]
     pub(crate) fn take_next(&mut self) -> bool {

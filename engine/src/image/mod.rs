@@ -40,9 +40,9 @@ const HEADER: usize = 64;
 /// The newest format, and the one that is written.
 const NEWEST_FORMAT: u16 = 1;
 
-/// Stands in the place of a [`Kind`] if the image holds three evaluators, one for each NES speed. Each
+/// Stands in the place of a [`Kind`] if the image holds three evaluators: the usual one, and those from NES levels 19 and 29. Each
 /// has four bytes for its kind, four for its length, and then its parameters. The second and the third may be of kind 0, and empty.
-const BY_SPEED: u16 = 3;
+const BY_LEVEL: u16 = 3;
 
 /// The CRC-32 of zlib and Ethernet.
 pub static CRC: crc::Crc<u32, CrcTable> = crc::Crc::<u32, CrcTable>::new(&crc::CRC_32_ISO_HDLC);
@@ -112,7 +112,7 @@ impl<'a> Image<'a> {
         let (header, parameters) = bytes.split_at_checked(HEADER).ok_or(ImageError::Malformed)?;
         let mut high_levels = [None; 2];
         let evaluator = match u16::from_le_bytes(field(header, KIND)?) {
-            BY_SPEED => {
+            BY_LEVEL => {
                 let mut rest = parameters;
                 let slowest = next_part(&mut rest)?;
                 for evaluator in &mut high_levels {
@@ -166,7 +166,7 @@ impl<'a> Image<'a> {
     }
 }
 
-/// Reads one of the evaluators of a [`BY_SPEED`] image from the front of `rest`, and moves past it.
+/// Reads one of the evaluators of a [`BY_LEVEL`] image from the front of `rest`, and moves past it.
 #[inline(never)]
 fn next_part<'a>(rest: &mut &'a [u8]) -> Result<Option<Evaluator<'a>>, ImageError> {
     let (&[low, high, 0, 0, a, b, c, d], after) =

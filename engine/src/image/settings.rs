@@ -14,7 +14,9 @@
 //!    9  taps a second, likewise
 //!   10  1 for the fixed cycle of pieces
 //!   11  the set of pieces, with bit `i` for `Piece::ALL[i]`; 0 for the rule set's randomizer
-//! 12-15  zero
+//!   12  frames of reaction time
+//!   13  1 for the double killscreen
+//! 14-15  zero
 //! ```
 //!
 //! A new setting takes a spare byte, with 0 for how things were without it. Older firmware then
@@ -51,6 +53,8 @@ impl PlaySettings {
             hz,
             cycle,
             piece_set,
+            reaction,
+            killscreen,
             spare @ ..,
         ] = bytes;
         let set = *RuleSet::ALL.get(usize::from(set)).ok_or(UnknownSetting(0))?;
@@ -69,6 +73,19 @@ impl PlaySettings {
             let set = PieceSet::from_bits(piece_set).filter(|_| cycle == 0);
             rules = rules.with_piece_set(set.ok_or(UnknownSetting(11))?);
         }
+        rules = match reaction {
+            0 => rules,
+            #[cfg(feature = "nes-competition")]
+            frames => rules.with_reaction_frames(frames).map_err(|_| UnknownSetting(12))?,
+            #[cfg(not(feature = "nes-competition"))]
+            _ => return Err(UnknownSetting(12)),
+        };
+        rules = match killscreen {
+            0 => rules,
+            #[cfg(feature = "nes-competition")]
+            1 => rules.with_double_killscreen().map_err(|_| UnknownSetting(13))?,
+            _ => return Err(UnknownSetting(13)),
+        };
         let search = Search::to_depth(depth).map_err(|_| UnknownSetting(2))?;
         let lookahead = match lookahead {
             0 => Lookahead::Mean,
@@ -77,7 +94,7 @@ impl PlaySettings {
             2 => Lookahead::Queue,
             _ => return Err(UnknownSetting(3)),
         };
-        if let Some((place, _)) = (12..).zip(spare).find(|&(_, byte)| byte != 0) {
+        if let Some((place, _)) = (14..).zip(spare).find(|&(_, byte)| byte != 0) {
             return Err(UnknownSetting(place));
         }
         Ok(Self { rules, search: search.with_lookahead(lookahead).with_beam(NonZeroU8::new(beam)) })
@@ -115,6 +132,8 @@ impl PlaySettings {
             Some(_) => u8::MAX,
             None => rules.piece_set().map_or(0, PieceSet::bits),
         };
+        bytes[12..14]
+            .copy_from_slice(&[rules.reaction_frames(), rules.has_double_killscreen().into()]);
         bytes
     }
 }

@@ -13,7 +13,7 @@ pub fn write_image(name: &str, rules: Rules, agent: &Agent<'_>, out: &mut impl E
         [0, 1, 2].map(|gravity_tier| [labels[gravity_tier].as_flattened(), parts[gravity_tier].1]);
     let (kind, parameters) = match agent.high_levels {
         [None, None] => (parts[0].0, &labelled[0][1..]),
-        _ => (BY_SPEED, labelled.as_flattened()),
+        _ => (BY_LEVEL, labelled.as_flattened()),
     };
     let length = HEADER + parameters.iter().map(|part| part.len()).sum::<usize>();
     let name = &name[..name.floor_char_boundary(NAME.len())];

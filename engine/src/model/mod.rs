@@ -5,6 +5,7 @@
 //! chooses among them: [`eval`](crate::eval) does that.
 
 pub(crate) mod buttons;
+pub(crate) mod by_speed;
 pub(crate) mod dqn;
 mod error;
 pub(crate) mod layers;
@@ -16,6 +17,7 @@ pub(crate) mod weighted_surface;
 pub(crate) mod windows;
 
 pub(crate) use buttons::ButtonNetwork;
+pub(crate) use by_speed::BySpeed;
 pub(crate) use dqn::QNetwork;
 pub use error::ImageError;
 pub(crate) use linear::Linear;

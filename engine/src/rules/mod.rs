@@ -5,13 +5,15 @@
 //! | settings | [`settings`] | the height, the preview, hold and so on |
 //! | randomizer | [`randomizer`] | which piece comes next |
 //! | move generation | [`movegen`] | where a piece can come to rest |
-//! | game over | [`playfield`] | which of those places lose the game, and how fast a piece falls |
+//! | game over | [`playfield`] | which of those places lose the game |
+//! | gravity | [`gravity`] | how fast an NES piece falls |
 //! | scoring | [`scoring`] | points and levels |
 //! | attack | [`attack`] | the garbage that a clear sends in versus play |
 //!
 //! `docs/architecture.md` has the steps for adding a rule set.
 
 pub(crate) mod attack;
+pub(crate) mod gravity;
 pub(crate) mod movegen;
 mod pieces;
 mod playfield;

@@ -1,5 +1,6 @@
 //! A board together with the rules and the level, which is all that one piece's move depends on.
 
+use super::gravity::Gravity;
 use super::movegen::nes;
 use super::{RuleSet, Rules};
 use crate::board::columns::Columns;
@@ -51,17 +52,9 @@ impl Playfield<'_> {
         (played, columns)
     }
 
-    /// NES gravity: the number of frames that a piece takes to fall one row at this level.
+    /// How fast an NES piece falls at this level.
     #[inline]
-    pub fn frames_per_row(&self) -> u8 {
-        match self.level {
-            level @ 0..=8 => 48 - 5 * level as u8,
-            9 => 6,
-            10..=12 => 5,
-            13..=15 => 4,
-            16..=18 => 3,
-            19..=28 => 2,
-            _ => 1,
-        }
+    pub fn gravity(&self) -> Gravity {
+        Gravity::at(self.rules, self.level)
     }
 }

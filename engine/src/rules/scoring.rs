@@ -18,7 +18,7 @@ pub(crate) struct ScoreState {
 impl ScoreState {
     pub fn new(rules: Rules) -> Self {
         let lines_to_next_level = match (rules.set(), rules.first_level()) {
-            (RuleSet::Nes, 29) => 200,
+            (RuleSet::Nes, 29 | 39) => 200,
             (RuleSet::Nes, start) => {
                 (10 * start + 10).min((10 * start).saturating_sub(50).max(100))
             }
@@ -49,6 +49,12 @@ impl ScoreState {
                     * u64::from(level)
             }
         }
+    }
+
+    /// The level after some more lines, which must be at most ten.
+    pub fn level_after(mut self, lines: u8) -> u32 {
+        self.advance_level(lines);
+        self.level
     }
 
     /// Counts some cleared lines toward the next level. After the first, a level takes ten.

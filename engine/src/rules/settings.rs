@@ -78,9 +78,8 @@ pub struct Rules {
     set: RuleSet,
     height: u8,
     preview: u8,
-    hold: bool,
-    /// The bits [`TUCKS`], [`HALF_TURNS`] and [`ALL_SPIN`].
-    moves: u8,
+    /// The bits [`TUCKS`], [`HALF_TURNS`], [`ALL_SPIN`], [`HOLD`] and [`DOUBLE_KILLSCREEN`].
+    options: u8,
     /// 0 for the rule set's own randomizer, [`FIXED_CYCLE`], or the bits of a [`PieceSet`]. Every
     /// node of a search holds the rules, so these three cases share one byte.
     pieces: u8,
@@ -88,11 +87,14 @@ pub struct Rules {
     level: u8,
     /// The fewest frames from one tap to the next, or 0 where there is no limit.
     pub(crate) tap_frames: u8,
+    reaction_frames: u8,
 }
 
 const TUCKS: u8 = 1;
 const HALF_TURNS: u8 = 2;
 const ALL_SPIN: u8 = 4;
+const HOLD: u8 = 8;
+const DOUBLE_KILLSCREEN: u8 = 16;
 
 /// The value of `Rules::pieces` for the fixed cycle. No [`PieceSet`] has this bit.
 const FIXED_CYCLE: u8 = 0x80;
@@ -107,7 +109,7 @@ pub enum RulesError {
     Height(u8),
     #[error("the preview is {0}, but must be from 0 to {max}", max = Rules::MAX_PREVIEW)]
     Preview(u8),
-    #[error("a game cannot start at level {0}; it must be from 0 to 19, or 29")]
+    #[error("a game cannot start at level {0}; it must be from 0 to 19, 29 or 39")]
     Level(u8),
     #[error("the tap rate is {0} Hz, but must be 10, 12, 15, 20 or 30")]
     TapRate(u8),
@@ -115,6 +117,8 @@ pub enum RulesError {
     NotUnder(RuleSet),
     #[error("a sequence must have from 1 to {max} pieces", max = PieceSequence::MAX_LENGTH)]
     SequenceLength,
+    #[error("a reaction time needs a preview of at most one piece, and no hold")]
+    Reaction,
 }
 
 impl Rules {
@@ -126,22 +130,22 @@ impl Rules {
 
     /// A rule set with its usual settings. NES games start at level 18, with 12 taps a second.
     pub const fn new(set: RuleSet) -> Self {
-        let moves = if set.has_buttons() { TUCKS } else { 0 };
+        let options = if set.has_buttons() { TUCKS } else { 0 };
         let bare = Self {
             set,
             height: 20,
             preview: 0,
-            hold: false,
-            moves,
+            options,
             pieces: 0,
             sequence: None,
             level: 0,
             tap_frames: 0,
+            reaction_frames: 0,
         };
         match set {
             RuleSet::Classic | RuleSet::Marathon => bare,
             RuleSet::Nes => Self { preview: 1, level: 18, tap_frames: 5, ..bare },
-            RuleSet::Guideline => Self { preview: 5, hold: true, level: 1, ..bare },
+            RuleSet::Guideline => Self { preview: 5, options: options | HOLD, level: 1, ..bare },
         }
     }
 
@@ -164,24 +168,29 @@ impl Rules {
         (preview <= Self::MAX_PREVIEW)
             .then_some(Self { preview, ..self })
             .ok_or(RulesError::Preview(preview))
+            .and_then(Self::check_reaction)
     }
 
-    /// Sets whether a piece can be put aside for later.
+    /// Sets whether a piece can be put aside for later. A hold removes any [reaction time](Self::reaction_frames).
     pub const fn with_hold(self, hold: bool) -> Self {
-        Self { hold, ..self }
+        match hold {
+            true => Self { options: self.options | HOLD, reaction_frames: 0, ..self },
+            false => Self { options: self.options & !HOLD, ..self },
+        }
     }
 
     /// Leaves out tucks and spins: every placement that a straight drop would not make.
     pub fn without_tucks(self) -> Result<Self, RulesError> {
-        self.require(self.set.has_buttons()).map(|()| Self { moves: self.moves & !TUCKS, ..self })
+        self.require(self.set.has_buttons())
+            .map(|()| Self { options: self.options & !TUCKS, ..self })
     }
 
     /// Lets a piece turn by 180° in one press, under guideline rules. Such a turn has one kick: a cell
     /// toward the side that the piece faced.
     #[cfg(feature = "versus")]
     pub fn with_half_turns(self) -> Result<Self, RulesError> {
-        let moves = self.moves | HALF_TURNS;
-        self.require(self.set == RuleSet::Guideline).map(|()| Self { moves, ..self })
+        let options = self.options | HALF_TURNS;
+        self.require(self.set == RuleSet::Guideline).map(|()| Self { options, ..self })
     }
 
     /// Makes an I, S, Z, J or L count as a [full spin](crate::Spin::Full) if it locks where it cannot move
@@ -198,8 +207,8 @@ impl Rules {
     /// ```
     #[cfg(feature = "versus")]
     pub fn with_all_spin(self) -> Result<Self, RulesError> {
-        let moves = self.moves | ALL_SPIN;
-        self.require(self.set == RuleSet::Guideline).map(|()| Self { moves, ..self })
+        let options = self.options | ALL_SPIN;
+        self.require(self.set == RuleSet::Guideline).map(|()| Self { options, ..self })
     }
 
     /// Makes an NES game deal T, Z, S, J, L, O and I, over and over, whatever its seed.
@@ -246,7 +255,7 @@ impl Rules {
     /// Sets the level that an NES game starts at.
     pub fn with_first_level(self, level: u8) -> Result<Self, RulesError> {
         self.require(self.set == RuleSet::Nes)?;
-        matches!(level, 0..=19 | 29)
+        matches!(level, 0..=19 | 29 | 39)
             .then_some(Self { level, ..self })
             .ok_or(RulesError::Level(level))
     }
@@ -258,6 +267,34 @@ impl Rules {
             10 | 12 | 15 | 20 | 30 => Ok(Self { tap_frames: 60 / hz, ..self }),
             _ => Err(RulesError::TapRate(hz)),
         }
+    }
+
+    /// Sets how many frames of an NES piece's fall pass before the agent may use the next piece. The agent
+    /// begins each piece without knowing the next, and may change its taps from that frame on.
+    ///
+    /// ```
+    /// use lanefall_engine::{RuleSet, Rules};
+    ///
+    /// let competition = Rules::new(RuleSet::Nes).with_reaction_frames(21)?.with_double_killscreen()?;
+    /// assert!(competition.with_preview(2).is_err());
+    /// # Ok::<(), lanefall_engine::RulesError>(())
+    /// ```
+    #[cfg(feature = "nes-competition")]
+    pub fn with_reaction_frames(self, frames: u8) -> Result<Self, RulesError> {
+        self.require(self.set == RuleSet::Nes)?;
+        Self { reaction_frames: frames, ..self }.check_reaction()
+    }
+
+    /// Makes an NES piece fall two rows a frame from level 39.
+    #[cfg(feature = "nes-competition")]
+    pub fn with_double_killscreen(self) -> Result<Self, RulesError> {
+        let options = self.options | DOUBLE_KILLSCREEN;
+        self.require(self.set == RuleSet::Nes).map(|()| Self { options, ..self })
+    }
+
+    fn check_reaction(self) -> Result<Self, RulesError> {
+        let is_sound = self.reaction_frames() == 0 || self.preview <= 1 && !self.has_hold();
+        is_sound.then_some(self).ok_or(RulesError::Reaction)
     }
 
     fn require(self, makes_sense: bool) -> Result<(), RulesError> {
@@ -285,24 +322,24 @@ impl Rules {
     /// Whether a piece can be put aside for later.
     #[inline]
     pub const fn has_hold(self) -> bool {
-        self.hold
+        self.options & HOLD != 0
     }
 
     /// Whether a piece can come to rest where a straight drop would not put it.
     pub const fn has_tucks(self) -> bool {
-        self.moves & TUCKS != 0
+        self.options & TUCKS != 0
     }
 
     /// Whether a piece can turn by 180° in one press.
     #[inline]
     pub const fn has_half_turns(self) -> bool {
-        cfg!(feature = "versus") && self.moves & HALF_TURNS != 0
+        cfg!(feature = "versus") && self.options & HALF_TURNS != 0
     }
 
     /// Whether pieces other than the T can count as spins.
     #[inline]
     pub const fn has_all_spin(self) -> bool {
-        cfg!(feature = "versus") && self.moves & ALL_SPIN != 0
+        cfg!(feature = "versus") && self.options & ALL_SPIN != 0
     }
 
     /// Whether the pieces come in a [fixed cycle](Self::with_cycle).
@@ -335,6 +372,18 @@ impl Rules {
     /// The taps a second, under rules that limit them.
     pub const fn tap_hz(self) -> Option<u8> {
         60u8.checked_div(self.tap_frames)
+    }
+
+    /// The frames of a piece's fall that pass before the agent may use the next piece.
+    #[inline]
+    pub const fn reaction_frames(self) -> u8 {
+        if cfg!(feature = "nes-competition") { self.reaction_frames } else { 0 }
+    }
+
+    /// Whether a piece falls two rows a frame from level 39.
+    #[inline]
+    pub const fn has_double_killscreen(self) -> bool {
+        cfg!(feature = "nes-competition") && self.options & DOUBLE_KILLSCREEN != 0
     }
 
     /// The rows in which a game can have cells, hidden ones included.

@@ -4,9 +4,11 @@ use core::cmp::Reverse;
 
 use super::beam::Beam;
 use super::expectimax::{self, Executor, Expectimax, Node, VALUE_SCALE};
+use super::reaction::{Plan, before_reaction};
 use crate::eval::Evaluate;
 use crate::eval::scored::{MAX_SCORED, Scored, ScoredList, first_best};
-use crate::{Backend, Evaluator, Game, Move, Placement, Position, RuleSet, Rules, Search};
+use crate::rules::gravity::gravity_tier;
+use crate::{Backend, Evaluator, Game, Move, Piece, Placement, Position, Rules, Search};
 
 /// Chooses moves. The same agent makes the same choices on every processor and back end.
 ///
@@ -134,7 +136,49 @@ impl<'a> Agent<'a> {
         ranked(position, list)
     }
 
+    /// Fills `list` with the placements that the agent may choose among, and their values.
     fn expand(
+        &self,
+        position: &Position,
+        executor: Executor<'_>,
+        should_stop: impl Fn() -> bool + Sync + Copy,
+        wanted: Wanted,
+        list: &mut ScoredList,
+    ) {
+        match (before_reaction(position, self.search), position.preview().next()) {
+            (Some(before), Some(next)) => self.react(&before, next, executor, should_stop, list),
+            _ => self.search_from(position, executor, should_stop, wanted, list),
+        }
+    }
+
+    // This is not inlined, so that play without a reaction time does not pay for its stack frame.
+    #[inline(never)]
+    fn react(
+        &self,
+        before: &Position,
+        next: Piece,
+        executor: Executor<'_>,
+        should_stop: impl Fn() -> bool + Sync + Copy,
+        list: &mut ScoredList,
+    ) {
+        if let Some(plan) = &self.plan(before, executor, should_stop) {
+            plan.adjust(next, list);
+        }
+    }
+
+    fn plan(
+        &self,
+        before: &Position,
+        executor: Executor<'_>,
+        should_stop: impl Fn() -> bool + Sync + Copy,
+    ) -> Option<Plan> {
+        Plan::new(before, self.search.lookahead(), &|position, list| {
+            self.search_from(position, executor, should_stop, Wanted::All, list);
+        })
+    }
+
+    /// Searches with all that the position shows.
+    fn search_from(
         &self,
         position: &Position,
         executor: Executor<'_>,
@@ -142,15 +186,13 @@ impl<'a> Agent<'a> {
         wanted: Wanted,
         list: &mut ScoredList,
     ) {
+        let mut own = None;
+        let evaluator = self.evaluator_at(position, &mut own);
         if let Some(width) = self.search.queue_width() {
-            return self.beam(position, wanted, &should_stop).search(position, width, list);
+            return self.beam(evaluator, wanted, &should_stop).search(position, width, list);
         }
-        let expectimax = Expectimax {
-            evaluator: self.evaluator_at(position),
-            search: self.search,
-            backend: self.backend,
-            should_stop,
-        };
+        let expectimax =
+            Expectimax { evaluator, search: self.search, backend: self.backend, should_stop };
         expectimax.expand(
             &Node { position: *position, reward: 0 },
             self.search.depth(),
@@ -161,12 +203,12 @@ impl<'a> Agent<'a> {
 
     fn beam<'s>(
         &'s self,
-        root: &Position,
+        evaluator: &'s Evaluator<'a>,
         wanted: Wanted,
         should_stop: &'s dyn Fn() -> bool,
     ) -> Beam<'s> {
         Beam {
-            evaluator: self.evaluator_at(root),
+            evaluator,
             backend: self.backend,
             depth: self.search.depth(),
             wants_only_best: wanted == Wanted::Best,
@@ -176,9 +218,19 @@ impl<'a> Agent<'a> {
 
     /// The evaluator for a position's level. A whole search uses that of its root, even past a change
     /// of level, because the values of two evaluators cannot be compared.
-    pub(crate) fn evaluator_at(&self, position: &Position) -> &Evaluator<'a> {
+    ///
+    /// An evaluator that has to be read from a table of speeds is put into `room`. Any other is only borrowed,
+    /// which spares a small board's stack the copy.
+    #[inline]
+    fn evaluator_at<'s>(
+        &'s self,
+        position: &Position,
+        room: &'s mut Option<Evaluator<'a>>,
+    ) -> &'s Evaluator<'a> {
         let reached = &self.high_levels[..gravity_tier(position.rules.set(), position.level())];
-        reached.iter().flatten().next_back().unwrap_or(&self.evaluator)
+        let evaluator = reached.iter().flatten().next_back().unwrap_or(&self.evaluator);
+        *room = evaluator.for_speed_in(position);
+        room.as_ref().unwrap_or(evaluator)
     }
 }
 
@@ -208,11 +260,6 @@ fn ranked(
 /// The `should_stop` of a search that always runs to its end.
 fn never() -> bool {
     false
-}
-
-/// Which of an agent's evaluators a level calls for: 0, 1 from NES level 19, or 2 from 29.
-pub fn gravity_tier(set: RuleSet, level: u32) -> usize {
-    if set == RuleSet::Nes { usize::from(level >= 19) + usize::from(level >= 29) } else { 0 }
 }
 
 impl Game {
@@ -252,6 +299,13 @@ pub fn choose_unless_stopped(
     first_best(&list)
 }
 
+/// What an agent does under a reaction time, whatever the position's preview. Returns `None` if every placement loses,
+/// or if no reaction time changes the agent's play.
+#[cfg(feature = "unstable")]
+pub fn plan(agent: &Agent<'_>, position: &Position) -> Option<Plan> {
+    agent.plan(&before_reaction(position, agent.search)?, &expectimax::sequential, never)
+}
+
 /// The number of positions in a ply, if a search is a beam search through the queue.
 #[cfg(feature = "unstable")]
 pub fn queue_width(search: Search) -> Option<u8> {
@@ -270,7 +324,9 @@ pub fn search_queue_in(
     should_stop: &dyn Fn() -> bool,
 ) -> impl Iterator<Item = Placement> + use<> {
     let mut list = heapless::Vec::new();
-    agent.beam(position, Wanted::Best, should_stop).search_in(position, states, words, &mut list);
+    agent
+        .beam(agent.evaluator_at(position, &mut None), Wanted::Best, should_stop)
+        .search_in(position, states, words, &mut list);
     ranked(position, list).map(|one| one.placement)
 }
 
@@ -283,7 +339,7 @@ pub fn contributions(
 ) -> impl Iterator<Item = crate::eval::Contribution> + use<> {
     let mut contributions = heapless::Vec::new();
     let explainer = crate::eval::Explainer::new(position, placement);
-    agent.evaluator_at(position).model.explain(&explainer, &mut contributions);
+    agent.evaluator_at(position, &mut None).model.explain(&explainer, &mut contributions);
     contributions.into_iter()
 }
 
@@ -295,7 +351,7 @@ pub fn buttons_pressed(
     position: &Position,
     falling: Placement,
 ) -> Option<crate::game::input::Buttons> {
-    agent.evaluator_at(position).model.buttons(position, falling)
+    agent.evaluator_at(position, &mut None).model.buttons(position, falling)
 }
 
 /// The Cargo features that the engine needs, to play an agent.
@@ -310,5 +366,9 @@ pub fn cycles_per_piece(agent: &Agent<'_>, rules: Rules) -> u32 {
     let cycles = |one: &Evaluator<'_>| one.model.cycles_per_piece(one.parameters.len() as u32);
     let slowest = agent.evaluators().map(cycles).fold(1, u32::max);
     // Move generation, and evaluating each move from its whole board, take about four times as long.
-    slowest.saturating_mul(if rules.set() == RuleSet::Classic && !rules.has_hold() { 1 } else { 4 })
+    slowest.saturating_mul(if rules.set() == crate::RuleSet::Classic && !rules.has_hold() {
+        1
+    } else {
+        4
+    })
 }

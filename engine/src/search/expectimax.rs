@@ -150,20 +150,30 @@ impl<Stop: Fn() -> bool + Sync> Expectimax<'_, Stop> {
     /// The value of a node whose piece is unknown, from its value with each piece that can come.
     #[inline(never)]
     fn chance_value(&self, node: &Node, value_of: &mut dyn FnMut(Piece) -> i64) -> i64 {
-        let (mut sum, mut total, mut worst) = (0, 0, i64::MAX);
-        for (piece, weight) in
-            Piece::ALL.into_iter().zip(node.position.randomizer.piece_weights(&node.position.rules))
-        {
-            if weight > 0 {
-                let (value, weight) = (value_of(piece), i64::from(weight));
-                (sum, total, worst) = (sum + value * weight, total + weight, worst.min(value));
-            }
+        let weights = node.position.randomizer.piece_weights(&node.position.rules);
+        over_pieces(self.search.lookahead(), weights, value_of)
+    }
+}
+
+/// The value before a piece is known, from the value with each piece that can come. `weights` are in
+/// proportion to their probabilities.
+#[inline]
+pub(super) fn over_pieces(
+    lookahead: Lookahead,
+    weights: [u8; 7],
+    value_of: &mut dyn FnMut(Piece) -> i64,
+) -> i64 {
+    let (mut sum, mut total, mut worst) = (0, 0, i64::MAX);
+    for (piece, weight) in Piece::ALL.into_iter().zip(weights) {
+        if weight > 0 {
+            let (value, weight) = (value_of(piece), i64::from(weight));
+            (sum, total, worst) = (sum + value * weight, total + weight, worst.min(value));
         }
-        match self.search.lookahead() {
-            Lookahead::Worst if loss_probability(worst) == 0 => worst,
-            // Where some piece loses, the mean still tells how many do.
-            _ => sum / total,
-        }
+    }
+    match lookahead {
+        Lookahead::Worst if loss_probability(worst) == 0 => worst,
+        // Where some piece loses, the mean still tells how many do.
+        _ => sum / total,
     }
 }
 

@@ -3,7 +3,8 @@
 //! An [`Agent`] is an evaluator together with the settings of a [`Search`]. At depth 1 it plays the
 //! placement that its evaluator values most. At a greater depth it first runs [`expectimax`], which
 //! replaces each placement's value by that of the best play that can follow it, or with
-//! `Lookahead::Queue` a [`beam`] search through the known pieces. [`batch`] chooses for
+//! `Lookahead::Queue` a [`beam`] search through the known pieces. Under a reaction time, [`reaction`] runs either once for each
+//! piece that may come next. [`batch`] chooses for
 //! many positions at once, with one in each SIMD lane, and `games` does the same for whole games.
 
 mod agent;
@@ -12,6 +13,7 @@ pub(crate) mod beam;
 pub(crate) mod expectimax;
 #[cfg(feature = "unstable")]
 pub(crate) mod games;
+pub(crate) mod reaction;
 mod settings;
 #[cfg(all(feature = "simd", feature = "unstable"))]
 pub(crate) mod training;
@@ -19,8 +21,8 @@ pub(crate) mod training;
 pub use agent::{Agent, Ranked};
 #[cfg(feature = "unstable")]
 pub use agent::{
-    buttons_pressed, cargo_features, choose_unless_stopped, contributions, cycles_per_piece,
-    gravity_tier, step_with_executor,
+    buttons_pressed, cargo_features, choose_unless_stopped, contributions, cycles_per_piece, plan,
+    step_with_executor,
 };
 #[cfg(feature = "unstable")]
 pub use agent::{queue_width, search_queue_in};

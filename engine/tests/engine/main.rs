@@ -3,12 +3,16 @@
 mod arbitrary;
 mod backends;
 mod beam;
+#[cfg(feature = "nes-competition")]
+mod competition;
 mod garbage;
 mod golden;
 mod image;
 mod learned;
 mod lookahead;
 mod movegen;
+#[cfg(feature = "nes-competition")]
+mod nes_frames;
 mod network;
 mod oracle;
 mod own_moves;

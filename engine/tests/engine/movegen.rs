@@ -19,12 +19,12 @@ fn position(rules: Rules, rows: &[&str], piece: Piece) -> Position {
 }
 
 /// Presses the buttons of each tick until the piece locks.
-fn replay(position: Position, buttons: impl Fn(u16) -> Buttons) -> Option<Placement> {
+pub fn replay(position: Position, buttons: impl Fn(u16) -> Buttons) -> Option<Placement> {
     let mut game = TickGame::new(game_at(position)).unwrap();
     (0..1000).find_map(|tick| game.tick(buttons(tick))).map(|played| played.placement())
 }
 
-fn check_paths(position: Position) {
+pub fn check_paths(position: Position) {
     for placement in position.placements() {
         let inputs = inputs(&position, placement).unwrap();
         let buttons = |tick| {

@@ -133,13 +133,16 @@ impl Hardware {
         match self {
             Self::Microbit => &[],
             Self::Microbit2 => &["cell-networks"],
-            Self::Pico | Self::Pico2 => &["cell-networks", "versus"],
+            Self::Pico | Self::Pico2 => &["cell-networks", "nes-competition", "versus"],
         }
     }
 
-    /// Whether `versus` is among the [`engine_features`](Self::engine_features).
-    fn has_versus(self) -> bool {
-        self.engine_features().contains(&"versus")
+    /// Whether a search or some rules have a setting that the board's firmware leaves out.
+    fn lacks_setting(self, agent: &Agent<'_>, rules: Rules) -> bool {
+        let lacks = |feature| !self.engine_features().contains(&feature);
+        needs_versus(agent, rules) && lacks("versus")
+            || (rules.reaction_frames() > 0 || rules.has_double_killscreen())
+                && lacks("nes-competition")
     }
 
     /// Refuses an agent of a kind that the board's firmware leaves out. Only the host needs this: on
@@ -154,7 +157,7 @@ impl Hardware {
         let depth = agent.search().depth();
         if !agent.suits(rules) {
             Err(DeviceError::NeedsNes)
-        } else if needs_versus(agent, rules) && !self.has_versus() {
+        } else if self.lacks_setting(agent, rules) {
             Err(DeviceError::KindLeftOut)
         } else if let Some(width) = queue_width(agent.search()) {
             let most = NARROW_BEAM as u8;
@@ -185,8 +188,10 @@ impl Hardware {
             let most = (most_pieces / u32::from(depth)).min(NARROW_BEAM as u32) as u8;
             return if width > most { Err(DeviceError::TooWide { depth, most }) } else { Ok(()) };
         }
-        // A hold may use up one piece of the preview.
-        let known = rules.preview().saturating_sub(rules.has_hold().into());
+        // A hold may use up one piece of the preview, and a reaction time hides one.
+        let known = rules
+            .preview()
+            .saturating_sub((rules.has_hold() || rules.reaction_frames() > 0).into());
         let draws = 7_u32.pow((depth - 1).saturating_sub(known).into());
         let pieces = |width: u8| u32::from(width).pow(depth.saturating_sub(2).into()) * draws;
         let most = (1..=MAX_DROPS as u8).rfind(|&width| pieces(width) <= most_pieces);

@@ -26,6 +26,7 @@ agents![
     "champion",
     "mini10",
     "nes",
+    "nes-v2",
     "versus",
     "guideline",
     "guideline-v1",

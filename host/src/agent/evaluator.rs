@@ -27,22 +27,23 @@ enum Body {
 /// A model's parameter bytes, placed so that the rows of a value network start on cache lines. No
 /// vector load then straddles two lines.
 #[derive(Debug)]
-struct Aligned {
+pub(super) struct Aligned {
     buffer: Vec<u8>,
     start: usize,
 }
 
 impl Aligned {
-    fn new(parameters: &[u8]) -> Self {
+    /// Copies the parameters so that the byte at `offset` begins a cache line.
+    pub fn new(parameters: &[u8], offset: usize) -> Self {
         const LINE: usize = 64;
         let mut buffer = Vec::with_capacity(LINE + parameters.len());
-        let start = (buffer.as_ptr() as usize + Header::SIZE).wrapping_neg() % LINE;
+        let start = (buffer.as_ptr() as usize + offset).wrapping_neg() % LINE;
         buffer.resize(start, 0);
         buffer.extend(parameters);
         Self { buffer, start }
     }
 
-    fn bytes(&self) -> &[u8] {
+    pub fn bytes(&self) -> &[u8] {
         &self.buffer[self.start..]
     }
 }
@@ -83,7 +84,7 @@ impl OwnedEvaluator {
         let model = model.into();
         let Encoded { kind, unit, parameters } = model.table().encode(&weights)?;
         learned::open(kind, &parameters).map_err(|error| model.table().explain(error))?;
-        let parameters = Arc::new(Aligned::new(&parameters));
+        let parameters = Arc::new(Aligned::new(&parameters, Header::SIZE));
         Ok(Self { weights, body: Body::Model { model, kind, unit, parameters } })
     }
 

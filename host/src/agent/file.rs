@@ -1,10 +1,10 @@
 //! What an agent file holds, once it has been read.
 
-use lanefall_engine::unstable::gravity_tier;
 use lanefall_engine::{Agent, Backend, Feature, Lookahead, RuleSet, Rules, Search};
 use lanefall_protocol::DeviceError;
 
 use super::evaluator::OwnedEvaluator;
+use super::speeds::Speeds;
 use crate::error::{InputError, InputErrorKind, Result};
 
 /// The newest format of agent files, which is the one that is written.
@@ -42,6 +42,8 @@ pub struct AgentFile {
     pub(super) evaluator: OwnedEvaluator,
     /// The evaluators that take over from NES levels 19 and 29, if the agent has them.
     pub(super) high_levels: [Option<OwnedEvaluator>; 2],
+    /// The evaluators that take over from some speeds. An agent with these has no `high_levels`.
+    pub(super) speeds: Option<Speeds>,
 }
 
 impl AgentFile {
@@ -53,8 +55,17 @@ impl AgentFile {
 
     /// A greedy agent for the classic rules, with this evaluator.
     pub(crate) fn of(evaluator: OwnedEvaluator) -> Self {
-        let (name, notes, search, provenance, high_levels) = Default::default();
-        Self { name, notes, search, provenance, rules: RuleSet::Classic, evaluator, high_levels }
+        let (name, notes, search, provenance, high_levels, speeds) = Default::default();
+        Self {
+            name,
+            notes,
+            search,
+            provenance,
+            rules: RuleSet::Classic,
+            evaluator,
+            high_levels,
+            speeds,
+        }
     }
 
     /// Sets the agent's name, which its image carries too.
@@ -101,7 +112,9 @@ impl AgentFile {
     pub fn agent(&self) -> Agent<'_> {
         let high_levels =
             self.high_levels.each_ref().map(|own| own.as_ref().map(OwnedEvaluator::borrowed));
-        Agent::new(self.evaluator.borrowed()).with_high_levels(high_levels).with_search(self.search)
+        let evaluator =
+            self.speeds.as_ref().map_or_else(|| self.evaluator.borrowed(), Speeds::borrowed);
+        Agent::new(evaluator).with_high_levels(high_levels).with_search(self.search)
     }
 
     /// The rule set that the agent is meant for, with its default settings.
@@ -112,50 +125,6 @@ impl AgentFile {
     /// Refuses rules that the agent cannot play by.
     pub(crate) fn check_rules(&self, rules: Rules) -> Result<()> {
         Ok(check_rules(&self.agent(), rules)?)
-    }
-
-    /// Whether the agent uses the same evaluator at every NES speed.
-    #[cfg(any(feature = "cli", feature = "unstable"))]
-    pub(crate) fn has_one_evaluator(&self) -> bool {
-        self.high_levels.iter().all(Option::is_none)
-    }
-
-    /// The evaluator that the agent uses at a level of a rule set.
-    pub(crate) fn evaluator_at(&self, set: RuleSet, level: u32) -> &OwnedEvaluator {
-        self.high_levels[..gravity_tier(set, level)]
-            .iter()
-            .flatten()
-            .next_back()
-            .unwrap_or(&self.evaluator)
-    }
-
-    /// A new agent that uses `evaluator` at the falling speed of `level`. It copies this agent's
-    /// search and its evaluators for the other speeds, and nothing else.
-    pub(crate) fn with_evaluator_at(
-        &self,
-        set: RuleSet,
-        level: u32,
-        evaluator: OwnedEvaluator,
-    ) -> Self {
-        let mut file = Self {
-            high_levels: self.high_levels.clone(),
-            search: self.search,
-            ..Self::of(self.evaluator.clone())
-        };
-        match gravity_tier(set, level) {
-            0 => file.evaluator = evaluator,
-            gravity_tier => file.high_levels[gravity_tier - 1] = Some(evaluator),
-        }
-        file
-    }
-
-    /// The evaluators that take over at speeds above that of `level`.
-    pub(crate) fn faster_evaluators(
-        &mut self,
-        set: RuleSet,
-        level: u32,
-    ) -> impl Iterator<Item = &mut OwnedEvaluator> {
-        self.high_levels[gravity_tier(set, level)..].iter_mut().flatten()
     }
 
     /// Adds a key to the `[provenance]` table.

@@ -18,7 +18,9 @@ mod parse;
 pub(crate) mod pieces;
 mod quantise;
 pub(crate) mod rules;
+pub(crate) mod speeds;
 mod suggest;
+mod tiers;
 mod typography;
 mod write;
 

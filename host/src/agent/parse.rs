@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU8;
 
+use lanefall_engine::unstable::RowsPerTap;
 use lanefall_engine::{Feature, Search};
 use toml::de::DeTable;
 
@@ -9,6 +10,7 @@ use super::entry::{Entry, ParseError, entries};
 use super::evaluator::OwnedEvaluator;
 use super::file::{AgentFile, FORMAT, HIGH_LEVELS, LOOKAHEADS};
 use super::model::Model;
+use super::speeds::{self, MAX_FASTER, Speeds};
 use super::{rules, typography};
 use crate::error::{InputError, InputErrorKind, Location};
 use crate::{names, text};
@@ -40,7 +42,7 @@ fn document(toml: &str) -> Result<AgentFile, ParseError> {
     // The format is checked before the other keys, because a newer format may have changed them.
     get("format").map(check_format).transpose()?;
 
-    let keys = ["format", "name", "notes", "rules", "search", "provenance"];
+    let keys = ["format", "name", "notes", "rules", "search", "provenance", speeds::KEY];
     let keys: Vec<_> = keys.into_iter().chain(evaluator_keys()).chain(HIGH_LEVELS).collect();
     if let Some(stray) = root.iter().find(|entry| !keys.contains(&entry.name.as_str())) {
         return Err(stray.unknown_name(match Feature::from_name(&stray.name) {
@@ -54,7 +56,15 @@ fn document(toml: &str) -> Result<AgentFile, ParseError> {
 
     let mut file = AgentFile::of(evaluator(&root, None)?);
     for (high_levels, key) in file.high_levels.iter_mut().zip(HIGH_LEVELS) {
-        *high_levels = get(key).map(high_level_evaluator).transpose()?;
+        *high_levels = get(key).map(|table| inner_evaluator(table, key)).transpose()?;
+    }
+    if let Some(table) = get(speeds::KEY) {
+        if let Some(level) = HIGH_LEVELS.into_iter().find_map(get) {
+            return Err(
+                level.error(format!("`{}` cannot stand beside `{}`", level.name, table.name))
+            );
+        }
+        file.speeds = Some(Speeds::new(&file.evaluator, faster_speeds(table)?));
     }
     file.name = get("name").map(Entry::read).transpose()?;
     file.notes = get("notes").map(Entry::read).transpose()?;
@@ -103,16 +113,16 @@ fn is_evaluator_table(entry: &Entry<'_>) -> bool {
     evaluator_keys().any(|key| key == entry.name)
 }
 
-/// Reads the evaluator among `entries`, which belong to the table `parent` or else to the document.
+/// Reads the evaluator among `entries`, which belong to the table `parent`, given with its path, or else to the document.
 /// It is `[weights]` alone, a model alone, or `[weights]` and a model that allows them.
 fn evaluator(
     entries: &[Entry<'_>],
-    parent: Option<&Entry<'_>>,
+    parent: Option<(&Entry<'_>, &str)>,
 ) -> Result<OwnedEvaluator, ParseError> {
     let read_weights = || match (entries.iter().find(|entry| entry.name == "weights"), parent) {
         (Some(table), _) => weights(table),
-        (None, Some(parent)) => {
-            Err(parent.error(format!("the `[{}.weights]` table is missing", parent.name)))
+        (None, Some((parent, path))) => {
+            Err(parent.error(format!("the `[{path}.weights]` table is missing")))
         }
         (None, None) => {
             let cause = "the `[weights]` table is missing".into();
@@ -137,10 +147,36 @@ fn evaluator(
         .map_err(|cause| entry.error_within(&cause))
 }
 
-/// Reads `[level_19]` or `[level_29]`, which holds an evaluator and nothing else.
-fn high_level_evaluator(table: &Entry<'_>) -> Result<OwnedEvaluator, ParseError> {
+/// Reads `[rows_per_tap]`, which holds an evaluator for each of some speeds.
+fn faster_speeds(table: &Entry<'_>) -> Result<Vec<(RowsPerTap, OwnedEvaluator)>, ParseError> {
+    let (entries, mut faster) = (table.entries()?, Vec::new());
+    if !(1..=MAX_FASTER).contains(&entries.len()) {
+        return Err(
+            table.error(format!("`{}` must hold from 1 to {MAX_FASTER} speeds", table.name))
+        );
+    }
+    for entry in &entries {
+        let speed = speeds::parse(entry.key.get_ref()).map_err(|cause| entry.error(cause))?;
+        let key = speeds::key(speed);
+        if faster.iter().any(|&(earlier, _)| earlier == speed) {
+            return Err(entry.error(format!("the speed {key} is given twice")));
+        }
+        if entry.entries()?.iter().any(|inner| inner.name.parse::<u32>().is_ok()) {
+            let cause = format!(
+                "a speed with a decimal point needs quotes, as in `[{}.\"2.5\".weights]`",
+                table.name
+            );
+            return Err(entry.error(cause));
+        }
+        faster.push((speed, inner_evaluator(entry, &format!("{}.\"{key}\"", table.name))?));
+    }
+    Ok(faster)
+}
+
+/// Reads a table such as `[level_19]`, which holds an evaluator and nothing else. Messages call it `path`.
+fn inner_evaluator(table: &Entry<'_>, path: &str) -> Result<OwnedEvaluator, ParseError> {
     let entries = table.entries()?;
-    let evaluator = evaluator(&entries, Some(table))?;
+    let evaluator = evaluator(&entries, Some((table, path)))?;
     match entries.iter().find(|entry| !is_evaluator_table(entry)) {
         Some(stray) => {
             Err(stray.unknown_name(names::unknown("key", stray.key.get_ref(), evaluator_keys())))

@@ -28,6 +28,10 @@ pub(crate) struct RuleFlags {
     pub all_spin: bool,
     pub level: Option<u8>,
     pub tap_hz: Option<u8>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reaction_frames: Option<u8>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub double_killscreen: bool,
     pub cycle: bool,
     pub pieces: Option<String>,
     pub piece_set: Option<String>,
@@ -48,6 +52,8 @@ impl RuleFlags {
             all_spin: rules.has_all_spin(),
             level: rules.tap_hz().map(|_| rules.first_level()),
             tap_hz: rules.tap_hz(),
+            reaction_frames: Some(rules.reaction_frames()).filter(|&frames| frames > 0),
+            double_killscreen: rules.has_double_killscreen(),
             cycle: rules.has_cycle(),
             pieces: rules.sequence().map(|one| pieces::letters(one.pieces().iter().copied())),
             piece_set: rules.piece_set().map(|set| pieces::letters(set.pieces())),
@@ -66,6 +72,10 @@ impl RuleFlags {
 
         let set = self.set(agent_rules.set())?;
         let mut rules = if set == agent_rules.set() { agent_rules } else { Rules::new(set) };
+        // A reaction time goes last, so that the error is about it if a preview or a hold rules it out.
+        let reaction = self.reaction_frames.or(Self::of(rules).reaction_frames);
+        rules = rules.with_reaction_frames(0).unwrap_or(rules);
+        rules = rules.with_hold(self.hold || rules.has_hold() && !self.no_hold);
         let changes: [(&str, Option<u8>, Setter); _] = [
             ("height", self.height, Rules::with_height),
             ("preview", self.preview, Rules::with_preview),
@@ -75,6 +85,10 @@ impl RuleFlags {
             ("level", self.level, Rules::with_first_level),
             ("tap-hz", self.tap_hz, Rules::with_tap_hz),
             ("cycle", self.cycle.then_some(0), |rules, _| rules.with_cycle()),
+            ("double-killscreen", self.double_killscreen.then_some(0), |rules, _| {
+                rules.with_double_killscreen()
+            }),
+            ("reaction-frames", reaction, Rules::with_reaction_frames),
         ];
         for (flag, value, change) in changes {
             let changed = value.map_or(Ok(rules), |value| change(rules, value));
@@ -87,7 +101,7 @@ impl RuleFlags {
             let sequence = pieces::parse_sequence(letters)?;
             rules = rules.with_sequence(sequence).map_err(|error| error.to_string())?;
         }
-        Ok(rules.with_hold(self.hold || rules.has_hold() && !self.no_hold))
+        Ok(rules)
     }
 }
 
@@ -111,6 +125,8 @@ pub(crate) fn describe(rules: Rules) -> String {
         flags.no_tucks.then(|| "no tucks".into()),
         flags.half_turns.then(|| "half turns".into()),
         flags.all_spin.then(|| "all-spin".into()),
+        flags.reaction_frames.map(|frames| format!("{frames}-frame reaction")),
+        flags.double_killscreen.then(|| "double killscreen".into()),
         rules.has_cycle().then(|| "fixed cycle".into()),
         flags.pieces.map(|letters| format!("sequence {}", crate::text::excerpt(&letters))),
         flags.piece_set.map(|letters| format!("pieces drawn from {letters}")),

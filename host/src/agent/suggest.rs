@@ -25,7 +25,7 @@ pub struct Suggestion {
 impl AgentFile {
     /// The placements of a position that do not lose, best first, as `lanefall suggest` lists them.
     ///
-    /// Placements that the search's beam left out come last. They are valued at depth 1, but never
+    /// Placements that the search's beam left out, or a reaction time put out of reach, come last. They are valued at depth 1, but never
     /// above a placement that the beam kept.
     ///
     /// ```
@@ -55,7 +55,7 @@ impl AgentFile {
             }
         }
 
-        let evaluator = self.evaluator_at(position.rules().set(), position.level());
+        let evaluator = self.evaluator_in(position);
         let features = evaluator.features();
         let suggestion = |(Ranked { placement, value, risk, .. }, depth)| {
             let measured = |&feature| Some((feature, position.feature(placement, feature)?));

@@ -8,6 +8,7 @@ use toml::{Table, Value};
 
 use super::evaluator::OwnedEvaluator;
 use super::file::{AgentFile, FORMAT, HIGH_LEVELS, lookahead_name};
+use super::speeds;
 use crate::atomic;
 use crate::error::Result;
 
@@ -37,6 +38,11 @@ impl fmt::Display for AgentFile {
         }
         for (key, evaluator) in HIGH_LEVELS.iter().zip(&self.high_levels) {
             put(key, evaluator.as_ref().map(|evaluator| tables(evaluator).into()));
+        }
+        if let Some(own) = &self.speeds {
+            let faster =
+                own.faster.iter().map(|(speed, one)| (speeds::key(*speed), tables(one).into()));
+            put(speeds::KEY, Some(Value::Table(faster.collect())));
         }
         file.fmt(f)
     }

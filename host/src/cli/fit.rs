@@ -132,7 +132,7 @@ impl Fit {
         let tuned = self.out.with_file_name(format!("{stem}-tuned.toml"));
         let [from, tuned] = [&self.out, &tuned].map(|path| as_argument(path));
         // Training starts at the usual level, where `--from` may have left another kind of evaluator.
-        let usual = agent.evaluator_at(RuleSet::Nes, agent.rules().first_level().into());
+        let usual = agent.first_evaluator(agent.rules());
         let level = self.level.filter(|_| !usual.has_surface());
         let level = level.map(|level| format!(" --level {level}")).unwrap_or_default();
         format!(

@@ -17,7 +17,7 @@ pub(super) struct Player {
 
 impl Player {
     pub fn of(file: &AgentFile, rules: Rules) -> Self {
-        let model = file.evaluator_at(rules.set(), rules.first_level().into()).model();
+        let model = file.first_evaluator(rules).model();
         Self {
             search: file.search(),
             presses_buttons: model.is_some_and(Model::presses_buttons),
@@ -36,6 +36,17 @@ pub(super) fn warn(flags: &GameFlags, rules: Rules, files: &[AgentFile]) {
     let players: Vec<_> = files.iter().map(|file| Player::of(file, rules)).collect();
     warn_of_search(&flags.play, rules, &players);
     warn_of_seed(flags, rules);
+    warn_of_killscreen(flags, rules);
+}
+
+/// Warns of `--double-killscreen` if the caps end every game before level 39.
+fn warn_of_killscreen(flags: &GameFlags, rules: Rules) {
+    // The shortest way there is from level 29, and a piece is 0.4 lines.
+    const LEAST_LINES: u64 = 290;
+    let is_short = flags.max_lines.is_some_and(|lines| lines < LEAST_LINES)
+        || flags.max_pieces.is_some_and(|pieces| pieces < LEAST_LINES * 10 / 4);
+    let is_idle = flags.play.rules.double_killscreen && is_short && rules.first_level() < 39;
+    no_effect("--double-killscreen", is_idle, "the games stop before level 39");
 }
 
 /// Warns of `--seed` if every seed deals the same pieces.
@@ -62,12 +73,17 @@ pub(super) fn warn_of_search(flags: &PlayFlags, rules: Rules, players: &[Player]
     let greedy = buttons.or((depth == Some(1)).then_some("at --depth 1"));
     // With hold, even a greedy agent looks at the next piece, and a search may use up one more.
     let pieces_needed = depth.unwrap_or(1) - 1 + u8::from(rules.has_hold());
-    let all_known = (rules.preview() >= pieces_needed || pieces::are_fixed(rules))
-        .then_some("when the search knows every piece that it places");
+    let all_known = (rules.preview() >= pieces_needed && rules.reaction_frames() == 0
+        || pieces::are_fixed(rules))
+    .then_some("when the search knows every piece that it places");
     // A beam search differs from expectimax even where every piece is known.
     let changes_search = flags.lookahead == Some(Lookahead::Queue)
         || players.iter().any(|player| player.is_made_for_queue);
+    let has_no_preview = flags.rules.preview == Some(0);
+    let nothing_to_react_to = (has_no_preview.then_some("with no preview"))
+        .or(pieces::are_fixed(rules).then_some("when the pieces come in a fixed order"));
     for (flag, is_given, reason) in [
+        ("reaction-frames", flags.rules.reaction_frames.is_some(), greedy.or(nothing_to_react_to)),
         ("depth", flags.depth.is_some_and(|search| search.depth() > 1), buttons),
         ("hold", flags.rules.hold, buttons),
         (

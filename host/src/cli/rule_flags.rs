@@ -47,13 +47,21 @@ pub(super) struct RuleArgs {
     #[arg(long, conflicts_with = "no_tucks")]
     all_spin: bool,
 
-    /// The first level under nes: 0 to 19, or 29 [default: 18]
+    /// The first level under nes: 0 to 19, 29 or 39 [default: 18]
     #[arg(long, value_name = "N")]
     pub level: Option<u8>,
 
     /// Taps a second under nes: 10, 12, 15, 20 or 30 [default: 12]
     #[arg(long, value_name = "N")]
     tap_hz: Option<u8>,
+
+    /// Under nes, the frames of a piece's fall before the agent may use the next piece [default: 0]
+    #[arg(long, value_name = "N")]
+    pub reaction_frames: Option<u8>,
+
+    /// Under nes, make a piece fall two rows a frame from level 39
+    #[arg(long)]
+    pub double_killscreen: bool,
 
     /// Under nes, deal T, Z, S, J, L, O and I over and over
     #[arg(long)]
@@ -83,6 +91,8 @@ impl RuleArgs {
             all_spin,
             level,
             tap_hz,
+            reaction_frames,
+            double_killscreen,
             cycle,
             pieces,
             piece_set,
@@ -98,6 +108,8 @@ impl RuleArgs {
             all_spin,
             level,
             tap_hz,
+            reaction_frames,
+            double_killscreen,
             cycle,
             pieces,
             piece_set,

@@ -155,7 +155,7 @@ impl<'a> DatasetBuilder<'a> {
         check_range("max-lines", Some(self.max_lines), 1, u64::MAX)?;
         let unsuitable = FitError::UnsuitableAgent;
         self.agent.check_rules(self.rules).map_err(|error| unsuitable(error.to_string()))?;
-        let evaluator = self.agent.evaluator_at(self.rules.set(), self.rules.first_level().into());
+        let evaluator = self.agent.first_evaluator(self.rules);
         if evaluator.model().is_some_and(Model::presses_buttons) {
             return Err(unsuitable(
                 "an agent that presses buttons has no values to label with".into(),

@@ -1,7 +1,7 @@
 //! The builder that fits a model to a dataset.
 
-use lanefall_engine::RuleSet;
 use lanefall_engine::unstable::learned::{MAX_TREES, PREDICTORS};
+use lanefall_engine::{RuleSet, Rules};
 
 use super::dataset::Dataset;
 use super::error::{FitError, check_range};
@@ -195,7 +195,9 @@ impl Fitting {
         };
 
         let mut agent = match &self.other_speeds {
-            Some(other) => other.with_evaluator_at(RuleSet::Nes, self.level as u32, evaluator),
+            Some(other) => {
+                other.with_evaluator_at(Rules::new(RuleSet::Nes), self.level as u32, evaluator)
+            }
             None => AgentFile::of(evaluator),
         };
         agent.rules = RuleSet::Nes;

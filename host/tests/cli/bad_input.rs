@@ -23,7 +23,7 @@ fn each_is_refused_by_name() {
         ("eval dt20 --no-tucks", &["--no-tucks", "`classic`"]),
         ("eval nes --height 10", &["--height", "`nes`"]),
         ("eval nes --tap-hz 13", &["--tap-hz", "10, 12, 15, 20 or 30"]),
-        ("eval nes --level 20", &["--level", "0 to 19, or 29"]),
+        ("eval nes --level 20", &["--level", "0 to 19, 29 or 39"]),
         ("eval dt20 --preview 7", &["--preview", "from 0 to 6"]),
         ("eval dt20 --hold --no-hold", &["--hold", "--no-hold"]),
         ("compare dt20 nes", &["`classic`", "`nes`", "--rules"]),

@@ -23,6 +23,7 @@ mod learners;
 mod manual;
 mod matches;
 mod model_files;
+mod nes_competition;
 mod networks;
 #[cfg(unix)]
 mod other_flag_effects;

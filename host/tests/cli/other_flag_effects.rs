@@ -34,7 +34,8 @@ const COMMANDS: [&str; 21] = [
 
 /// A value for each flag that differs from every default, and from those in [`COMMANDS`].
 const VALUES: &str = "--rules marathon, --height 5, --preview 0, --preview 3, --hold, --no-hold, \
-    --no-tucks, --half-turns, --all-spin, --level 0, --tap-hz 30, --cycle, --pieces OSZ, --piece-set SZ, --depth 1, --depth 2, \
+    --no-tucks, --half-turns, --all-spin, --level 0, --tap-hz 30, --reaction-frames 21, --double-killscreen, \
+    --cycle, --pieces OSZ, --piece-set SZ, --depth 1, --depth 2, \
     --lookahead worst, --beam 1, --seed 9, --max-pieces 3, --max-lines 1, --json, --piece T, --page 2, \
     --gif b.gif, --fumen b.txt, --svg b.svg, --csv b.csv, --out other, --uf2 other, --board pico2, \
     --firmware missing.elf, --drive ., --port missing, --surfaces 7, --data other.csv, \
@@ -101,6 +102,8 @@ fn is_exempt(line: &str, setting: &str) -> bool {
         "--preview 0" | "--no-hold" => true,
         // The test gives these their port.
         "--port missing" => command == "device",
+        // A position may name level 39 itself, and `nes_competition.rs` tries one that does.
+        "--double-killscreen" => command == "suggest",
         "--depth 1" => !line.contains("--depth 2"),
         _ => line.contains(setting) || COINCIDENCES.contains(&(line, setting)),
     }

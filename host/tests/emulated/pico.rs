@@ -84,6 +84,14 @@ fn it_plays_for_score_as_the_host_does() {
     board.plays_as_with("nes", "--depth 2 --beam 3 --level 29 --tap-hz 20", 10);
 }
 
+#[test]
+fn it_plays_by_the_rules_of_nes_competition_as_the_host_does() {
+    let sandbox = Sandbox::new();
+    let board = Emulator::with_agent(&sandbox, "pico", "nes-v2 --depth 1", "");
+    board.plays_as_with("nes-v2", "--depth 2 --beam 2 --level 19 --reaction-frames 21", 8);
+    board.plays_as_with("nes-v2", "--depth 1 --level 39 --tap-hz 30 --double-killscreen", 20);
+}
+
 /// The emulated Pico is behind a busy hub, so it needs the workaround for erratum RP2040-E5. The
 /// numbers are those that the emulator gives the flash chip and the RP2350.
 #[test]

@@ -6,6 +6,7 @@
 //! board can then leave the kind out, by building the engine without that Cargo feature.
 
 mod buttons;
+pub(crate) mod by_speed;
 mod dqn;
 mod linear;
 pub(crate) mod surface;
@@ -26,7 +27,7 @@ kinds! {
     Linear = 1: model::Linear<'a>,
     /// A value network, and the weighted sum that makes its shortlist.
     Network = 2: model::ValueNetwork<'a>,
-    // An image uses the number 3 for an agent that has an evaluator for each NES speed.
+    // An image uses the number 3 for an agent that has its own evaluators for NES levels 19 and 29.
     /// A deep Q-network: fully connected layers over features.
     Dense = 4: model::QNetwork<'a>,
     /// A regression on the heights of the columns.
@@ -41,6 +42,8 @@ kinds! {
     Versus = 9: model::Versus<'a> [feature = "versus"],
     /// A regression on the heights of the columns, plus a weighted sum of features.
     WeightedSurface = 10: model::WeightedSurface<'a>,
+    /// Models of the other kinds, each for a range of NES speeds.
+    BySpeed = 11: model::BySpeed<'a> [feature = "nes-competition"],
 }
 
 /// What the rest of the engine asks of a model, whatever its kind.

@@ -76,17 +76,20 @@ impl Controller {
 
         let is_nes = position.rules.set() == RuleSet::Nes;
         self.gravity_timer += u8::from(is_nes);
-        let gravity = self.gravity_timer == position.playfield().frames_per_row();
-        if gravity {
+        let gravity = position.playfield().gravity();
+        let is_due = self.gravity_timer == gravity.frames;
+        if is_due {
             self.gravity_timer = 0;
         }
         let mut locks = false;
         if !is_nes && buttons.has(Buttons::DROP) {
             (falling, locks) = (falling.dropped(&self.fits), true);
-        } else if gravity || buttons.has(Buttons::DOWN) {
-            match falling.moved(0, -1, &self.fits) {
-                Some(lower) => falling = lower,
-                None => locks = is_nes,
+        } else if is_due || buttons.has(Buttons::DOWN) {
+            for _ in 0..gravity.rows() {
+                match falling.moved(0, -1, &self.fits) {
+                    Some(lower) => falling = lower,
+                    None => locks = is_nes,
+                }
             }
         }
         self.falling = Some(falling);

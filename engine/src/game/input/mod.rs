@@ -11,6 +11,8 @@ mod path;
 mod piece_state;
 #[cfg(feature = "unstable")]
 mod steering;
+#[cfg(feature = "unstable")]
+pub(crate) mod taps;
 
 pub use buttons::Buttons;
 pub(crate) use controller::Controller;

@@ -1,17 +1,16 @@
 //! Pathfinding: the button presses that take a piece to a placement.
 //!
-//! Under NES rules this reruns move generation, keeps the poses of every frame, and walks backward
-//! from the placement. Under guideline rules it is a breadth-first search over single presses.
+//! [`Taps`] finds them under NES rules. Under guideline rules it is a breadth-first search over single presses.
 //!
 //! ```text
-//! NES         placement ◄─ the earliest tap that reaches it ◄─ the tap before ◄─ … ◄─ spawn
-//! guideline   spawn ─► all states after one press ─► after two ─► … ─► a hard drop to the placement
+//! spawn ─► all states after one press ─► after two ─► … ─► a hard drop to the placement
 //! ```
 
+use super::taps::Taps;
 use super::{Buttons, PieceState};
 use crate::rules::movegen::collision_map;
-use crate::rules::movegen::nes::{self, FrameSearch, Poses, ROWS};
-use crate::rules::movegen::pose::Pose;
+use crate::rules::movegen::nes::ROWS;
+use crate::rules::movegen::reaction::Waypoint;
 use crate::{Placement, Position, RuleSet, WIDTH};
 
 /// Buttons, and the tick to press them on.
@@ -24,7 +23,7 @@ pub struct Input {
 }
 
 /// The most frames that an NES piece can take.
-const MAX_FRAMES: usize = 48 * ROWS;
+pub(super) const MAX_FRAMES: usize = 48 * ROWS;
 
 /// The states of the guideline search: each pose within the walls and the 32 rows, with each spin.
 const STATES: usize = 4 * WIDTH * 32 * 3;
@@ -41,62 +40,21 @@ pub fn inputs(position: &Position, placement: Placement) -> Option<Inputs> {
         return None;
     }
     let mut inputs = match position.rules.set() {
-        RuleSet::Nes => nes_inputs_reversed(position, placement)?,
-        RuleSet::Guideline => srs_inputs_reversed(position, placement)?,
+        RuleSet::Nes => {
+            Taps::new(position, Waypoint::spawn(placement.piece)).to_placement(placement)?
+        }
+        RuleSet::Guideline => srs_inputs(position, placement)?,
         RuleSet::Classic | RuleSet::Marathon => return None,
     };
     if holds {
         inputs.iter_mut().for_each(|input| input.tick += 1);
-        inputs.push(Input { tick: 0, buttons: Buttons::HOLD }).ok()?;
+        inputs.insert(0, Input { tick: 0, buttons: Buttons::HOLD }).ok()?;
     }
-    inputs.reverse();
     Some(inputs)
 }
 
-/// The taps that make a placement under NES rules, with the last one first.
-fn nes_inputs_reversed(position: &Position, placement: Placement) -> Option<Inputs> {
-    use Buttons as B;
-
-    let fits = collision_map(&position.columns, placement.piece);
-    let fall = FrameSearch::new(&position.playfield(), placement.piece, &fits);
-    let mut ready = heapless::Vec::<Poses, MAX_FRAMES>::new();
-    let locked = fall.run(|poses| ready.extend([poses]));
-    let row = |frame: usize| ROWS - 1 - frame / fall.frames_per_row;
-
-    let target = Pose::of(placement, RuleSet::Nes);
-    let mut y = usize::try_from(target.y).ok()?;
-    // Of the orientations that have this shape, the one that takes the fewest turns.
-    let mut poses = [2, 1, 3, 0].map(|orientation| Pose { orientation, ..target }).into_iter();
-    let mut pose = poses.find(|&pose| {
-        let locks = locked.get(y).is_some_and(|locked| locked & nes::bit(pose) != 0);
-        locks && pose.placement(RuleSet::Nes, placement.spin) == Some(placement)
-    })?;
-    let mut inputs = Inputs::new();
-    loop {
-        // The highest row from which the pose can fall to row `y`.
-        let top = (y..ROWS).take_while(|&y| fall.free[y] & nes::bit(pose) != 0).last().unwrap_or(y);
-        if nes::bit(pose) == nes::bit(nes::spawn(pose.piece)) && top + 2 >= ROWS {
-            return Some(inputs);
-        }
-        let mut frames = (ROWS - 1 - top) * fall.frames_per_row..ready.len();
-        let frame =
-            frames.find(|&frame| fall.tap(ready[frame], row(frame)) & nes::bit(pose) != 0)?;
-        y = row(frame);
-        let turns = [B::NONE, B::CLOCKWISE, B::ANTICLOCKWISE];
-        let taps = [B::NONE, B::LEFT, B::RIGHT].map(|shift| turns.map(|turn| shift | turn));
-        let (buttons, before) = taps.as_flattened()[1..].iter().find_map(|&buttons| {
-            let shifted = pose.turned(4 - buttons.turns());
-            let before = Some(shifted.moved(-buttons.shift(), 0)).filter(|before| before.x >= 0)?;
-            let can_shift = buttons.shift() == 0 || fall.free[y] & nes::bit(shifted) != 0;
-            (can_shift && ready[frame] & nes::bit(before) != 0).then_some((buttons, before))
-        })?;
-        inputs.push(Input { tick: frame as u16, buttons }).ok()?;
-        pose = before;
-    }
-}
-
-/// The presses that make a placement under guideline rules, with the last one first.
-fn srs_inputs_reversed(position: &Position, placement: Placement) -> Option<Inputs> {
+/// The presses that make a placement under guideline rules.
+fn srs_inputs(position: &Position, placement: Placement) -> Option<Inputs> {
     use Buttons as B;
 
     let fits = collision_map(&position.columns, placement.piece);
@@ -132,5 +90,6 @@ fn srs_inputs_reversed(position: &Position, placement: Placement) -> Option<Inpu
         inputs.push(Input { tick: tick - 1, buttons }).ok()?;
         place = before.into();
     }
+    inputs.reverse();
     Some(inputs)
 }

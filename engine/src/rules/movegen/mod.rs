@@ -24,10 +24,11 @@
 
 pub(crate) mod nes;
 pub(crate) mod pose;
+pub(crate) mod reaction;
 pub(crate) mod srs;
 
 use super::Playfield;
-use crate::board::columns::Columns;
+use crate::board::columns::{Columns, FLOOR};
 use crate::board::shape::SHAPES;
 use crate::{Piece, Placement, RuleSet, Spin, WIDTH};
 
@@ -85,6 +86,11 @@ impl MoveList {
                 rests[x] |= resting(reached[x], fits[x]);
             }
         }
+    }
+
+    /// Whether a placement of the list's piece is among those still to yield.
+    pub fn contains(&self, Placement { rotation, x, y, spin, .. }: Placement) -> bool {
+        self.rests[spin as usize][usize::from(rotation)][usize::from(x)] & FLOOR >> y != 0
     }
 
     /// Calls `visit` with each place, in tie order. This is faster than iterating.

@@ -26,6 +26,7 @@ use super::{MoveList, PlaceMasks};
 use crate::board::columns::{Columns, FLOOR, height};
 use crate::board::set_bits;
 use crate::rules::Playfield;
+use crate::rules::gravity::Gravity;
 use crate::{Piece, RuleSet, Spin};
 
 /// A set of poses in one row. A pose's bit is 16 times its orientation, plus its pivot's column.
@@ -52,7 +53,7 @@ pub(crate) struct FrameSearch {
     piece: Piece,
     /// For each row, the poses that overlap nothing.
     pub free: [Poses; ROWS],
-    pub frames_per_row: usize,
+    pub gravity: Gravity,
     pub frames_per_tap: usize,
 }
 
@@ -75,8 +76,12 @@ impl FrameSearch {
         for y in 1..ROWS {
             free[y] ^= free[y - 1];
         }
-        let frames_per_row = playfield.frames_per_row().into();
-        Self { piece, free, frames_per_row, frames_per_tap: playfield.rules.tap_frames.into() }
+        Self {
+            piece,
+            free,
+            gravity: playfield.gravity(),
+            frames_per_tap: playfield.rules.tap_frames.into(),
+        }
     }
 
     /// The poses that one tap in row `y` can lead to from `poses`. A tap shifts first, and then turns.
@@ -87,29 +92,40 @@ impl FrameSearch {
         shifted | (turning.rotate_left(16) | turning.rotate_right(16)) & self.free[y]
     }
 
-    /// Steps through every frame, and calls `frame` with the poses that may tap in it. Returns, for
-    /// each row, the poses that lock there.
+    /// The frame in which the piece appears.
     #[inline]
-    pub fn run(&self, frame: impl FnMut(Poses)) -> [Poses; ROWS] {
-        self.run_from(self.first_frame(), frame)
-    }
-
-    fn first_frame(&self) -> Start {
+    pub fn first_frame(&self) -> Start {
         // As on the console, a piece that overlaps the stack when it appears may still be moved off it.
-        Start { ready: bit(spawn(self.piece)), y: ROWS - 1, frames_left: self.frames_per_row }
+        Start {
+            ready: bit(spawn(self.piece)),
+            y: ROWS - 1,
+            frames_left: self.gravity.frames.into(),
+        }
     }
 
-    /// A late frame that the search can start from with the same result, because all the rows up to it
+    /// A frame, counted from 0, in which the piece has one of some poses and may tap. The piece must not have
+    /// passed the floor by then.
+    pub fn start_at(&self, frame: usize, ready: Poses) -> Start {
+        let frames = usize::from(self.gravity.frames);
+        Start { ready, y: self.row_in(frame), frames_left: frames - frame % frames }
+    }
+
+    /// The row of the pivot in a frame.
+    pub fn row_in(&self, frame: usize) -> usize {
+        ROWS - 1 - self.gravity.rows_fallen(frame)
+    }
+
+    /// A later frame that the search can start from with the same result, because all the rows up to it
     /// are alike. No pose locks in those rows, and waiting longer than a tap takes gains nothing there.
     #[inline]
-    fn skip_sky(&self) -> Start {
-        let (mut start, sky) = (self.first_frame(), self.free[ROWS - 1]);
+    fn skip_sky(&self, mut start: Start) -> Start {
+        let (top, sky) = (start.y, self.free[start.y]);
         if start.ready & sky == 0 {
             return start;
         }
-        let lowest = self.free.iter().rposition(|&free| free != sky).map_or(0, |y| y + 1);
+        let lowest = self.free[..top].iter().rposition(|&free| free != sky).map_or(0, |y| y + 1);
         loop {
-            let ready = start.ready | self.tap(start.ready, ROWS - 1);
+            let ready = start.ready | self.tap(start.ready, top);
             if ready == start.ready {
                 return Start { ready, y: lowest, frames_left: 1 };
             }
@@ -118,15 +134,16 @@ impl FrameSearch {
                 if y == lowest {
                     return start;
                 }
-                (y, frames_left) = (y - 1, frames_left + self.frames_per_row);
+                (y, frames_left) = (y - 1, frames_left + self.gravity.frames_after(ROWS - y));
             }
             start = Start { ready, y, frames_left: frames_left - self.frames_per_tap };
         }
     }
 
-    /// [`run`](Self::run), from some frame on.
+    /// Steps through every frame from `start` on. It calls `frame` with the poses that are ready to tap in
+    /// it, and lets those tap that the call returns. Returns, for each row, the poses that lock there.
     #[inline]
-    fn run_from(&self, start: Start, mut frame: impl FnMut(Poses)) -> [Poses; ROWS] {
+    pub fn run(&self, start: Start, mut frame: impl FnMut(Poses) -> Poses) -> [Poses; ROWS] {
         let Start { mut ready, mut frames_left, .. } = start;
         // The poses that tapped in each of the last frames.
         let (mut waiting, mut oldest) = ([0; 6], 0);
@@ -134,8 +151,7 @@ impl FrameSearch {
         for y in (0..start.y + 1).rev() {
             for _ in 0..frames_left {
                 ready |= waiting[oldest];
-                frame(ready);
-                waiting[oldest] = self.tap(ready, y);
+                waiting[oldest] = self.tap(frame(ready), y);
                 falling |= waiting[oldest];
                 oldest = if oldest + 1 == self.frames_per_tap { 0 } else { oldest + 1 };
             }
@@ -146,16 +162,23 @@ impl FrameSearch {
             if falling == 0 {
                 break;
             }
-            frames_left = self.frames_per_row;
+            frames_left = self.gravity.frames_after(ROWS - y);
         }
         locked
     }
 
-    /// Runs the search, and adds the poses that lock to `moves`.
+    /// Runs the search from `start`, and adds the poses that lock to `moves`.
     #[inline(never)]
-    fn add_locked(&self, moves: &mut MoveList) {
+    pub fn add_reached(&self, start: Start, moves: &mut MoveList) {
+        self.add_locked(self.run(self.skip_sky(start), |ready| ready), moves);
+    }
+
+    /// Adds the result of [`run`](Self::run) to `moves`.
+    #[inline]
+    pub fn add_locked(&self, locked: [Poses; ROWS], moves: &mut MoveList) {
         let piece = self.piece;
-        for (y, locked) in self.run_from(self.skip_sky(), |_| {}).into_iter().enumerate() {
+        moves.piece = piece;
+        for (y, locked) in locked.into_iter().enumerate() {
             for place in set_bits(locked) {
                 let [left, bottom] = corner(RuleSet::Nes, piece, place / 16).map(i8::unsigned_abs);
                 let rests = &mut moves.rests[Spin::None as usize][piece.rotation(place / 16)];
@@ -167,7 +190,7 @@ impl FrameSearch {
 
 /// A frame that the search can start from, because no pose is waiting to tap again.
 #[derive(Clone, Copy)]
-struct Start {
+pub(crate) struct Start {
     /// The poses that the piece can have.
     ready: Poses,
     /// The row of their pivots.
@@ -184,7 +207,9 @@ pub(crate) fn obstacles<Column: BitOr<Output = Column>>(
     playfield: &Playfield<'_>,
     above: impl Fn(usize, u8) -> Column,
 ) -> [Column; 2] {
-    let (per_row, per_tap) = (playfield.frames_per_row(), playfield.rules.tap_frames);
+    // Falling two rows a frame is the same as taking twice as long over each tap.
+    let gravity = playfield.gravity();
+    let (per_row, per_tap) = (gravity.frames, playfield.rules.tap_frames * gravity.rows());
     // Finds the lowest row of the I at each tap, by subtraction, since a Cortex-M0 cannot divide.
     let (mut rows, mut row, mut frames) = ([0; MOST_TAPS], ROWS as u8 - 2, 0);
     for slot in &mut rows {
@@ -214,7 +239,8 @@ pub(crate) fn out_of_reach(playfield: &Playfield<'_>, columns: &Columns) -> [u8;
 fn has_time_for_every_pose(playfield: &Playfield<'_>) -> bool {
     let rows = (ROWS - 1).saturating_sub(playfield.columns.max_height().into());
     let last_tap = (MOST_TAPS - 1) * usize::from(playfield.rules.tap_frames);
-    last_tap < rows * usize::from(playfield.frames_per_row())
+    let gravity = playfield.gravity();
+    last_tap * usize::from(gravity.rows()) < rows * usize::from(gravity.frames)
 }
 
 /// Adds the moves of the list's piece, given its collision map and its open places.
@@ -230,7 +256,8 @@ pub(super) fn generate(
     if covered == 0 && has_time_for_every_pose(playfield) {
         moves.add_resting(open, fits);
     } else {
-        FrameSearch::new(playfield, moves.piece, fits).add_locked(moves);
+        let search = FrameSearch::new(playfield, moves.piece, fits);
+        search.add_reached(search.first_frame(), moves);
     }
 }
 
@@ -256,20 +283,23 @@ mod tests {
     #[test]
     fn the_shortcuts_find_what_a_search_of_every_frame_does() {
         let (random, mut straight) = (&mut SplitMix64::seed_from_u64(1), 0);
-        for (level, hz) in [0, 9, 12, 15, 18, 19, 29]
+        for (level, hz) in [0, 9, 12, 15, 18, 19, 29, 39]
             .into_iter()
             .flat_map(|level| [10, 12, 15, 20, 30].map(|hz| (level, hz)))
         {
             let rules = Rules::new(RuleSet::Nes).with_tap_hz(hz).unwrap();
+            #[cfg(feature = "nes-competition")]
+            let rules = rules.with_double_killscreen().unwrap();
             for piece in Piece::ALL.into_iter().cycle().take(1400) {
                 let columns = &columns(random);
                 let (playfield, fits) =
                     (Playfield { columns, rules, level }, collision_map(columns, piece));
                 let search = FrameSearch::new(&playfield, piece, &fits);
-                assert_eq!(search.run_from(search.skip_sky(), |_| {}), search.run(|_| {}));
+                let (start, all) = (search.first_frame(), |ready| ready);
+                assert_eq!(search.run(search.skip_sky(start), all), search.run(start, all));
 
-                let mut searched = MoveList { piece, ..MoveList::EMPTY };
-                search.add_locked(&mut searched);
+                let mut searched = MoveList::EMPTY;
+                search.add_reached(start, &mut searched);
                 assert!(MoveList::new(&playfield, piece).eq(searched), "{columns:?}");
                 straight += u32::from(
                     has_time_for_every_pose(&playfield) && open_places(&fits, piece) == fits,

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use lanefall_engine::{Backend, Lookahead, RuleSet};
+use lanefall_engine::{Backend, Lookahead, Rules};
 use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
@@ -83,7 +83,7 @@ impl Origin {
 impl Row {
     /// Describes a case that has not been measured yet.
     pub fn new(&Case { workload, backend, threads }: &Case<'_>, flags: &GameFlags) -> Self {
-        let evaluator = workload.file.evaluator_at(RuleSet::Classic, 0);
+        let evaluator = workload.file.first_evaluator(Rules::default());
         Self {
             agent: workload.name.clone(),
             features: evaluator.features().len(),

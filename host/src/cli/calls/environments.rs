@@ -44,8 +44,13 @@ struct PlacementFlags {
 
 impl EpisodeFlags {
     fn settings(&self, usual: RuleSet, control: Control) -> Result<Settings> {
-        let defaults =
-            Settings::new(self.rules.over(Rules::new(usual)).map_err(Error::Input)?, control);
+        let rules = self.rules.over(Rules::new(usual)).map_err(Error::Input)?;
+        if rules.reaction_frames() > 0 {
+            return Err(Error::input(
+                "reaction_frames: an environment always shows the next piece at once",
+            ));
+        }
+        let defaults = Settings::new(rules, control);
         Ok(Settings {
             caps: caps(self.max_pieces, self.max_lines),
             max_steps: self.max_episode_steps.unwrap_or(defaults.max_steps),

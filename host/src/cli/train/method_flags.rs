@@ -38,6 +38,15 @@ pub(super) struct MethodFlags {
     #[arg(long, requires = "from", help_heading = VALUE)]
     fresh_network: bool,
 
+    /// Under nes, add the network to the agent of --from, for this speed in rows per tap and those above it;
+    /// that agent's evaluators for levels 19 and 29 are left out
+    #[arg(long, requires = "from", help_heading = VALUE)]
+    add_speed: bool,
+
+    /// For score, the tetrises that losing a game costs; with less, the agent risks more [default: 16]
+    #[arg(long, value_name = "X", value_parser = real_number, help_heading = VALUE)]
+    loss_cost: Option<f64>,
+
     /// Units of each hidden layer, with commas between [default: 32,32; for neuro, 16,16, or
     /// with --cycle 16]
     #[arg(long, value_name = "LIST", value_parser = whole_numbers, help_heading = "For the methods `dqn` and `neuro`")]
@@ -144,6 +153,8 @@ impl MethodFlags {
             self.margin.map(Hyperparameter::Margin),
             self.decay.clone().map(Hyperparameter::Decay),
             self.fresh_network.then_some(Hyperparameter::FreshNetwork),
+            self.add_speed.then_some(Hyperparameter::AddSpeed),
+            self.loss_cost.map(Hyperparameter::LossCost),
             self.layers.clone().map(Hyperparameter::Layers),
             self.episodes.map(Hyperparameter::Episodes),
             self.updates.map(Hyperparameter::Updates),

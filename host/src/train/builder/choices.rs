@@ -73,6 +73,7 @@ impl Choices {
             keep_surface: self.keep_surface || base.keep_surface,
             other_stacks: self.other_stacks || base.other_stacks,
             decay: base.decay,
+            add_speed: base.add_speed,
         };
         Ok(all)
     }
@@ -92,8 +93,10 @@ impl Choices {
 
     /// The method's defaults, some of which depend on the caller's other choices.
     fn defaults(&self, algorithm: Algorithm, set: RuleSet) -> RunSettings {
-        let from_terms =
-            self.from.as_ref().and_then(|from| versus::terms_of(from.agent.evaluator_at(set, 0)));
+        let from_terms = self
+            .from
+            .as_ref()
+            .and_then(|from| versus::terms_of(from.agent.evaluator_at(Rules::new(set), 0)));
         let usual = from_terms.filter(|_| set == RuleSet::Guideline).map(|_| Objective::Attack);
         let mut all = RunSettings::defaults(algorithm, set, self.objective.or(usual));
         let shared = &mut all.shared;

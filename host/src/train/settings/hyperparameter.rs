@@ -77,6 +77,11 @@ pub enum Hyperparameter {
     NodeRate(f64),
     /// For `neat`: the probability that a child gets a new connection.
     ConnectionRate(f64),
+    /// For `value` under NES rules: adds the network to the starting agent, for games in which a piece falls
+    /// at least as many rows from one tap to the next as in those of the run.
+    AddSpeed,
+    /// For `value`, when the objective is the score: what losing a game costs, in tetrises.
+    LossCost(f64),
 }
 
 impl Hyperparameter {
@@ -94,6 +99,8 @@ impl Hyperparameter {
             Self::Margin(_) => ("margin", &[Value]),
             Self::Decay(_) => ("decay", &[Value]),
             Self::FreshNetwork => ("fresh-network", &[Value]),
+            Self::AddSpeed => ("add-speed", &[Value]),
+            Self::LossCost(_) => ("loss-cost", &[Value]),
             Self::Layers(_) => ("layers", &[Dqn, Neuro]),
             Self::Episodes(_) => ("episodes", &[Dqn]),
             Self::Updates(_) => ("updates", &[Dqn]),

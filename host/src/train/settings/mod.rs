@@ -11,6 +11,7 @@ pub(super) mod versus;
 
 use std::ops::Range;
 
+use lanefall_engine::unstable::RowsPerTap;
 use lanefall_engine::{Feature, RuleSet, Rules, Search, Stream};
 use serde::{Deserialize, Serialize};
 
@@ -69,6 +70,9 @@ pub struct Settings {
     /// reaches zero at the end of the run.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) decay: Vec<u32>,
+    /// Whether the result joins the starting agent's evaluators, for the run's NES speed and those above it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) add_speed: bool,
 }
 
 /// The agent that a run starts from.
@@ -169,6 +173,7 @@ impl Settings {
             keep_surface: false,
             other_stacks: false,
             decay: Vec::new(),
+            add_speed: false,
         };
         if objective == Objective::Attack { usual.for_attack() } else { usual }
     }
@@ -227,7 +232,7 @@ impl Settings {
     /// The evaluator that an agent uses at the first level of the run's games. An NES agent may
     /// have one for each speed.
     fn evaluator_of<'a>(&self, agent: &'a AgentFile) -> &'a OwnedEvaluator {
-        agent.evaluator_at(self.rules.set(), self.rules.first_level().into())
+        agent.first_evaluator(self.rules)
     }
 
     /// The evaluator of the starting agent that this run trains, if there is such an agent.
@@ -257,12 +262,19 @@ impl Settings {
     /// Wraps an evaluator in an agent with the run's rule set and search. At other NES speeds, the
     /// agent keeps the evaluators of the starting agent.
     pub(super) fn agent(&self, evaluator: OwnedEvaluator) -> AgentFile {
-        let (set, level) = (self.rules.set(), self.rules.first_level().into());
         let mut file = match &self.from {
-            Some(from) => from.agent.with_evaluator_at(set, level, evaluator),
+            Some(from) if self.add_speed => from.agent.with_evaluator_from(self.speed(), evaluator),
+            Some(from) => {
+                from.agent.with_evaluator_at(self.rules, self.rules.first_level().into(), evaluator)
+            }
             None => AgentFile::of(evaluator),
         };
-        (file.rules, file.search) = (set, self.search);
+        (file.rules, file.search) = (self.rules.set(), self.search);
         file
+    }
+
+    /// The NES speed at which the run's games begin.
+    pub(super) fn speed(&self) -> RowsPerTap {
+        RowsPerTap::at(self.rules, self.rules.first_level().into())
     }
 }

@@ -62,7 +62,7 @@ impl Settings {
 
     /// The starting agent with the weights of a point, or `None` if the run keeps no surface model.
     ///
-    /// The models for faster speeds get the new weights too, unless theirs were tuned apart.
+    /// The models for levels 19 and 29 get the new weights too, unless theirs were tuned apart.
     pub(super) fn surface_agent(&self, point: &[f64]) -> Option<AgentFile> {
         let start = self.starting_evaluator().filter(|_| self.keep_surface)?;
         let (of_model, of_features) = point.split_last()?;
@@ -78,7 +78,7 @@ impl Settings {
             old.surface_with(weights.clone())?.ok().or_else(|| old.surface_with(Vec::new())?.ok())
         };
         let mut file = self.agent(tuned(start)?);
-        for faster in file.faster_evaluators(self.rules.set(), self.rules.first_level().into()) {
+        for faster in file.higher_level_evaluators(self.rules, self.rules.first_level().into()) {
             if let Some(new) = tuned(faster).filter(|_| faster.weights == start.weights) {
                 *faster = new;
             }

@@ -50,12 +50,13 @@ impl Actor {
         replies: &[BestTwo; 7],
         frequencies: [f64; 7],
         objective: Objective,
+        loss_cost: f64,
         unit: f64,
     ) -> f32 {
         let (least, most) = target::adversity(objective);
         let beta = least + (most - least) * game as f64 / (GAMES - 1) as f64;
         let costs = replies.map(|[best, _]| {
-            target::of_piece(objective, best.map(|best| -unit * f64::from(best.value)))
+            target::of_piece(objective, loss_cost, best.map(|best| -unit * f64::from(best.value)))
         });
         let shares: [f64; 7] =
             std::array::from_fn(|piece| frequencies[piece] * libm::exp(beta * costs[piece]));
@@ -84,6 +85,7 @@ pub(super) fn collect_samples(
     agent: &Agent<'_>,
     unit: f64,
     settings: &Settings,
+    loss_cost: f64,
     moves: usize,
 ) -> Vec<Vec<Sample>> {
     let Settings { rules, objective, .. } = *settings;
@@ -100,8 +102,14 @@ pub(super) fn collect_samples(
         }
         network::best_two(agent, &boards, rules, &mut replies);
         for (index, (target, replies)) in targets.iter_mut().zip(&replies).enumerate() {
-            *target =
-                actors[index / GAMES].advance(index % GAMES, replies, frequencies, objective, unit);
+            *target = actors[index / GAMES].advance(
+                index % GAMES,
+                replies,
+                frequencies,
+                objective,
+                loss_cost,
+                unit,
+            );
         }
         for _ in 0..sides {
             for (first, boards) in (0..).step_by(LANES).zip(boards.chunks(LANES)) {
@@ -118,7 +126,7 @@ pub(super) fn collect_samples(
 
 #[cfg(test)]
 mod tests {
-    use lanefall_engine::{Board, Game, GameId, Piece, Position, RuleSet, Rules, Search};
+    use lanefall_engine::{Board, Game, GameId, Piece, Position, Rules, Search};
 
     use super::*;
     use crate::AgentFile;
@@ -168,14 +176,15 @@ mod tests {
     #[test]
     fn an_actor_finds_the_same_samples_in_any_group_and_on_any_back_end() {
         let file = AgentFile::built_in("mini10").unwrap();
-        let unit = file.evaluator_at(RuleSet::Classic, 0).unit();
+        let unit = file.first_evaluator(Rules::default()).unit();
         let settings = Training::new(Method::Value).settings().unwrap();
         let samples = |backend, group_size| -> Vec<_> {
             let agent = file.agent().with_backend(backend);
             let mut actors = [1, 2, 3].map(|seed| Actor::new(Random::new(seed)));
             let groups = actors.chunks_mut(group_size);
-            let found =
-                groups.flat_map(|group| collect_samples(group, &agent, unit, &settings, 12));
+            let found = groups.flat_map(|group| {
+                collect_samples(group, &agent, unit, &settings, target::TETRISES_LOST, 12)
+            });
             found.flatten().map(|sample| (sample.input_rows, sample.target)).collect()
         };
         let expected = samples(Backend::SCALAR, 1);

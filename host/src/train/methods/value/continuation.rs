@@ -8,16 +8,19 @@ use crate::agent::{self, NetworkTable};
 use crate::train::settings::{Objective, Settings};
 
 /// The starting agent's network, if it predicts what the run trains for: it is for the same rule set,
-/// objective and NES speed, and has the activations that training uses.
+/// objective and NES level, and has the activations that training uses. Networks by speed are meant to grow
+/// from one another, so among those any level will do.
 pub(super) fn network_for(settings: &Settings) -> Option<&NetworkTable> {
     let (agent, evaluator) = (&settings.from.as_ref()?.agent, settings.starting_evaluator()?);
     let agent::Model::Network(network) = evaluator.model()? else { return None };
     let (set, level) = (settings.rules.set(), u32::from(settings.rules.first_level()));
     // An agent with no evaluator for a speed borrows that of a slower one.
-    let is_borrowed = (0..level).any(|slower| {
-        gravity_tier(set, slower) < gravity_tier(set, level)
-            && std::ptr::eq(agent.evaluator_at(set, slower), evaluator)
-    });
+    let is_by_level = !settings.add_speed && agent.speeds().next().is_none();
+    let is_borrowed = is_by_level
+        && (0..level).any(|slower| {
+            gravity_tier(set, slower) < gravity_tier(set, level)
+                && std::ptr::eq(agent.evaluator_at(settings.rules, slower), evaluator)
+        });
     let plays_for_score = network.clears != [0; 4];
     let floors = (0..usize::from(network.width) / BLOCK).flat_map(relu_floors);
     let is_suitable = agent.rules().set() == set

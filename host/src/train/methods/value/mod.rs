@@ -88,6 +88,7 @@ impl ValueIteration {
             |model: &Model| evaluator(model, hyperparameters.margin, settings, &shortlist);
         let rounds = hyperparameters.boards.div_ceil(BOARDS_A_ROUND as u64).max(2);
         let huber_delta = target::huber_delta(settings.objective);
+        let loss_cost = hyperparameters.loss_cost.unwrap_or(target::TETRISES_LOST);
         let (mut network, mut replay) = (quantise(model), Vec::<Sample>::new());
         for round in 0..rounds {
             context.check()?;
@@ -108,7 +109,9 @@ impl ValueIteration {
             let play = || -> Vec<_> {
                 let groups = actors.par_chunks_mut(actor::group_size(backend)).with_max_len(1);
                 let unit = network.unit();
-                groups.map(|group| collect_samples(group, &agent, unit, settings, MOVES)).collect()
+                groups
+                    .map(|group| collect_samples(group, &agent, unit, settings, loss_cost, MOVES))
+                    .collect()
             };
             let (next, found) = rayon::join(fit, play);
             network = next;

@@ -1,9 +1,12 @@
 //! The settings of fitted value iteration, with their defaults and ranges.
 
+use lanefall_engine::RuleSet;
+use lanefall_engine::unstable::RowsPerTap;
 use lanefall_engine::unstable::network::Header;
 use serde::{Deserialize, Serialize};
 
 use super::continuation;
+use crate::agent::speeds::MAX_FASTER;
 use crate::agent::{NetworkTable, check_width};
 use crate::train::settings::{Hyperparameter, Objective, Settings, SettingsError, features};
 
@@ -13,11 +16,13 @@ pub(crate) struct ValueSettings {
     pub width: u16,
     pub boards: u64,
     pub margin: f64,
+    #[serde(rename = "loss-cost", default, skip_serializing_if = "Option::is_none")]
+    pub loss_cost: Option<f64>,
 }
 
 impl Default for ValueSettings {
     fn default() -> Self {
-        Self { width: 64, boards: 500_000, margin: 16.0 }
+        Self { width: 64, boards: 500_000, margin: 16.0, loss_cost: None }
     }
 }
 
@@ -42,6 +47,7 @@ impl ValueSettings {
         has_own_rules: bool,
         given: &[Hyperparameter],
     ) {
+        shared.add_speed = given.contains(&Hyperparameter::AddSpeed);
         let Some(&NetworkTable { height, width, margin, .. }) = continuation::network_for(shared)
         else {
             return;
@@ -93,6 +99,15 @@ impl ValueSettings {
             Hyperparameter::FreshNetwork => {
                 shared.from.iter_mut().for_each(|from| from.keeps_network = false);
             }
+            Hyperparameter::AddSpeed => shared.add_speed = true,
+            Hyperparameter::LossCost(_) if shared.objective != Objective::Score => {
+                let message =
+                    "--loss-cost is for --objective score, under rules that have a score".into();
+                return Err(SettingsError::NotForMethod { setting: given.name(), message });
+            }
+            Hyperparameter::LossCost(cost) => {
+                self.loss_cost = Some(given.within(cost, 1.0..=32.0)?)
+            }
             _ => return Err(given.not_for_method()),
         }
         Ok(())
@@ -104,6 +119,22 @@ impl ValueSettings {
             let cause = "`value` lowers its learning rate over its generations";
             return Err(SettingsError::Conflict(format!("{cause}, so --time needs --generations")));
         }
+        if shared.add_speed {
+            check_add_speed(shared)?;
+        }
         shared.check_starting_weights()
     }
+}
+
+fn check_add_speed(shared: &Settings) -> Result<(), SettingsError> {
+    let is_other = |&speed: &RowsPerTap| speed != shared.speed();
+    let cause = match &shared.from {
+        None => "needs --from".into(),
+        Some(_) if shared.rules.set() != RuleSet::Nes => "is for the `nes` rules".into(),
+        Some(from) if from.agent.speeds().filter(is_other).count() >= MAX_FASTER => {
+            format!("would give {} more than {MAX_FASTER} speeds", from.name)
+        }
+        Some(_) => return Ok(()),
+    };
+    Err(SettingsError::Conflict(format!("--add-speed {cause}")))
 }

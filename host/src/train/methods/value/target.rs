@@ -11,9 +11,9 @@ use crate::train::settings::Objective;
 const DISCOUNT: f64 = 0.98;
 /// The lowest cost when the objective is lines. All safer boards count as equally safe.
 const LEAST_RISK: f64 = -40.0;
-/// The cost of losing when the objective is the score: about the number of tetrises that a lost NES
+/// The default cost of losing when the objective is the score: about the number of tetrises that a lost NES
 /// game had still to make.
-const TETRISES_LOST: f64 = 16.0;
+pub(super) const TETRISES_LOST: f64 = 16.0;
 
 /// The range of β over the games of an actor. A good agent hardly ever meets danger by chance, so
 /// an actor draws each piece in proportion to exp(β × the piece's cost).
@@ -41,11 +41,12 @@ pub(super) fn huber_delta(objective: Objective) -> f32 {
     }
 }
 
-/// The cost of receiving a piece: that of its best placement, or of losing if it has none.
-pub(super) fn of_piece(objective: Objective, best: Option<f64>) -> f64 {
+/// The cost of receiving a piece: that of its best placement, or of losing if it has none. `loss_cost` counts
+/// only when the objective is the score.
+pub(super) fn of_piece(objective: Objective, loss_cost: f64, best: Option<f64>) -> f64 {
     let (least, death) = match objective {
         Objective::Lines => (LEAST_RISK, 0.0),
-        Objective::Score | Objective::Attack => (-TETRISES_LOST, TETRISES_LOST),
+        Objective::Score | Objective::Attack => (-TETRISES_LOST, loss_cost),
     };
     best.map_or(death, |cost| cost.clamp(least, death))
 }

@@ -1,5 +1,7 @@
 //! `lanefall suggest`
 
+mod plan;
+
 use std::io;
 use std::path::PathBuf;
 
@@ -18,13 +20,15 @@ use crate::formats::fumen::PageChoice;
 use crate::formats::position::{self, Defaults, Reader};
 use crate::view::numbers::table;
 use crate::{AgentFile, Suggestion, names};
+use plan::PlanJson;
 
 /// Rank the placements of each position on standard input
 ///
 /// A position is a JSON object: `rows` (top first, of `.` and `#`), `piece`, and optionally `height`,
 /// `level`, `tap_hz`, `preview` (letters) and `hold`. It may also be a fumen, or rows of `.` and `#`
 /// followed by the letter of the piece, or a request to StackRabbit. Placements that lose are left out.
-/// Under nes, --level may be any level.
+/// Under nes, --level may be any level, and with --reaction-frames the answer also has the first inputs, and
+/// the adjustment for each next piece.
 #[derive(Args)]
 #[command(after_help = "Example:\n  \
     echo '{\"rows\": [\"####..####\"], \"piece\": \"O\"}' | lanefall suggest dt20")]
@@ -57,6 +61,8 @@ fn page(text: &str) -> Result<PageChoice, String> {
 #[derive(Serialize)]
 struct Answer {
     placements: Vec<PlacementJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plan: Option<PlanJson>,
 }
 
 #[derive(Serialize)]
@@ -95,7 +101,8 @@ impl Suggest {
                 position.map_err(|cause| Error::input(format!("standard input, {cause}")))?;
             let suggestions = file.suggest_on(self.work.backend(), &position).into_iter();
             let placements = suggestions.map(|one| PlacementJson::new(one, &position)).collect();
-            let answer = Answer { placements };
+            let plan = PlanJson::new(&file.agent().with_backend(self.work.backend()), &position);
+            let answer = Answer { placements, plan };
             out.print(&answer, || answer.text(&position))?;
             // The caller may be waiting for this answer before it asks again.
             out.flush()?;
@@ -184,6 +191,8 @@ impl Answer {
                 if one.spin == "none" { String::new() } else { format!(", {} spin", one.spin) };
             [format!("{}{spin}", one.piece), cells(one.cells), one.lines.to_string(), value]
         }));
-        format!("{board}{}\n", table(2, &rows))
+        let plan =
+            self.plan.as_ref().map(|plan| format!("\n{}\n", plan.text())).unwrap_or_default();
+        format!("{board}{}\n{plan}", table(2, &rows))
     }
 }

@@ -40,7 +40,7 @@ pub mod learned {
 /// What the host needs to store and to train a value network.
 pub mod network {
     pub use crate::board::columns::Columns;
-    pub use crate::model::value_network::inputs::{INPUTS, table_sizes};
+    pub use crate::model::value_network::inputs::{INPUTS, InputSet};
     pub use crate::model::value_network::{BLOCK, Header, OUTPUT_SHIFT};
     #[cfg(feature = "simd")]
     pub use crate::search::training::{BestTwo, Candidate, best_two, input_rows};

@@ -2,7 +2,9 @@
 MEMORY {
     BOOT2 : ORIGIN = 0x10000000, LENGTH = 256
     FLASH : ORIGIN = 0x10000100, LENGTH = 256K - 256
-    RAM   : ORIGIN = 0x20000000, LENGTH = 256K
+    /* The four striped banks of 64K, and right after them the two banks of 4K. The stack begins in
+       those, as it does in the Pico SDK. */
+    RAM   : ORIGIN = 0x20000000, LENGTH = 264K
 }
 
 _flash_start = ORIGIN(BOOT2);
@@ -18,6 +20,15 @@ SECTIONS {
     .pre_init : ALIGN(4) { *(.text.DefaultPreInit); . = ALIGN(64); } > FLASH
 } INSERT AFTER .text;
 
+/* RAM has no room for these two large functions: the sort of a beam search, and the encoder of a
+   reply. No interrupt handler calls them, so they never run while flash is being written. */
+SECTIONS {
+    .flash_code : ALIGN(4) {
+        *(.text.*sort*unstable*quicksort* .text.*lanefall_protocol*frame*Frame*new*);
+        . = ALIGN(64);
+    } > FLASH
+} INSERT AFTER .pre_init;
+
 /* All other code and constants run from RAM, for two reasons. The flash cache holds only 16K, so
    code in flash runs four times slower. And flash cannot be read while it is being written.
    The reset handler copies this section as a part of `.data`. */
@@ -27,4 +38,4 @@ SECTIONS {
 
 ASSERT(LOADADDR(.ram_code) - LOADADDR(.data) == ADDR(.ram_code) - ADDR(.data),
        "the reset handler would copy .ram_code to the wrong place");
-ASSERT(_stack_start - _stack_end >= 32K, "the deepest searches need more stack");
+ASSERT(_stack_start - _stack_end >= 44K, "the deepest searches need more stack");

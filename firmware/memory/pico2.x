@@ -51,7 +51,7 @@ _ram_start = ORIGIN(RAM);
 _stack_start = ORIGIN(RAM) + LENGTH(RAM);
 
 ASSERT(SIZEOF(.init) <= 4K, "the boot ROM would not find the start block");
-ASSERT(_stack_start - _stack_end >= 32K, "the deepest searches need more stack");
+ASSERT(_stack_start - _stack_end >= 44K, "the deepest searches need more stack");
 
 /* What `riscv-rt` expects a script to name. Every trap that has no handler restarts the board. */
 _setup_interrupts = default_setup_interrupts;

@@ -190,6 +190,14 @@ features! {
                 let right = Column { cells: right.cells | is_rightmost(right), ..right };
                 column.flood(column.wells(left, right) & !is_rightmost(column)).run_triangles()
             };
+
+        /// Rows that hold a filled cell with an empty cell somewhere below.
+        CoveringRows = covering_rows: Union over columns
+            |column| column.above_holes();
+
+        /// How many of the eight inner columns are higher than both their neighbours.
+        Peaks = peaks: Sum over columns
+            |a, b, c| one_if(b.height.greater_than(a.height.max(c.height)));
     }
 }
 

@@ -17,7 +17,7 @@ use crate::features::Column;
 use crate::features::{LaneAfterstates, WalledColumns, walled};
 use crate::model::ValueNetwork;
 use crate::model::value_network::Header;
-use crate::model::value_network::inputs::{self, BOARD_HEIGHT, InputRows};
+use crate::model::value_network::inputs::{BOARD_HEIGHT, InputRows, InputSet};
 use crate::simd::{BoardLanes, Isa, Lanes, MAX_LANES, Portable, Scalar, dispatch};
 use crate::{Backend, Placement, Position};
 
@@ -28,8 +28,12 @@ pub(crate) const BATCH_SIZE: usize =
 /// The table rows that each board's inputs select. `heights` holds the height of each lane's network,
 /// and no stack may be above it.
 #[inline(always)]
-pub(super) fn input_rows<L: Lanes>(boards: WalledColumns<L>, heights: L) -> InputRows {
-    let selected = inputs::select_rows(&LaneAfterstates::of_boards(boards, BOARD_HEIGHT), heights);
+pub(super) fn input_rows<L: Lanes>(
+    set: InputSet,
+    boards: WalledColumns<L>,
+    heights: L,
+) -> InputRows {
+    let selected = set.select_rows(&LaneAfterstates::of_boards(boards, BOARD_HEIGHT), heights);
     let mut rows: InputRows = [[0; _]; _];
     for (rows, selected) in rows.iter_mut().zip(&selected) {
         for (lane, row) in rows[..L::LANES].iter_mut().enumerate() {
@@ -39,24 +43,24 @@ pub(super) fn input_rows<L: Lanes>(boards: WalledColumns<L>, heights: L) -> Inpu
     rows
 }
 
-/// [`input_rows`] for from 1 to `I::Boards::LANES` boards, and a network of some height.
+/// [`input_rows`] for from 1 to `I::Boards::LANES` boards, and one network.
 #[inline(always)]
-fn input_rows_in_lanes<I: Isa>(isa: I, boards: &[Columns], height: u8) -> InputRows {
+fn input_rows_in_lanes<I: Isa>(isa: I, boards: &[Columns], header: &Header) -> InputRows {
     isa.vectorize(
         #[inline(always)]
         || {
             let cells = I::Boards::transpose(isa, |lane| &boards[lane.min(boards.len() - 1)].0);
-            input_rows(walled(&cells), I::Boards::splat(isa, height.into()))
+            input_rows(header.inputs, walled(&cells), I::Boards::splat(isa, header.height.into()))
         },
     )
 }
 
-/// [`input_rows`] for from 1 to [`MAX_LANES`] boards, and a network of some height.
+/// [`input_rows`] for from 1 to [`MAX_LANES`] boards, and one network.
 #[cfg(all(feature = "simd", feature = "unstable"))]
-pub(crate) fn input_rows_of(backend: Backend, boards: &[Columns], height: u8) -> InputRows {
+pub(crate) fn input_rows_of(backend: Backend, boards: &[Columns], header: &Header) -> InputRows {
     let (mut all, lanes): (InputRows, _) = ([[0; _]; _], backend.lanes());
     for (first, boards) in (0..).step_by(lanes).zip(boards.chunks(lanes)) {
-        let rows = dispatch!(backend, isa => input_rows_in_lanes(isa, boards, height));
+        let rows = dispatch!(backend, isa => input_rows_in_lanes(isa, boards, header));
         for (all, rows) in all.iter_mut().zip(rows) {
             all[first..][..lanes].copy_from_slice(&rows[..lanes]);
         }
@@ -118,7 +122,7 @@ fn values_of_group(
 #[inline]
 fn scalar_value(position: &Position, placement: Placement, network: &ValueNetwork<'_>) -> i32 {
     let (board, of_move) = play_alone(position, placement, &network.header);
-    let rows = input_rows_in_lanes(Portable, &[board], network.header.height);
+    let rows = input_rows_in_lanes(Portable, &[board], &network.header);
     of_move + Portable.vectorize(|| network.value::<Scalar>(&rows, 0))
 }
 
@@ -164,7 +168,7 @@ fn values_in_lanes<I: Isa>(
                     column.set(lane, own >> (u32::BITS - I::Boards::BITS));
                 }
             }
-            input_rows(walled(&cells), height)
+            input_rows(header.inputs, walled(&cells), height)
         },
     );
     isa.vectorize(

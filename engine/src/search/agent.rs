@@ -357,7 +357,10 @@ pub fn buttons_pressed(
 /// The Cargo features that the engine needs, to play an agent.
 #[cfg(feature = "unstable")]
 pub fn cargo_features(agent: &Agent<'_>) -> impl Iterator<Item = &'static str> {
-    agent.evaluators().filter_map(|one| one.model.kind().cargo_feature())
+    agent.evaluators().filter_map(|one| {
+        let of_inputs = || one.model.drop_model()?.network?.header.inputs.cargo_feature();
+        one.model.kind().cargo_feature().or_else(of_inputs)
+    })
 }
 
 /// About how many cycles a Cortex-M0+ takes to evaluate the placements of one piece.

@@ -85,7 +85,7 @@ fn best_two_placements(agent: &Agent<'_>, position: &Position, height: u8) -> Be
 /// The table rows that the inputs of the agent's network select, for each of 1 to `LANES` boards.
 /// No stack may be higher than the network. Returns `None` if the agent has no value network.
 pub fn input_rows(agent: &Agent<'_>, boards: &[Columns]) -> Option<[[u16; INPUTS]; MAX_LANES]> {
-    let height = agent.evaluator.model.drop_model()?.network?.header.height;
-    let rows = kernel::value_network::input_rows_of(agent.backend, boards, height);
+    let header = agent.evaluator.model.drop_model()?.network?.header;
+    let rows = kernel::value_network::input_rows_of(agent.backend, boards, &header);
     Some(core::array::from_fn(|lane| core::array::from_fn(|input| rows[input][lane])))
 }

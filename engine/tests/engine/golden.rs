@@ -96,6 +96,7 @@ fn features_keep_their_numbers() {
          hole_depth rows_with_holes diversity max_height total_height bumpiness \
          inner_row_transitions inner_column_transitions well_cells fits_o fits_sz fits_t fits_lj \
          steps_1 steps_2 steps_3 steps_4 edges_below_1 edges_below_2 edges_below_3 edges_above_1 \
-         edges_above_2 edges_above_3 well_blocks ready_rows tetris_ready stack_bumpiness stack_wells"
+         edges_above_2 edges_above_3 well_blocks ready_rows tetris_ready stack_bumpiness stack_wells \
+         covering_rows peaks"
     );
 }

@@ -2,7 +2,7 @@
 
 use lanefall_engine::Feature::{self, *};
 use lanefall_engine::unstable::learned::{self, Kind};
-use lanefall_engine::unstable::network::Header;
+use lanefall_engine::unstable::network::{Header, InputSet};
 use lanefall_engine::unstable::write_image;
 use lanefall_engine::unstable::{BatchGame, BatchStepper, game_at};
 use lanefall_engine::{
@@ -43,6 +43,55 @@ impl Naive {
 
     /// Each input's row, and the size of its table.
     fn inputs(&self, grid: &Grid) -> Vec<(i32, i32)> {
+        match self.header.inputs {
+            InputSet::Basic => self.basic_inputs(grid),
+            InputSet::Patterns => self.pattern_inputs(grid),
+        }
+    }
+
+    fn pattern_inputs(&self, grid: &Grid) -> Vec<(i32, i32)> {
+        // Several numbers, each with its largest value, as the digits of one.
+        let digits = |parts: &[(i32, i32)]| {
+            parts.iter().fold((0, 1), |(row, size), &(digit, most)| {
+                (row * (most + 1) + digit.clamp(0, most), size * (most + 1))
+            })
+        };
+        let rise = |from, to, most| (grid.height(to) - grid.height(from) + most, 2 * most);
+        let in_row =
+            |is_counted: &dyn Fn(i32) -> bool| (0..10).filter(|&x| is_counted(x)).count() as i32;
+        let (empty, holes) =
+            (|y| in_row(&|x| !grid.filled(x, y)), |y| in_row(&|x| grid.is_hole(x, y)));
+        let basic = self.basic_inputs(grid);
+
+        let mut inputs: Vec<_> =
+            (0..7).map(|x| digits(&[x, x + 1, x + 2].map(|x| rise(x, x + 1, 3)))).collect();
+        inputs.extend(&basic[9..18]);
+        let lacking =
+            |cells| (0..16).filter(|&y| holes(y) == 0 && empty(y) == cells).count() as i32;
+        inputs.extend([digits(&[1, 2, 3].map(|cells| (lacking(cells), 3))), basic[19]]);
+        inputs.extend(match (0..16).rfind(|&y| holes(y) > 0) {
+            None => [(0, 256), (0, 128)],
+            Some(top) => {
+                let covers = |&y: &i32| in_row(&|x| grid.is_hole(x, top) && grid.filled(x, y)) > 0;
+                let covering: Vec<_> = (top..16).filter(covers).map(empty).collect();
+                [
+                    digits(&[(top + 1, 7), (covering.iter().sum(), 31)]),
+                    digits(&[(covering.len() as i32, 3), (holes(top), 3), (empty(top), 7)]),
+                ]
+            }
+        });
+        inputs.extend((0..10).map(|x| {
+            let height = (grid.height(x), self.header.height.into());
+            match x {
+                0 => digits(&[height, rise(0, 1, 12)]),
+                9 => digits(&[height, rise(9, 8, 12)]),
+                _ => digits(&[height, rise(x, x - 1, 2), rise(x, x + 1, 2)]),
+            }
+        }));
+        inputs
+    }
+
+    fn basic_inputs(&self, grid: &Grid) -> Vec<(i32, i32)> {
         let mut inputs: Vec<_> =
             grid.rises().iter().map(|rise| (rise.clamp(&-4, &4) + 4, 9)).collect();
         let has_hole = |y| i32::from((0..10).any(|x| grid.is_hole(x, y)));
@@ -114,8 +163,10 @@ fn network() -> impl Strategy<Value = Naive> {
     let width = prop_oneof![Just(16), Just(48), Just(64), Just(80), Just(128)];
     let margin = prop_oneof![Just(0), 0..300_000, Just(Header::MAX_MARGIN)];
     let clears = prop_oneof![Just([0; 4]), proptest::array::uniform4(-99_999..99_999)];
-    let header = (4..=16u8, width, margin, -9999..9999, 0..9999, clears).prop_map(
-        |(height, width, margin, bias, row_cost, clears)| Header {
+    let inputs = prop_oneof![Just(InputSet::Basic), Just(InputSet::Patterns)];
+    let header = (inputs, 4..=16u8, width, margin, -9999..9999, 0..9999, clears).prop_map(
+        |(inputs, height, width, margin, bias, row_cost, clears)| Header {
+            inputs,
             height,
             width,
             margin,
@@ -246,8 +297,16 @@ proptest! {
 }
 
 fn small() -> Naive {
-    let header =
-        Header { height: 4, width: 16, margin: 0, bias: 0, row_cost: 0, clears: [0; 4], t_spin: 0 };
+    let header = Header {
+        inputs: InputSet::Basic,
+        height: 4,
+        width: 16,
+        margin: 0,
+        bias: 0,
+        row_cost: 0,
+        clears: [0; 4],
+        t_spin: 0,
+    };
     Naive { header, filter: vec![(Holes, -1.0)], seed: 0 }
 }
 
@@ -277,7 +336,8 @@ fn parameters_that_could_overflow_are_refused_and_those_that_just_fit_are_not() 
 fn a_header_that_makes_no_sense_is_refused() {
     let good = small().bytes(&small().rows());
     for (place, byte, error) in [
-        (0, 2, ImageError::UnknownInputs(2)),
+        (0, 3, ImageError::UnknownInputs(3)),
+        (0, 2, ImageError::Malformed),
         (1, 3, ImageError::Malformed),
         (1, 5, ImageError::Malformed),
         (1, 17, ImageError::Malformed),

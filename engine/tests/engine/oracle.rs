@@ -207,6 +207,14 @@ impl Grid {
                 walled.rows.iter_mut().for_each(|row| row[9] = true);
                 walled.feature(Feature::WellRuns)
             }
+            Feature::CoveringRows => {
+                let covers = |x, y| self.filled(x, y) && (0..y).any(|y| !self.filled(x, y));
+                (0..self.rows.len() as i32).filter(|&y| (0..10).any(|x| covers(x, y))).count()
+                    as i32
+            }
+            Feature::Peaks => {
+                self.rises().windows(2).filter(|pair| pair[0] > 0 && pair[1] < 0).count() as i32
+            }
             other => panic!("the oracle does not know {other}"),
         }
     }

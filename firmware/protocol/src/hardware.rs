@@ -133,7 +133,9 @@ impl Hardware {
         match self {
             Self::Microbit => &[],
             Self::Microbit2 => &["cell-networks"],
-            Self::Pico | Self::Pico2 => &["cell-networks", "nes-competition", "versus"],
+            Self::Pico | Self::Pico2 => {
+                &["cell-networks", "nes-competition", "pattern-inputs", "versus"]
+            }
         }
     }
 

@@ -9,7 +9,7 @@ macro_rules! agents {
         pub(super) const BUILT_IN: &[(&str, &str)] =
             &[$(($name, include_str!(concat!("../../agents/", $name, ".toml")))),*];
 
-        /// The names alone. A program that uses only these is spared the megabyte of the files.
+        /// The names alone. A program that uses only these is spared the megabytes of the files.
         pub(super) const NAMES: &[&str] = &[$($name),*];
     };
 }
@@ -22,7 +22,9 @@ agents![
     "rvce",
     "kothur",
     "heuristic",
+    "heuristic-v2",
     "champion10",
+    "champion10-v2",
     "champion",
     "mini10",
     "nes",

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::builder_flags::{set, whole_number};
 use super::file_names::{Contents, check_extension};
 use super::flags::{GameFlags, WorkFlags};
-use super::idle_flags::{self, no_effect};
+use super::idle_flags::{self, Player, no_effect};
 use super::interrupt;
 use super::output::{Output, progress_bar};
 use crate::atomic;
@@ -49,16 +49,19 @@ impl Dataset {
         let is_deep = agent.search().depth() > 1;
         let is_unused = self.game.play.rules.preview.is_some() && is_deep && !rules.has_hold();
         no_effect("--preview", is_unused, "the games are greedy, and a label is for no preview");
-        idle_flags::warn(
-            &self.game,
+        let player = Player::of(&agent, rules);
+        idle_flags::warn_of_search(
+            &self.game.play,
             rules.with_preview(0).unwrap_or(rules),
-            std::slice::from_ref(&agent),
+            &[player],
         );
+        idle_flags::warn_of_seed(&self.game, rules);
         builder = builder.with_rules(rules);
         set(&mut builder, self.surfaces, DatasetBuilder::with_surfaces);
         set(&mut builder, self.game.seed, DatasetBuilder::with_seed);
         set(&mut builder, self.game.max_pieces, DatasetBuilder::with_max_pieces);
         set(&mut builder, self.game.max_lines, DatasetBuilder::with_max_lines);
+        idle_flags::warn_of_killscreen(rules, self.game.max_pieces, Some(builder.max_lines()));
         atomic::check_outputs([&self.out], [&self.agent])?;
         check_extension(&self.out, Contents::Csv);
         interrupt::catch()?;

@@ -36,16 +36,16 @@ pub(super) fn warn(flags: &GameFlags, rules: Rules, files: &[AgentFile]) {
     let players: Vec<_> = files.iter().map(|file| Player::of(file, rules)).collect();
     warn_of_search(&flags.play, rules, &players);
     warn_of_seed(flags, rules);
-    warn_of_killscreen(flags, rules);
+    warn_of_killscreen(rules, flags.max_pieces, flags.max_lines);
 }
 
 /// Warns of `--double-killscreen` if the caps end every game before level 39.
-fn warn_of_killscreen(flags: &GameFlags, rules: Rules) {
+pub(super) fn warn_of_killscreen(rules: Rules, max_pieces: Option<u64>, max_lines: Option<u64>) {
     // The shortest way there is from level 29, and a piece is 0.4 lines.
     const LEAST_LINES: u64 = 290;
-    let is_short = flags.max_lines.is_some_and(|lines| lines < LEAST_LINES)
-        || flags.max_pieces.is_some_and(|pieces| pieces < LEAST_LINES * 10 / 4);
-    let is_idle = flags.play.rules.double_killscreen && is_short && rules.first_level() < 39;
+    let is_short = max_lines.is_some_and(|lines| lines < LEAST_LINES)
+        || max_pieces.is_some_and(|pieces| pieces < LEAST_LINES * 10 / 4);
+    let is_idle = rules.has_double_killscreen() && is_short && rules.first_level() < 39;
     no_effect("--double-killscreen", is_idle, "the games stop before level 39");
 }
 

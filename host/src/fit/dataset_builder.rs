@@ -105,6 +105,12 @@ impl<'a> DatasetBuilder<'a> {
         Self { backend, ..self }
     }
 
+    /// The lines after which each game stops.
+    #[cfg(feature = "cli")]
+    pub(crate) fn max_lines(&self) -> u64 {
+        self.max_lines
+    }
+
     /// The number of surfaces that are asked for.
     pub fn surface_count(&self) -> u64 {
         self.surfaces

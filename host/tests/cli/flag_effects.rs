@@ -16,6 +16,7 @@ const SAMPLES: &[(&str, &str, &str)] = &[
     ("--other-stacks", "", ""),
     ("--smoothing", "0.9", ""),
     ("--width", "32", ""),
+    ("--inputs", "2", ""),
     ("--boards", "7000", ""),
     ("--margin", "1", ""),
     ("--decay", "1", ""),

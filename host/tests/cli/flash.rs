@@ -112,15 +112,17 @@ fn the_built_in_agents_fit_the_boards_that_the_manual_says() {
             &[
                 "champion",
                 "champion10",
+                "champion10-v2",
                 "conv-buttons",
                 "conv-placements",
                 "guideline",
                 "guideline-v1",
                 "nes",
+                "nes-v2",
                 "versus",
             ][..],
         ),
-        ("microbit2", &["nes", "versus"]),
+        ("microbit2", &["champion10-v2", "nes", "nes-v2", "versus"]),
         ("pico", &["versus"]),
         ("pico2", &["versus"]),
     ] {

@@ -97,9 +97,11 @@ fn settings_that_cannot_work_are_refused_or_get_a_warning() {
         let flag = flags.split(' ').next().unwrap();
         run(&format!("eval nes {flags} --games 1 --max-pieces 2")).warned(&[flag]);
     }
-    for flags in ["dt20 --rules nes --double-killscreen", "nes-v2"] {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", BY_ROWS_PER_TAP);
+    for flags in ["dt20 --rules nes --double-killscreen", "a.toml"] {
         let flash = format!("flash {flags} --board microbit2 --out a.hex");
-        Sandbox::new().run(&flash).refused(&["kind of agent"]);
+        sandbox.run(&flash).refused(&["kind of agent"]);
     }
 }
 

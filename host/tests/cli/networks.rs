@@ -24,7 +24,8 @@ fn a_bad_network_is_refused_with_the_cause() {
     // Every entry is 32,767.
     let huge = "/3//f/9/".repeat(12);
     for (contents, parts) in [
-        (SAMPLE.replace("inputs = 1", "inputs = 2"), &["inputs", "upgrade"][..]),
+        (SAMPLE.replace("inputs = 1", "inputs = 3"), &["inputs", "upgrade"][..]),
+        (SAMPLE.replace("inputs = 1", "inputs = 2"), &["`rows` holds", "these inputs"]),
         (SAMPLE.replace("width = 16", "width = 20"), &["`width`", "multiple of 16"]),
         (SAMPLE.replace("width = 16", "width = 32"), &["`rows` holds"]),
         (SAMPLE.replace("margin = 16.0", "margin = nan"), &["`margin`", "\n    margin = nan"]),
@@ -40,19 +41,67 @@ fn a_bad_network_is_refused_with_the_cause() {
 
 #[test]
 fn games_are_the_same_on_any_threads_and_back_end() {
-    for game in ["champion10 --height 7 --games 40", "champion --games 2 --depth 2 --beam 3"] {
+    for game in [
+        "champion10 --height 7 --games 40",
+        "champion10-v2 --height 7 --games 40",
+        "champion --games 2 --depth 2 --beam 3",
+    ] {
         assert_same_on_any_work(&format!("{game} --max-pieces 300"));
     }
 }
 
 #[test]
 fn the_built_in_agents_beat_the_published_record() {
-    for (agent, games) in [("heuristic", 500), ("mini10", 40), ("champion10", 20), ("champion", 20)]
-    {
+    for (agent, games) in [
+        ("heuristic", 500),
+        ("heuristic-v2", 500),
+        ("mini10", 40),
+        ("champion10", 20),
+        ("champion", 20),
+    ] {
         let flags = format!("--height 10 --games {games} --max-pieces 20000 --json");
         let report = run(&format!("eval {agent} {flags}")).json();
         assert!(number(&report["ci95"][0]) > 5379.0, "{agent}: {}", report["ci95"]);
     }
+}
+
+#[test]
+fn the_second_agents_keep_their_games() {
+    for (game, total) in [
+        ("heuristic-v2 --height 7", 2_653),
+        ("champion10-v2 --height 6", 714),
+        ("nes-v2 --depth 1 --tap-hz 30 --double-killscreen --max-lines 430", 7_603_320),
+        ("nes-v2 --depth 2 --level 19 --reaction-frames 21 --max-pieces 50", 287_200),
+    ] {
+        let report = run(&format!("eval {game} --games 4 --json")).json();
+        let scores = list(&report["results"]).iter().map(|one| one["score"].as_u64().unwrap());
+        assert_eq!(scores.sum::<u64>(), total, "{game}");
+    }
+}
+
+#[test]
+fn the_second_champion_beats_the_first() {
+    let game = "--height 10 --games 64 --max-pieces 50000 --json";
+    let report = run(&format!("eval champion10-v2 {game}")).json();
+    assert!(number(&report["ci95"][0]) > 58_557.0, "{}", report["ci95"]);
+}
+
+#[test]
+fn a_run_goes_on_with_the_inputs_of_its_network_unless_it_is_given_others() {
+    let sandbox = Sandbox::new();
+    let train = |flags: &str| {
+        let small = "--height 4 --boards 1 --generations 1 --games 1";
+        sandbox.run(&format!("train value {small} {flags}"))
+    };
+    train("--inputs 2 --width 16 --out a.toml").text();
+    sandbox.make_again("a.toml");
+    train("--from a.toml --out b.toml").text();
+    assert!(sandbox.read("b.toml").contains("inputs = 2\nheight = 4\nwidth = 16"));
+    train("--from a.toml --inputs 1 --out c.toml").warned(&["only the [weights]"]);
+    assert!(sandbox.read("c.toml").contains("inputs = 1"));
+    train("--inputs 3 --out d.toml").refused(&["--inputs", "1", "2"]);
+    // It would fit in the flash of this board, whose firmware cannot read it.
+    sandbox.run("flash a.toml --board microbit2 --out a.hex").refused(&["kind of agent"]);
 }
 
 #[test]

@@ -52,6 +52,13 @@ fn it_plays_the_games_of_a_beam_search() {
     // The widest beam takes the most stack and the most time.
     board.plays_as_with("versus", "--beam 68", 1);
     assert_eq!(board.boots(), 1, "the watchdog must not have run out");
+    assert_stack_has_room(&board);
+}
+
+/// A stack that has overflowed may still give the right moves, so this asks how deep it has been.
+fn assert_stack_has_room(board: &Emulator<'_>) {
+    let info = board.info();
+    assert!(number(&info["ram_used"]) <= 260.0 * 1024.0, "the Pico has 264 KiB: {info}");
 }
 
 #[test]
@@ -62,6 +69,16 @@ fn it_plays_the_champions_games() {
     // On a low board it is often in danger, which takes it to other rows of its tables.
     board.plays_as_with("champion", "--height 7", 500);
     board.plays_as_with("champion", "--depth 2 --beam 3", 10);
+}
+
+#[test]
+fn both_play_the_games_of_the_second_champion() {
+    for name in ["pico", "pico2"] {
+        let sandbox = Sandbox::new();
+        let board = Emulator::with_agent(&sandbox, name, "champion10-v2 --height 10", "");
+        board.plays_as("champion10-v2 --height 10", 500);
+        board.plays_as_with("champion10-v2", "--height 7", 200);
+    }
 }
 
 /// The emulator counts cycles exactly, so the load on the workstation cannot fail this.
@@ -90,6 +107,18 @@ fn it_plays_by_the_rules_of_nes_competition_as_the_host_does() {
     let board = Emulator::with_agent(&sandbox, "pico", "nes-v2 --depth 1", "");
     board.plays_as_with("nes-v2", "--depth 2 --beam 2 --level 19 --reaction-frames 21", 8);
     board.plays_as_with("nes-v2", "--depth 1 --level 39 --tap-hz 30 --double-killscreen", 20);
+}
+
+#[test]
+fn a_deep_search_under_a_reaction_time_fits_the_stack() {
+    let sandbox = Sandbox::new();
+    let board = Emulator::start(&sandbox, "pico");
+    board.plays_as_with(
+        "dt20",
+        "--rules nes --level 29 --reaction-frames 21 --depth 4 --beam 1",
+        1,
+    );
+    assert_stack_has_room(&board);
 }
 
 /// The emulated Pico is behind a busy hub, so it needs the workaround for erratum RP2040-E5. The

@@ -6,6 +6,7 @@ use crate::Spin;
 use crate::features::walled;
 use crate::kernel::afterstates::max_height;
 use crate::kernel::{FATAL, Queries, is_fatal, mark_fatal, value_network};
+use crate::model::value_network::inputs::InputSet;
 use crate::simd::{BoardLanes, Isa, Sums};
 
 /// What the caller needs of a batch.
@@ -115,13 +116,21 @@ impl<L: BoardLanes> Batch<'_, L> {
             }
             boards = walled(&cells);
         }
-        let rows = value_network::input_rows(boards, heights);
-        for (slot, &entry) in entries[..count].iter().enumerate() {
-            let Some(network) = queries.model(lane_of(entry)).network else { continue };
-            let (lines, cropped_rows) =
-                (played.lines.get(slot) as u8, cropped_rows.get(slot) as u8);
-            let move_value = network.header.move_value(lines, Spin::None, cropped_rows);
-            self.set_value(entry, network.value::<L>(&rows, slot) + move_value);
+        for set in InputSet::ALL {
+            let network_of = |entry| {
+                queries.model(lane_of(entry)).network.filter(|network| network.header.inputs == set)
+            };
+            if !entries[..count].iter().any(|&entry| network_of(entry).is_some()) {
+                continue;
+            }
+            let rows = value_network::input_rows(set, boards, heights);
+            for (slot, &entry) in entries[..count].iter().enumerate() {
+                let Some(network) = network_of(entry) else { continue };
+                let (lines, cropped_rows) =
+                    (played.lines.get(slot) as u8, cropped_rows.get(slot) as u8);
+                let move_value = network.header.move_value(lines, Spin::None, cropped_rows);
+                self.set_value(entry, network.value::<L>(&rows, slot) + move_value);
+            }
         }
     }
 }

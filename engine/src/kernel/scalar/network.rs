@@ -20,8 +20,8 @@
 use crate::board::columns::Columns;
 use crate::features::{LaneAfterstates, walled};
 use crate::model::ValueNetwork;
-use crate::model::value_network::BLOCK;
-use crate::model::value_network::inputs::{self, BOARD_HEIGHT, INPUTS};
+use crate::model::value_network::inputs::{BOARD_HEIGHT, INPUTS};
+use crate::model::value_network::{BLOCK, Header};
 use crate::simd::Scalar;
 
 /// The most boards that are evaluated together.
@@ -64,7 +64,7 @@ impl Word for [u8; 4] {
 #[inline(never)]
 pub(crate) fn add_values(boards: &[Columns], network: &ValueNetwork<'_>, values: &mut [i32]) {
     let mut selected = heapless::Vec::<_, GROUP>::new();
-    selected.extend(boards.iter().map(|board| select_rows(board, network.header.height)));
+    selected.extend(boards.iter().map(|board| select_rows(board, &network.header)));
     let (bytes, blocks) = (network.row_bytes(), usize::from(network.header.width) / BLOCK);
     // A Cortex-M0 reads an aligned word with one instruction, and any other with ten.
     let sums = match bytemuck::try_cast_slice::<u8, u32>(bytes) {
@@ -78,9 +78,9 @@ pub(crate) fn add_values(boards: &[Columns], network: &ValueNetwork<'_>, values:
 }
 
 #[inline(never)]
-fn select_rows(board: &Columns, height: u8) -> Selected {
+fn select_rows(board: &Columns, header: &Header) -> Selected {
     let board = LaneAfterstates::of_boards(walled(&board.0.map(Scalar)), BOARD_HEIGHT);
-    inputs::select_rows(&board, Scalar(height.into()))
+    header.inputs.select_rows(&board, Scalar(header.height.into()))
 }
 
 /// The output sum of each board, from the `words` of all the network's rows. It takes a *strip* of `N`

@@ -1,14 +1,14 @@
 //! The numbers in front of a network's rows. [The module above](super) has their layout.
 
 use super::BLOCK;
-use super::inputs::table_sizes;
+use super::inputs::{INPUTS, InputSet};
 use crate::{ImageError, Spin};
-
-const INPUT_SET: u8 = 1;
 
 /// The numbers in front of a network's rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header {
+    /// What the network sees of a board.
+    pub inputs: InputSet,
     /// The rows of a board that the network sees.
     pub height: u8,
     /// The hidden units.
@@ -41,7 +41,12 @@ impl Header {
     /// The number of rows of weights that follow the header: the floors, the output weights and the
     /// tables of all inputs.
     pub fn weight_rows(&self) -> usize {
-        2 + table_sizes(self.height).iter().map(|&size| usize::from(size)).sum::<usize>()
+        2 + self.table_sizes().iter().map(|&size| usize::from(size)).sum::<usize>()
+    }
+
+    /// The number of rows in each input's table.
+    pub(super) fn table_sizes(&self) -> [u16; INPUTS] {
+        self.inputs.table_sizes(self.height)
     }
 
     /// The shortlist rule: the lowest weighted sum that a placement may have and still be evaluated by
@@ -78,6 +83,7 @@ impl Header {
         let number = |index: usize| i32::from_le_bytes(bytes.as_chunks().0[index]);
         let width = u16::from_le_bytes([low, high]);
         let header = Self {
+            inputs: set.try_into()?,
             height,
             width,
             margin: number(1),
@@ -93,18 +99,17 @@ impl Header {
         // With these, every value stays within ±2²⁸, as those of a linear evaluator do.
         let is_small = header.bias.unsigned_abs() <= 1 << 24
             && (3..9).all(|index| number(index).unsigned_abs() <= 1 << 21);
-        match (set, is_sound, is_small) {
-            (INPUT_SET, true, true) => Ok(header),
-            (INPUT_SET, true, false) => Err(ImageError::Overflow),
-            (INPUT_SET, false, _) => Err(ImageError::Malformed),
-            _ => Err(ImageError::UnknownInputs(set)),
+        match (is_sound, is_small) {
+            (true, true) => Ok(header),
+            (true, false) => Err(ImageError::Overflow),
+            (false, _) => Err(ImageError::Malformed),
         }
     }
 
     /// Appends the parameters of a network to `out`: this header, the `rows` and the `filter`.
     #[cfg(feature = "unstable")]
     pub fn write(&self, rows: &[i16], filter: &crate::Weights, out: &mut impl Extend<u8>) {
-        out.extend([INPUT_SET, self.height].into_iter().chain(self.width.to_le_bytes()));
+        out.extend([self.inputs.into(), self.height].into_iter().chain(self.width.to_le_bytes()));
         let numbers = [self.margin, self.bias, self.row_cost]
             .into_iter()
             .chain(self.clears)

@@ -13,7 +13,7 @@
 //!
 //! ```text
 //! offset  bytes
-//!      0      1  the set of inputs: 1
+//!      0      1  the set of inputs: 1 or 2
 //!      1      1  height, from 4 to 16
 //!      2      2  width, a multiple of 16
 //!      4      4  margin
@@ -33,7 +33,7 @@ pub use header::Header;
 use crate::ImageError;
 use crate::model::Linear;
 use crate::simd::Lanes;
-use inputs::{InputRows, table_sizes};
+use inputs::InputRows;
 
 /// The hidden units come in blocks of this many.
 pub const BLOCK: usize = 16;
@@ -73,7 +73,7 @@ impl<'a> ValueNetwork<'a> {
                 self.rows[unit..].iter().step_by(width).map(|&e| i32::from(i16::from_le_bytes(e)));
             let (floor, weight) = (entries.next().unwrap_or(0), entries.next().unwrap_or(0));
             let (mut least, mut most) = (0, 0);
-            for size in table_sizes(self.header.height) {
+            for size in self.header.table_sizes() {
                 let table = entries.by_ref().take(size.into());
                 let (low, high) =
                     table.fold((i32::MAX, i32::MIN), |(low, high), e| (e.min(low), e.max(high)));

@@ -1,8 +1,8 @@
 //! The `[network]` table of an agent file.
 
 use lanefall_engine::unstable::learned::Kind;
-use lanefall_engine::unstable::network::{self, Header};
-use lanefall_engine::{Feature, ImageError, Weights};
+use lanefall_engine::unstable::network::{self, Header, InputSet};
+use lanefall_engine::{Feature, Weights};
 use serde::{Deserialize, Serialize};
 
 use super::table::{ModelTable, check_unit};
@@ -12,7 +12,7 @@ use super::table::{ModelTable, check_unit};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct NetworkTable {
-    /// The version of the network's set of inputs. Only 1 exists.
+    /// The number of the network's [`InputSet`].
     pub inputs: u8,
     /// How many rows of the board the network sees.
     pub height: u8,
@@ -47,9 +47,8 @@ impl ModelTable for NetworkTable {
         let filter = Weights::new(weights).map_err(|error| error.to_string())?;
         let &Self { inputs, height, width, margin, unit, bias, row_cost, clears, t_spin, ref rows } =
             self;
-        if inputs != 1 {
-            return Err(format!("{}; upgrade Lanefall", ImageError::UnknownInputs(inputs)));
-        }
+        let inputs =
+            InputSet::try_from(inputs).map_err(|error| format!("{error}; upgrade Lanefall"))?;
         if !(4..=Header::MAX_HEIGHT).contains(&height) {
             return Err(format!("`height` must be from 4 to {}", Header::MAX_HEIGHT));
         }
@@ -59,11 +58,11 @@ impl ModelTable for NetworkTable {
         }
         check_unit(unit)?;
         let margin = (margin / filter.unit()).round().min(Header::MAX_MARGIN.into()) as i32;
-        let header = Header { height, width, margin, bias, row_cost, clears, t_spin };
+        let header = Header { inputs, height, width, margin, bias, row_cost, clears, t_spin };
         let expected = header.weight_rows() * usize::from(width);
         if rows.len() != expected {
             return Err(format!(
-                "`rows` holds {} numbers, but this height and width take {expected}",
+                "`rows` holds {} numbers, but these inputs, this height and this width take {expected}",
                 rows.len()
             ));
         }

@@ -178,5 +178,6 @@ impl TrainFlags {
             is_made_for_queue: settings.trains_terms(),
         };
         idle_flags::warn_of_search(&self.game.play, rules, &[player]);
+        idle_flags::warn_of_killscreen(rules, settings.max_pieces, settings.max_lines);
     }
 }

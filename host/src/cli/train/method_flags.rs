@@ -21,6 +21,10 @@ pub(super) struct MethodFlags {
     #[arg(long, value_name = "N", value_parser = whole_number, help_heading = VALUE)]
     width: Option<u64>,
 
+    /// The network's set of inputs, 1 or 2. Set 2 is several times as strong, but too large for a micro:bit [default: 1]
+    #[arg(long, value_name = "N", help_heading = VALUE)]
+    inputs: Option<u64>,
+
     /// Boards that a generation learns from [default: 500000, in 20 generations]
     #[arg(long, value_name = "N", value_parser = whole_number, help_heading = VALUE)]
     boards: Option<u64>,
@@ -148,6 +152,7 @@ impl MethodFlags {
     pub fn given(&self) -> impl Iterator<Item = Hyperparameter> {
         let flags = [
             self.smoothing.map(Hyperparameter::Smoothing),
+            self.inputs.map(Hyperparameter::Inputs),
             self.width.map(Hyperparameter::Width),
             self.boards.map(Hyperparameter::Boards),
             self.margin.map(Hyperparameter::Margin),

@@ -82,7 +82,7 @@ impl Train {
         if let Some(name) = settings.dropped_network() {
             note(format_args!(
                 "warning: --from takes only the [weights] of {name}, and not its [network]; only \
-                 `value` goes on from a network, with the same rules, height, width and objective"
+                 `value` goes on from a network, with the same rules, inputs, height, width and objective"
             ));
         }
         if let Some(directory) = self.run_dir.as_ref().filter(|_| self.resume)

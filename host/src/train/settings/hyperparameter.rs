@@ -82,6 +82,9 @@ pub enum Hyperparameter {
     AddSpeed,
     /// For `value`, when the objective is the score: what losing a game costs, in tetrises.
     LossCost(f64),
+    /// For `value`: the set of inputs. Set 2 makes a much stronger network than set 1, and one that is over seven
+    /// times as large.
+    Inputs(u64),
 }
 
 impl Hyperparameter {
@@ -99,6 +102,7 @@ impl Hyperparameter {
             Self::Margin(_) => ("margin", &[Value]),
             Self::Decay(_) => ("decay", &[Value]),
             Self::FreshNetwork => ("fresh-network", &[Value]),
+            Self::Inputs(_) => ("inputs", &[Value]),
             Self::AddSpeed => ("add-speed", &[Value]),
             Self::LossCost(_) => ("loss-cost", &[Value]),
             Self::Layers(_) => ("layers", &[Dqn, Neuro]),

@@ -30,7 +30,7 @@ pub(super) fn network_for(settings: &Settings) -> Option<&NetworkTable> {
     is_suitable.then_some(network)
 }
 
-/// Gives a model of the network's height and width the weights with which it predicts the same.
+/// Gives a model of the network's inputs, height and width the weights with which it predicts the same.
 ///
 /// Quantising scaled each hidden unit up and its output weight down by a factor that is not stored.
 /// Adam's steps are the same size for all weights, so the factor chosen here makes a unit's output
@@ -72,7 +72,7 @@ mod tests {
         let settings = training.settings().unwrap();
         let network = settings.starting_network().unwrap();
         let random = &mut crate::random::Random::new(0);
-        let mut model = Model::new(network.height, network.width, 0.0, random);
+        let mut model = Model::new(Default::default(), network.height, network.width, 0.0, random);
         dequantise(network, &mut model);
         let table = quantise(&model, network.margin, &settings);
         let units = [network.unit, table.unit];

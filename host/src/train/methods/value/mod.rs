@@ -61,6 +61,7 @@ impl ValueIteration {
     pub fn new(settings: &Settings, hyperparameters: ValueSettings, random: &mut Random) -> Self {
         let height = settings.rules.height().min(Header::MAX_HEIGHT);
         let mut model = Model::new(
+            hyperparameters.inputs,
             height,
             hyperparameters.width,
             target::initial_cost(settings.objective, height),

@@ -7,7 +7,7 @@
 
 use fearless_simd::dispatch;
 use lanefall_engine::Backend;
-use lanefall_engine::unstable::network::{BLOCK, table_sizes};
+use lanefall_engine::unstable::network::{BLOCK, InputSet};
 use serde::{Deserialize, Serialize};
 
 use super::actor::Sample;
@@ -26,6 +26,8 @@ pub(super) struct Block(pub [f32; BLOCK]);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Model {
+    #[serde(default)]
+    pub inputs: InputSet,
     pub height: u8,
     /// The number of blocks in a row of weights, which has one weight for each hidden unit.
     pub blocks: usize,
@@ -43,7 +45,7 @@ pub(super) struct Model {
 }
 
 impl Model {
-    pub fn new(height: u8, width: u16, bias: f32, random: &mut Random) -> Self {
+    pub fn new(inputs: InputSet, height: u8, width: u16, bias: f32, random: &mut Random) -> Self {
         let blocks = usize::from(width) / BLOCK;
         let mut row = |scale: f64| -> Vec<Block> {
             (0..blocks)
@@ -51,7 +53,7 @@ impl Model {
                 .collect()
         };
         let mut weights = Vec::new();
-        for size in table_sizes(height) {
+        for size in inputs.table_sizes(height) {
             // Most inputs are quantities, so each table starts as a linear function of its input,
             // plus noise. A row that is seldom selected then begins near its neighbours.
             let slope = row(0.3);
@@ -69,6 +71,7 @@ impl Model {
 
         let (momentum, squares) = (zeros.clone(), zeros);
         Self {
+            inputs,
             height,
             blocks,
             weights,
@@ -233,7 +236,7 @@ mod tests {
     fn every_back_end_learns_the_same_weights() {
         let learn = |backend| {
             let random = &mut Random::new(2);
-            let mut model = Model::new(6, 32, -3.0, random);
+            let mut model = Model::new(InputSet::Basic, 6, 32, -3.0, random);
             let replay = random_samples(&model, 100, random);
             (0..20).for_each(|_| model.fit(&replay, 50, 0.01, 1.0, backend, random));
             model.weights.iter().map(|block| block.0).collect::<Vec<_>>()
@@ -244,7 +247,7 @@ mod tests {
     #[test]
     fn the_size_of_a_tile_changes_no_gradient() {
         let random = &mut Random::new(4);
-        let mut model = Model::new(6, 12 * BLOCK as u16, -3.0, random);
+        let mut model = Model::new(InputSet::Basic, 6, 12 * BLOCK as u16, -3.0, random);
         model.gradient = vec![Block::default(); model.weights.len()];
         let batch = random_samples(&model, PASS + 7, random);
         let gradient = |add_gradients: fn(&mut Model, &[Sample], f32, usize), tiles| {
@@ -262,9 +265,9 @@ mod tests {
     #[test]
     fn the_gradient_agrees_with_finite_differences() {
         let random = &mut Random::new(3);
-        let mut model = Model::new(6, 32, -3.0, random);
+        let mut model = Model::new(InputSet::Basic, 6, 32, -3.0, random);
         let mut first = 0;
-        let input_rows = table_sizes(6).map(|size| {
+        let input_rows = InputSet::Basic.table_sizes(6).map(|size| {
             first += size;
             first - 1 - random.below(size.into()) as u16
         });

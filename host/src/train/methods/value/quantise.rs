@@ -5,7 +5,7 @@
 //! exactly a whole number.
 
 use lanefall_engine::Spin;
-use lanefall_engine::unstable::network::{BLOCK, INPUTS, OUTPUT_SHIFT, table_sizes};
+use lanefall_engine::unstable::network::{BLOCK, INPUTS, OUTPUT_SHIFT};
 
 use super::model::{Model, relu_floors};
 use crate::agent::NetworkTable;
@@ -28,7 +28,7 @@ pub(super) fn quantise(model: &Model, margin: f64, settings: &Settings) -> Netwo
 
     let (mut least, mut most) = (vec![0.0; width], vec![0.0; width]);
     let mut rows = tables.chunks(blocks);
-    for size in table_sizes(model.height) {
+    for size in model.inputs.table_sizes(model.height) {
         // The bounds include zero, so that they hold for every partial sum and single entry too.
         let (mut low, mut high) = (vec![[0.0; BLOCK]; blocks], vec![[0.0; BLOCK]; blocks]);
         for row in rows.by_ref().take(size.into()) {
@@ -66,7 +66,7 @@ pub(super) fn quantise(model: &Model, margin: f64, settings: &Settings) -> Netwo
         (settings.objective.reward(settings.rules.set(), lines, spin) * f64::from(one)) as i32
     };
     NetworkTable {
-        inputs: 1,
+        inputs: model.inputs.into(),
         height: model.height,
         width: width as u16,
         margin,

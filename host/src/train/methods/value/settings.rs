@@ -2,7 +2,7 @@
 
 use lanefall_engine::RuleSet;
 use lanefall_engine::unstable::RowsPerTap;
-use lanefall_engine::unstable::network::Header;
+use lanefall_engine::unstable::network::{Header, InputSet};
 use serde::{Deserialize, Serialize};
 
 use super::continuation;
@@ -13,6 +13,8 @@ use crate::train::settings::{Hyperparameter, Objective, Settings, SettingsError,
 /// Each field is described at the [`Hyperparameter`] of the same name.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct ValueSettings {
+    #[serde(default, skip_serializing_if = "is_basic")]
+    pub inputs: InputSet,
     pub width: u16,
     pub boards: u64,
     pub margin: f64,
@@ -20,9 +22,13 @@ pub(crate) struct ValueSettings {
     pub loss_cost: Option<f64>,
 }
 
+fn is_basic(inputs: &InputSet) -> bool {
+    *inputs == InputSet::Basic
+}
+
 impl Default for ValueSettings {
     fn default() -> Self {
-        Self { width: 64, boards: 500_000, margin: 16.0, loss_cost: None }
+        Self { inputs: InputSet::Basic, width: 64, boards: 500_000, margin: 16.0, loss_cost: None }
     }
 }
 
@@ -48,12 +54,14 @@ impl ValueSettings {
         given: &[Hyperparameter],
     ) {
         shared.add_speed = given.contains(&Hyperparameter::AddSpeed);
-        let Some(&NetworkTable { height, width, margin, .. }) = continuation::network_for(shared)
+        let Some(&NetworkTable { inputs, height, width, margin, .. }) =
+            continuation::network_for(shared)
         else {
             return;
         };
         let needs_another = |one: &Hyperparameter| {
             matches!(*one, Hyperparameter::Width(other) if other != u64::from(width))
+                || matches!(*one, Hyperparameter::Inputs(other) if other != u64::from(inputs))
                 || *one == Hyperparameter::FreshNetwork
         };
         if given.iter().any(needs_another) {
@@ -62,7 +70,8 @@ impl ValueSettings {
         if !has_own_rules {
             shared.rules = shared.rules.with_height(height).unwrap_or(shared.rules);
         }
-        let adapted = Self { width, margin, ..*self };
+        let adapted =
+            Self { inputs: inputs.try_into().unwrap_or_default(), width, margin, ..*self };
         if adapted.suitable_network(shared).is_some() {
             *self = adapted;
         }
@@ -70,8 +79,9 @@ impl ValueSettings {
 
     /// The starting agent's network, if a run with these settings can go on from it.
     pub fn suitable_network<'a>(&self, shared: &'a Settings) -> Option<&'a NetworkTable> {
-        let shape = (shared.rules.height().min(Header::MAX_HEIGHT), self.width);
-        continuation::network_for(shared).filter(|network| (network.height, network.width) == shape)
+        let shape = (self.inputs.into(), shared.rules.height().min(Header::MAX_HEIGHT), self.width);
+        continuation::network_for(shared)
+            .filter(|network| (network.inputs, network.height, network.width) == shape)
     }
 
     pub fn set(
@@ -80,6 +90,9 @@ impl ValueSettings {
         shared: &mut Settings,
     ) -> Result<(), SettingsError> {
         match *given {
+            Hyperparameter::Inputs(set) => {
+                self.inputs = (given.within(set, 1..=2)? as u8).try_into().unwrap_or_default();
+            }
             Hyperparameter::Width(width) => {
                 self.width = check_width(width.try_into().unwrap_or(0)).map_err(|cause| {
                     let expected = cause.trim_start_matches("must be ").into();
@@ -106,7 +119,7 @@ impl ValueSettings {
                 return Err(SettingsError::NotForMethod { setting: given.name(), message });
             }
             Hyperparameter::LossCost(cost) => {
-                self.loss_cost = Some(given.within(cost, 1.0..=32.0)?)
+                self.loss_cost = Some(given.within(cost, 1.0..=32.0)?);
             }
             _ => return Err(given.not_for_method()),
         }

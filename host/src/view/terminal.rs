@@ -223,6 +223,10 @@ mod tests {
     use super::*;
     use crate::AgentFile;
 
+    /// A stored sample, so that the snapshots outlast any change of the built-in agents.
+    const STORED_GUIDELINE: &str =
+        concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/guideline-v1.toml");
+
     /// Draws an agent's game after 30 moves, in a terminal of each size.
     fn screens(name: &str, has_colour: bool, sizes: &[(u16, u16)]) -> Vec<TestBackend> {
         let file = AgentFile::open(name).unwrap();
@@ -237,7 +241,7 @@ mod tests {
             scene.follow(&game, played);
         }
         let view = View {
-            title: name,
+            title: file.name().unwrap(),
             scene: &scene,
             contributions: &reasons,
             presses: &[],
@@ -256,7 +260,7 @@ mod tests {
     #[test]
     fn the_view_matches_its_snapshots() {
         let all = [
-            screens("guideline-v1", false, &[(90, 24), (44, 16), (24, 9)]),
+            screens(STORED_GUIDELINE, false, &[(90, 24), (44, 16), (24, 9)]),
             screens("dqn", false, &[(80, 24)]),
         ]
         .concat();
@@ -270,7 +274,7 @@ mod tests {
             ("dt20", [false, false, false]),
             ("dqn", [true, false, false]),
             ("neuro", [true, true, false]),
-            ("guideline-v1", [true, true, true]),
+            ("guideline", [true, true, true]),
         ] {
             let screen = screens(name, false, &[(90, 24)])[0].to_string();
             assert_eq!(

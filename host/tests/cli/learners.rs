@@ -11,8 +11,8 @@ fn the_built_in_dqn_beats_the_published_score() {
 #[test]
 fn a_dqn_plays_classic_games_beside_other_kinds_and_looks_ahead() {
     let game = "--rules classic --height 8 --games 40 --max-pieces 200 --json";
-    let together = run(&format!("compare dqn dt10 champion10 {game}")).json();
-    for (nth, agent) in ["dqn", "dt10", "champion10"].into_iter().enumerate() {
+    let together = run(&format!("compare dqn dt10 mini10 {game}")).json();
+    for (nth, agent) in ["dqn", "dt10", "mini10"].into_iter().enumerate() {
         assert_eq!(
             together["agents"][nth]["lines"],
             run(&format!("eval {agent} {game}")).json()["lines"]

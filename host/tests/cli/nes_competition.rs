@@ -11,17 +11,17 @@ const BY_ROWS_PER_TAP: &str = include_str!("../data/rows-per-tap-v1.toml");
 #[test]
 fn games_are_the_same_on_any_threads_and_back_end() {
     assert_same_on_any_work(
-        "nes-v2 --depth 2 --level 19 --reaction-frames 21 --games 3 --max-pieces 40",
+        "nes --depth 2 --level 19 --reaction-frames 21 --games 3 --max-pieces 40",
     );
     assert_same_on_any_work(
-        "nes-v2 --depth 2 --level 39 --double-killscreen --tap-hz 30 --games 3 --max-pieces 40",
+        "nes --depth 2 --level 39 --double-killscreen --tap-hz 30 --games 3 --max-pieces 40",
     );
 }
 
 #[test]
-fn the_second_nes_agent_plays_through_both_killscreens() {
+fn nes_plays_through_both_killscreens() {
     let game = "--tap-hz 30 --double-killscreen --max-lines 430 --depth 2 --beam 4 --games 12";
-    let report = run(&format!("eval nes-v2 {game} --json")).json();
+    let report = run(&format!("eval nes {game} --json")).json();
     assert!(
         number(&report["mean_score"]) > 2e6 && number(&report["mean_level"]) > 39.0,
         "{report}"

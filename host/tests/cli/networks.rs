@@ -42,8 +42,8 @@ fn a_bad_network_is_refused_with_the_cause() {
 #[test]
 fn games_are_the_same_on_any_threads_and_back_end() {
     for game in [
+        "mini10 --height 7 --games 40",
         "champion10 --height 7 --games 40",
-        "champion10-v2 --height 7 --games 40",
         "champion --games 2 --depth 2 --beam 3",
     ] {
         assert_same_on_any_work(&format!("{game} --max-pieces 300"));
@@ -52,13 +52,7 @@ fn games_are_the_same_on_any_threads_and_back_end() {
 
 #[test]
 fn the_built_in_agents_beat_the_published_record() {
-    for (agent, games) in [
-        ("heuristic", 500),
-        ("heuristic-v2", 500),
-        ("mini10", 40),
-        ("champion10", 20),
-        ("champion", 20),
-    ] {
+    for (agent, games) in [("heuristic", 500), ("mini10", 40), ("champion", 20)] {
         let flags = format!("--height 10 --games {games} --max-pieces 20000 --json");
         let report = run(&format!("eval {agent} {flags}")).json();
         assert!(number(&report["ci95"][0]) > 5379.0, "{agent}: {}", report["ci95"]);
@@ -66,12 +60,12 @@ fn the_built_in_agents_beat_the_published_record() {
 }
 
 #[test]
-fn the_second_agents_keep_their_games() {
+fn the_built_in_agents_keep_their_games() {
     for (game, total) in [
-        ("heuristic-v2 --height 7", 2_653),
-        ("champion10-v2 --height 6", 714),
-        ("nes-v2 --depth 1 --tap-hz 30 --double-killscreen --max-lines 430", 7_603_320),
-        ("nes-v2 --depth 2 --level 19 --reaction-frames 21 --max-pieces 50", 287_200),
+        ("heuristic --height 7", 2_653),
+        ("champion10 --height 6", 714),
+        ("nes --depth 1 --tap-hz 30 --double-killscreen --max-lines 430", 7_603_320),
+        ("nes --depth 2 --level 19 --reaction-frames 21 --max-pieces 50", 287_200),
     ] {
         let report = run(&format!("eval {game} --games 4 --json")).json();
         let scores = list(&report["results"]).iter().map(|one| one["score"].as_u64().unwrap());
@@ -80,10 +74,10 @@ fn the_second_agents_keep_their_games() {
 }
 
 #[test]
-fn the_second_champion_beats_the_first() {
+fn champion10_beats_mini10() {
     let game = "--height 10 --games 64 --max-pieces 50000 --json";
-    let report = run(&format!("eval champion10-v2 {game}")).json();
-    assert!(number(&report["ci95"][0]) > 58_557.0, "{}", report["ci95"]);
+    let report = run(&format!("eval champion10 {game}")).json();
+    assert!(number(&report["ci95"][0]) > 50_817.0, "{}", report["ci95"]);
 }
 
 #[test]
@@ -118,7 +112,7 @@ fn a_short_run_beats_the_weights_that_shortlist_for_it() {
 fn suggest_ranks_every_placement_by_the_logarithm_of_safety() {
     let value = |rows: &str| {
         let position = format!(r#"{{"rows": [{rows}], "piece": "O", "height": 10}}"#);
-        let answer = Sandbox::new().feed("suggest champion10 --json", position).json();
+        let answer = Sandbox::new().feed("suggest mini10 --json", position).json();
         let values: Vec<_> =
             list(&answer["placements"]).iter().map(|p| number(&p["value"])).collect();
         assert!(values.len() == 9 && values.is_sorted_by(|a, b| a >= b), "{values:?}");

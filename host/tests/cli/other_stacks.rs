@@ -6,7 +6,7 @@ use lanefall::engine::{Board, Caps, Game, GameId, PieceSequence, Rules};
 use lanefall_engine::unstable::versus::game_on;
 use serde_json::json;
 
-use crate::support::{Sandbox, case, run};
+use crate::support::{Sandbox, case};
 
 /// How many of 50 games last for 200 pieces. Each starts on a clean stack of 4 to `most_rows` rows, and
 /// the well goes through all ten columns.
@@ -47,11 +47,10 @@ fn the_other_agents_survive_as_often_as_the_manual_says() {
         built_in_survivals("champion", 16),
         built_in_survivals("dqn", 16),
         built_in_survivals("dt20", 16),
-        built_in_survivals("nes", 16),
-        built_in_survivals("nes", 10),
-        built_in_survivals("guideline-v1", 16),
+        built_in_survivals("nes-microbit2", 16),
+        built_in_survivals("nes-microbit2", 10),
     ];
-    assert_eq!(counts, [50, 50, 49, 42, 50, 45]);
+    assert_eq!(counts, [50, 50, 49, 42, 50]);
 }
 
 #[test]
@@ -118,6 +117,8 @@ const PIECES: [Piece; 7] = [I, O, T, S, Z, J, L];
 
 #[test]
 fn the_first_release_of_guideline_keeps_its_games() {
-    let report = run("eval guideline-v1 --games 3 --max-pieces 300 --json").json();
+    let sandbox = Sandbox::new();
+    sandbox.write("stored.toml", include_str!("../data/guideline-v1.toml"));
+    let report = sandbox.run("eval stored.toml --games 3 --max-pieces 300 --json").json();
     assert_eq!([&report["lines"], &report["best_score"]], [332, 164_550]);
 }

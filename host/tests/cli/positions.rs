@@ -24,8 +24,8 @@ fn the_plain_forms_have_the_known_answers() {
     for (agent, name, cells, value) in [
         ("dt20", "clean.json", [[3, 0], [3, 1], [4, 0], [4, 1]], -148.117),
         ("dt20 --piece O", "r2-plus.fumen", [[3, 0], [3, 1], [4, 0], [4, 1]], -154.757),
-        ("nes", "k4-request-clean.json", [[6, 3], [7, 3], [8, 3], [8, 4]], -1.623),
-        ("nes", "r3-level-22.json", [[8, 2], [8, 3], [9, 2], [9, 3]], -1.649),
+        ("nes-microbit2", "k4-request-clean.json", [[6, 3], [7, 3], [8, 3], [8, 4]], -1.623),
+        ("nes-microbit2", "r3-level-22.json", [[8, 2], [8, 3], [9, 2], [9, 3]], -1.649),
     ] {
         let best = &suggest(agent, case(name)).json()["placements"][0];
         assert_eq!(best["cells"], json!(cells), "{name}");

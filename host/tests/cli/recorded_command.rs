@@ -30,7 +30,7 @@ const FLAGS: [&[&str]; 7] = [
     &[
         "",
         "",
-        "--from=nes",
+        "--from=nes-microbit2",
         "--from=guideline",
         "--from=kothur",
         "--from=-deep.toml",

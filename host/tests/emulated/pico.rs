@@ -72,12 +72,12 @@ fn it_plays_the_champions_games() {
 }
 
 #[test]
-fn both_play_the_games_of_the_second_champion() {
+fn both_play_the_games_of_champion10() {
     for name in ["pico", "pico2"] {
         let sandbox = Sandbox::new();
-        let board = Emulator::with_agent(&sandbox, name, "champion10-v2 --height 10", "");
-        board.plays_as("champion10-v2 --height 10", 500);
-        board.plays_as_with("champion10-v2", "--height 7", 200);
+        let board = Emulator::with_agent(&sandbox, name, "champion10 --height 10", "");
+        board.plays_as("champion10 --height 10", 500);
+        board.plays_as_with("champion10", "--height 7", 200);
     }
 }
 
@@ -95,18 +95,18 @@ fn a_move_on_the_pico_stays_within_its_budget_of_cycles() {
 #[test]
 fn it_plays_for_score_as_the_host_does() {
     let sandbox = Sandbox::new();
-    let board = Emulator::with_agent(&sandbox, "pico", "nes --depth 1", "");
+    let board = Emulator::with_agent(&sandbox, "pico", "nes-microbit2 --depth 1", "");
     // Far enough to change speed, and network, at 130 lines.
-    board.plays_as("nes --depth 1", 360);
-    board.plays_as_with("nes", "--depth 2 --beam 3 --level 29 --tap-hz 20", 10);
+    board.plays_as("nes-microbit2 --depth 1", 360);
+    board.plays_as_with("nes-microbit2", "--depth 2 --beam 3 --level 29 --tap-hz 20", 10);
 }
 
 #[test]
 fn it_plays_by_the_rules_of_nes_competition_as_the_host_does() {
     let sandbox = Sandbox::new();
-    let board = Emulator::with_agent(&sandbox, "pico", "nes-v2 --depth 1", "");
-    board.plays_as_with("nes-v2", "--depth 2 --beam 2 --level 19 --reaction-frames 21", 8);
-    board.plays_as_with("nes-v2", "--depth 1 --level 39 --tap-hz 30 --double-killscreen", 20);
+    let board = Emulator::with_agent(&sandbox, "pico", "nes --depth 1", "");
+    board.plays_as_with("nes", "--depth 2 --beam 2 --level 19 --reaction-frames 21", 8);
+    board.plays_as_with("nes", "--depth 1 --level 39 --tap-hz 30 --double-killscreen", 20);
 }
 
 #[test]

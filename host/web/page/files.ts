@@ -23,7 +23,15 @@ export function compile(name: "game" | "arena"): Promise<WebAssembly.Module> {
 
 export async function builtIn(typed: string): Promise<Source> {
   const name = lookUp("agent", typed, builtInNames());
+  return { ...(await agentFile("agents", name)), builtIn: name };
+}
+
+/** An agent that is no longer built in, but that stored links name. */
+export function retired(name: string): Promise<Source> {
+  return agentFile("agents/retired", name);
+}
+
+async function agentFile(folder: string, name: string): Promise<Source> {
   const fileName = `${name}.toml`;
-  const text = new TextDecoder().decode(await fetchBytes(`agents/${fileName}`));
-  return { fileName, text, builtIn: name };
+  return { fileName, text: new TextDecoder().decode(await fetchBytes(`${folder}/${fileName}`)) };
 }

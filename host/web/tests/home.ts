@@ -102,6 +102,22 @@ test(
 );
 
 test(
+  "a link of format 1 opens the agent that had its name",
+  visit(async (page) => {
+    for (const [name, notes] of [
+      ["nes-v2", /by rows per tap/],
+      ["nes", /for each NES speed/],
+      ["heuristic-v2", /29 weights/],
+      ["heuristic", /23 weights/],
+      ["guideline-v1", /as first released/],
+    ] as const) {
+      await open(page, `#watch?agent=${name}&seed=1`);
+      await waitForText(page, "#notes", notes);
+    }
+  }),
+);
+
+test(
   "a bad file gets the command's message",
   visit(async (page) => {
     await open(page);

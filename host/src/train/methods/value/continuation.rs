@@ -67,8 +67,8 @@ mod tests {
 
     #[test]
     fn a_network_keeps_its_values_through_floating_point() {
-        let original = AgentFile::built_in("champion10").unwrap();
-        let training = Training::new(Method::Value).starting_from(original.clone(), "champion10");
+        let original = AgentFile::built_in("mini10").unwrap();
+        let training = Training::new(Method::Value).starting_from(original.clone(), "mini10");
         let settings = training.settings().unwrap();
         let network = settings.starting_network().unwrap();
         let random = &mut crate::random::Random::new(0);

@@ -23,7 +23,7 @@ pub(crate) fn check_outputs<'a>(
     let mut taken: Vec<_> = inputs.into_iter().map(|path| real_path(path)).collect();
     for output in outputs {
         let destination =
-            Destination::open(output).map_err(|error| Error::Input(describe(output, &error)))?;
+            Destination::open(output).map_err(|error| Error::input(describe(output, &error)))?;
         let Destination::Replace { path, .. } = destination else { continue };
         let path = real_path(&path);
         if taken.contains(&path) {
@@ -72,8 +72,8 @@ fn real_path(path: &Path) -> PathBuf {
 
 /// Creates or replaces a file.
 pub(crate) fn write(path: &Path, contents: &[u8]) -> Result<()> {
-    let destination = Destination::open(path).map_err(|e| Error::Input(describe(path, &e)))?;
-    destination.write(contents).map_err(|error| Error::Failed(describe(path, &error)))
+    let destination = Destination::open(path).map_err(|e| Error::input(describe(path, &e)))?;
+    destination.write(contents).map_err(|error| Error::failed(describe(path, &error)))
 }
 
 /// Removes the scratch files that a killed process left in a directory. No other process may be

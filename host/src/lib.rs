@@ -74,7 +74,7 @@ pub use agent::{AgentFile, Suggestion};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::{bot::run as run_bot, run as run_command_line};
-pub use error::{Error, InputError, InputErrorKind, Location};
+pub use error::{Error, InputError, InputErrorKind, Location, Message, Setting};
 pub use run::arena::Arena;
 pub use run::games::{Games, Progress, Results};
 pub use run::stats::{Difference, Summary};

@@ -23,7 +23,7 @@ pub fn whole_number(setting: &str, value: &str, low: u64, high: u64) -> Result<u
 /// The proper spelling of one of the `valid` names, which messages call a `kind`.
 pub fn look_up<'a>(kind: &str, name: &str, valid: &[&'a str]) -> Result<&'a str> {
     let table: Vec<_> = valid.iter().map(|&name| (name, name)).collect();
-    names::look_up(kind, name, &table).map_err(Error::Input)
+    names::look_up(kind, name, &table).map_err(Error::input)
 }
 
 /// Escapes the characters of a name that could hide or reorder the text around it.
@@ -44,7 +44,7 @@ pub fn read_agent(contents: &str, file_name: &str) -> Result<AgentFile> {
 
 /// The rule set of this name.
 pub fn rule_set(name: &str) -> Result<RuleSet> {
-    rules::rule_set(name).map_err(Error::Input)
+    rules::rule_set(name).map_err(Error::input)
 }
 
 /// The text of the flags that change the rules, as far as the page has them.
@@ -71,7 +71,7 @@ impl RuleFields<'_> {
             tap_hz: number("tap-hz", self.tap_hz, 0, u8::MAX)?,
             ..RuleFlags::of(Rules::default())
         };
-        flags.over(own).map_err(Error::Input)
+        flags.over(own).map_err(Error::input)
     }
 }
 
@@ -99,12 +99,12 @@ pub fn explain(file: &AgentFile, position: &Position, placement: Placement) -> V
 
 /// The extension of the file for a board, and the names of the boards whose firmware goes into that.
 pub fn board_needs(board: &str) -> Result<(&'static str, Vec<&'static str>)> {
-    let board = board_file::board(board).map_err(Error::Input)?;
+    let board = board_file::board(board).map_err(Error::input)?;
     let firmware = board_file::firmware_for(board).iter().map(|one| one.name());
     Ok((board_file::extension(board), firmware.collect()))
 }
 
 /// Makes the file that `lanefall flash --out` writes, from the ELF files that [`board_needs`] lists.
 pub fn board_file(image: &[u8], board: &str, firmware: &[&[u8]]) -> Result<Vec<u8>> {
-    board_file::with_elf_files(image, board_file::board(board).map_err(Error::Input)?, firmware)
+    board_file::with_elf_files(image, board_file::board(board).map_err(Error::input)?, firmware)
 }

@@ -18,7 +18,7 @@ pub trait OrRaise<T> {
 impl<T, E: Into<Error>> OrRaise<T> for Result<T, E> {
     fn or_raise(self) -> PyResult<T> {
         self.map_err(|error| match error.into() {
-            Error::Input(message) => PyValueError::new_err(in_keywords(&message)),
+            Error::Input(error) => PyValueError::new_err(in_keywords(&error.to_string())),
             other => PyRuntimeError::new_err(in_keywords(&other.to_string())),
         })
     }

@@ -148,6 +148,8 @@ impl AgentFile {
 pub(super) fn check_rules(agent: &Agent<'_>, rules: Rules) -> Result<(), InputError> {
     match agent.suits(rules) {
         true => Ok(()),
-        false => Err(InputError::new(InputErrorKind::UnsuitableRules, DeviceError::NeedsNes)),
+        false => {
+            Err(InputError::new(InputErrorKind::UnsuitableRules, DeviceError::NeedsNes.to_string()))
+        }
     }
 }

@@ -4,7 +4,7 @@ use lanefall_engine::{Agent, Rules};
 use lanefall_protocol::write_image;
 
 use super::file::{AgentFile, check_rules};
-use crate::error::{InputError, InputErrorKind};
+use crate::error::{InputError, InputErrorKind, message};
 
 impl AgentFile {
     /// The agent's binary image, as `lanefall export` writes it. The image holds the agent's name,
@@ -31,8 +31,8 @@ impl AgentFile {
 
 /// Refuses rules that do not fit in the settings of an image, which are also what a board is sent.
 pub(crate) fn check_storable(rules: Rules) -> Result<(), InputError> {
-    let cause =
-        "--pieces: an image or a board has no room for a sequence of pieces; both take --piece-set";
+    let cause = message!([pieces] ": an image or a board has no room for a sequence of pieces; \
+        both take " [piece_set]);
     match rules.sequence() {
         Some(_) => Err(InputError::new(InputErrorKind::UnsuitableRules, cause)),
         None => Ok(()),

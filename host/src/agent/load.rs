@@ -80,7 +80,7 @@ impl AgentFile {
             Ok(toml) => Self::parse(toml, &name),
             Err(unknown) if path.try_exists().is_ok_and(|exists| !exists) => {
                 let is_bare = path.extension().is_none() && path.components().count() <= 1;
-                Err(Error::Input(match is_bare {
+                Err(Error::input(match is_bare {
                     true => format!("{unknown}; no file has that name either"),
                     false => format!("cannot read {}: there is no such file", text::path(path)),
                 }))

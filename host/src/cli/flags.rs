@@ -76,7 +76,7 @@ pub(super) struct PlayFlags {
 impl PlayFlags {
     /// Applies the flags to an agent's own rules.
     pub fn rules(&self, own: Rules) -> Result<Rules> {
-        self.rules.over(own).map_err(Error::Input)
+        self.rules.over(own).map_err(Error::input)
     }
 
     /// Applies the flags to an agent's own search settings.

@@ -119,7 +119,7 @@ fn status(result: Result<()>) -> u8 {
         Ok(()) => 0,
         Err(Error::Output(error)) if error.kind() == ErrorKind::BrokenPipe => 0,
         Err(error) => {
-            output::note(format_args!("error: {error}"));
+            output::note(format_args!("error: {}", output::with_flags(&error.message())));
             if matches!(error, Error::Input(_)) { 2 } else { 1 }
         }
     }

@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
 use crate::AgentFile;
-use crate::error::{Error, Result};
+use crate::error::{Error, Message, Result, Setting};
 use crate::text::printable_lines;
 
 pub(super) struct Output {
@@ -55,6 +55,18 @@ impl Output {
 /// Tells the user something on standard error. If that is closed, the message is dropped.
 pub(super) fn note(message: impl Display) {
     let _ = writeln!(io::stderr(), "{}", printable_lines(&message.to_string()));
+}
+
+/// The text of a message, with each setting spelled as its flag.
+pub(super) fn with_flags(message: &Message) -> String {
+    message.spelled(Setting::as_flag)
+}
+
+/// Prints each of the library's warnings.
+pub(super) fn warn(warnings: impl IntoIterator<Item = Message>) {
+    for warning in warnings {
+        note(format_args!("warning: {}", with_flags(&warning)));
+    }
 }
 
 /// Warns if an output's path is also the name of a built-in agent, which commands would open instead.

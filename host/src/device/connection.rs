@@ -103,13 +103,13 @@ impl Connection {
         let message = format!("the board on {} refused: {error}", self.name);
         match error {
             DeviceError::Flash | DeviceError::OutOfSequence | DeviceError::Unreadable => {
-                Error::Failed(message)
+                Error::failed(message)
             }
             DeviceError::NeedsBootDrive => Error::input(format!(
                 "{message}; hold BOOTSEL while you plug it in and run `lanefall flash` without \
                  --port, or copy a file from --uf2 to its drive"
             )),
-            _ => Error::Input(message),
+            _ => Error::input(message),
         }
     }
 

@@ -95,9 +95,9 @@ impl BootDrive {
         });
         let path = self.path.join(name);
         let describe = |error| format!("cannot write {}: {error}", path.display());
-        let file = File::create(&path).map_err(|error| Error::Input(describe(error)))?;
+        let file = File::create(&path).map_err(|error| Error::input(describe(error)))?;
         write_until_it_vanishes(file, contents, File::sync_all)
-            .map_err(|error| Error::Failed(describe(error)))?;
+            .map_err(|error| Error::failed(describe(error)))?;
         if is_mounted { self.wait_for_restart(RESTART_TIMEOUT) } else { Ok(Outcome::NotMounted) }
     }
 

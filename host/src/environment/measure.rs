@@ -39,7 +39,7 @@ impl Features {
 
         let mut measurements = Vec::new();
         for name in list.split(',') {
-            for one in names::look_up("feature or set", name, &table).map_err(Error::Input)? {
+            for one in names::look_up("feature or set", name, &table).map_err(Error::input)? {
                 if !measurements.contains(one) {
                     measurements.push(*one);
                 }

@@ -68,7 +68,7 @@ impl Environments {
             serde_json::from_slice::<State>(json).ok().filter(|state| state.format == FORMAT);
         let state = state.ok_or(Error::input("the state is from a newer version of Lanefall"))?;
 
-        let rules = state.rules.over(Default::default()).map_err(Error::Input)?;
+        let rules = state.rules.over(Default::default()).map_err(Error::input)?;
         let has_buttons = state.episodes.iter().any(|saved| saved.piece.is_some());
         let difference = if rules != settings.rules {
             format!("the rules `{}`, and not `{}`", describe(rules), describe(settings.rules))

@@ -105,7 +105,7 @@ impl Environments {
                 continue;
             };
             let place = if count > 1 { format!("environment {nth}: ") } else { String::new() };
-            return Err(Error::Input(place + &mistake));
+            return Err(Error::input(place + &mistake));
         }
         Ok(())
     }

@@ -44,7 +44,7 @@ struct PlacementFlags {
 
 impl EpisodeFlags {
     fn settings(&self, usual: RuleSet, control: Control) -> Result<Settings> {
-        let rules = self.rules.over(Rules::new(usual)).map_err(Error::Input)?;
+        let rules = self.rules.over(Rules::new(usual)).map_err(Error::input)?;
         if rules.reaction_frames() > 0 {
             return Err(Error::input(
                 "reaction_frames: an environment always shows the next piece at once",

@@ -39,7 +39,7 @@ pub(super) fn parse<T: Args>(keywords: &[Keyword]) -> Result<T> {
             let message = error.render().to_string();
             let cause =
                 message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-            Error::Input(text::printable(&cause.split_whitespace().collect::<Vec<_>>().join(" ")))
+            Error::input(text::printable(&cause.split_whitespace().collect::<Vec<_>>().join(" ")))
         },
     )
 }
@@ -55,7 +55,7 @@ fn words(command: &Command, keywords: &[Keyword]) -> Result<Vec<String>> {
             let mut valid: Vec<_> =
                 valid.iter().map(|name| name.trim_start_matches("no_")).collect();
             valid.dedup();
-            return Err(Error::Input(names::unknown("keyword", name, valid)));
+            return Err(Error::input(names::unknown("keyword", name, valid)));
         };
         let given = |flag: &Arg| format!("--{}", flag.get_long().unwrap_or_default());
         match (value, flag.get_action().takes_values()) {

@@ -31,7 +31,7 @@ pub use training::{fitness, start_training};
 
 /// Some rules, changed by the flags that choose rules.
 pub fn rules(own: Rules, keywords: &[Keyword]) -> Result<Rules> {
-    parse::<RuleArgs>(keywords)?.over(own).map_err(Error::Input)
+    parse::<RuleArgs>(keywords)?.over(own).map_err(Error::input)
 }
 
 /// An agent and its own rules, changed by the flags that choose the rules and the search.

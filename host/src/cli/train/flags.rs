@@ -150,7 +150,7 @@ impl TrainFlags {
 
         let play = &self.game.play;
         if play.rules.rules.is_some() {
-            let named = play.rules.set(RuleSet::Classic).map_err(Error::Input)?;
+            let named = play.rules.set(RuleSet::Classic).map_err(Error::input)?;
             training = training.with_rule_set(named);
         }
         let (rules, search) = training.rules_and_search()?;

@@ -1,21 +1,23 @@
 //! The errors of the library.
 
+mod message;
+
 use std::fmt::Display;
 use std::io;
 
+pub use message::{Message, Setting};
+pub(crate) use message::{invalid, message};
+
 /// Why something could not be done. The message names the file, the place and the cause.
-///
-/// This type only tells bad input from failed work. A function whose caller may want to know more
-/// returns an [`InputError`], which `?` converts to [`Error::Input`].
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A file, a name or a setting is wrong.
-    #[error("{0}")]
-    Input(String),
+    #[error(transparent)]
+    Input(#[from] InputError),
     /// The input was fine, but the work failed.
     #[error("{0}")]
-    Failed(String),
+    Failed(Message),
     /// Standard output could not be written, which only the command line does.
     #[doc(hidden)]
     #[error("cannot write the output: {0}")]
@@ -25,12 +27,23 @@ pub enum Error {
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
-    pub(crate) fn input(message: impl Display) -> Self {
-        Self::Input(message.to_string())
+    /// The error for a wrong value, with a text that mentions no setting. Otherwise use [`invalid!`].
+    pub(crate) fn input(text: impl Display) -> Self {
+        InputError::invalid(text.to_string()).into()
     }
 
-    pub(crate) fn failed(message: impl Display) -> Self {
-        Self::Failed(message.to_string())
+    /// The error for failed work, with a text that mentions no setting.
+    pub(crate) fn failed(text: impl Display) -> Self {
+        Self::Failed(text.to_string().into())
+    }
+
+    /// The message, for a front end that spells the settings in it in its own way.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Input(error) => error.message.clone(),
+            Self::Failed(message) => message.clone(),
+            Self::Output(_) => self.to_string().into(),
+        }
     }
 }
 
@@ -49,7 +62,7 @@ impl Error {
 pub struct InputError {
     kind: InputErrorKind,
     location: Option<Location>,
-    message: String,
+    message: Message,
 }
 
 /// What is wrong with some input.
@@ -74,6 +87,10 @@ pub enum InputErrorKind {
     IsImage,
     /// The agent cannot play by the rules that were asked for.
     UnsuitableRules,
+    /// The run directory is in use, or holds a run that was not asked for or has other settings.
+    OtherRun,
+    /// A stored file fails its checksum, or is cut short.
+    Damaged,
 }
 
 /// A place in a text.
@@ -87,8 +104,18 @@ pub struct Location {
 }
 
 impl InputError {
-    pub(crate) fn new(kind: InputErrorKind, message: impl Display) -> Self {
-        Self { kind, location: None, message: message.to_string() }
+    pub(crate) fn new(kind: InputErrorKind, message: impl Into<Message>) -> Self {
+        Self { kind, location: None, message: message.into() }
+    }
+
+    /// The error for a value that is missing, repeated, of the wrong type or out of range.
+    pub(crate) fn invalid(message: impl Into<Message>) -> Self {
+        Self::new(InputErrorKind::InvalidValue, message)
+    }
+
+    /// Puts `context`, such as the name of a file or a setting, and a colon before the message.
+    pub(crate) fn within(self, context: impl Into<Message>) -> Self {
+        Self { message: message!((context) ": " (self.message)), ..self }
     }
 
     pub(crate) fn at(self, location: Location) -> Self {
@@ -109,15 +136,14 @@ impl InputError {
         self.kind
     }
 
+    /// The message, which also tells which settings are at fault.
+    pub fn message(&self) -> &Message {
+        &self.message
+    }
+
     /// Where the text is wrong, if the error belongs to one place in a text.
     pub fn location(&self) -> Option<Location> {
         self.location
-    }
-}
-
-impl From<InputError> for Error {
-    fn from(error: InputError) -> Self {
-        Self::Input(error.message)
     }
 }
 

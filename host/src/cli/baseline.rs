@@ -32,6 +32,7 @@ pub(super) fn nearest(
     }
     let first = games.indices.start;
     let games = Games { indices: first..first + games.count().min(MAX_GAMES), ..games.clone() };
+    let games = games.without_repeats();
     let file = |name| Ok(AgentFile::built_in(name)?.with_search(search));
     let files = PUBLISHED.into_iter().map(file).collect::<Result<Vec<_>>>()?;
     let start = Instant::now();

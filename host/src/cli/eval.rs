@@ -71,7 +71,13 @@ impl EvalFlags {
         }
         let games = self.game.games(files, count)?;
         idle_flags::warn(&self.game, games.rules(), files);
-        Ok(games)
+        let repeats = games.are_all_alike() && self.games.is_some_and(|count| count > 1);
+        idle_flags::no_effect(
+            "--games",
+            repeats,
+            "the pieces are fixed, so there is only one game",
+        );
+        Ok(games.without_repeats())
     }
 
     /// Lets each agent play the same games, until they end, the time is up or Ctrl-C is pressed.
@@ -156,7 +162,7 @@ impl Eval {
                 Chart::of_games(
                     format!("{name}, {}", describe(games.rules())),
                     outcomes,
-                    summary.mean_score,
+                    ("score", summary.mean_score),
                 )
             },
             rows(outcomes),
@@ -168,7 +174,13 @@ impl Eval {
             let mut rows = vec![
                 ("agent", format!("{name}, at depth {depth}")),
                 ("rules", describe(games.rules())),
-                ("games", format!("{} of seed {}", HumanCount(summary.games), games.seed)),
+                (
+                    "games",
+                    match games.are_all_alike() {
+                        true => "1, the only one that these pieces make".into(),
+                        false => format!("{} of seed {}", HumanCount(summary.games), games.seed),
+                    },
+                ),
                 ("ended", format!("{} lost, {} capped", HumanCount(deaths), HumanCount(capped))),
                 ("mean lines", number(summary.mean_lines)),
                 ("median lines", number(summary.median_lines)),

@@ -11,8 +11,8 @@ use lanefall_protocol::{GameSetup, PlaySettings};
 
 use super::output::note;
 use super::rule_flags::RuleArgs;
+use crate::agent::LOOKAHEADS;
 use crate::agent::rules::caps;
-use crate::agent::{LOOKAHEADS, pieces};
 use crate::error::{Error, Result};
 use crate::{AgentFile, Arena, Games, names, text};
 
@@ -145,11 +145,6 @@ impl GameFlags {
         let caps = caps(self.max_pieces, self.max_lines);
         let rules = self.play.rules(own)?;
         files.iter().try_for_each(|file| file.check_rules(rules))?;
-        if count > 1 && pieces::are_fixed(rules) {
-            note(
-                "warning: these rules deal the same pieces in every game, so an agent plays one game over and over",
-            );
-        }
         Ok(Games::new(rules, self.seed.unwrap_or(0), count).with_caps(caps))
     }
 }

@@ -11,20 +11,23 @@ use super::flags::{WorkFlags, within};
 use super::output::{Output, progress_bar};
 use super::train::recorded;
 use super::{baseline, interrupt};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, invalid};
 use crate::train::run::History;
 use crate::train::run::directory::RunDir;
 use crate::view::report::{self, TestedRun};
 use crate::view::strength::Measure;
 use crate::{AgentFile, Games, Summary, atomic};
 
+/// The most runs in one report. Its plots could not tell more apart.
+const MAX_RUNS: usize = 20;
+
 /// Write one page about some training runs, with plots and a replay
 #[derive(Args)]
 #[command(after_help = "Examples:\n  lanefall report agent.toml --out report.html\n  \
     lanefall report ga-run cem-run --out report.html")]
 pub(super) struct Report {
-    /// Agents, or directories of `train --run-dir`, which hold more and need not be finished
-    #[arg(value_name = "AGENT-OR-RUN-DIR", required = true, num_args = 1..=20)]
+    /// Up to 20 agents, or directories of `train --run-dir`, which hold more and need not be finished
+    #[arg(value_name = "AGENT-OR-RUN-DIR", required = true)]
     runs: Vec<PathBuf>,
 
     /// The HTML file to write
@@ -55,29 +58,30 @@ fn history(path: &Path) -> Result<History> {
 }
 
 impl Report {
-    /// The test games for a run, under the rules and caps that it was trained with.
+    /// The test games for a run, under the rules, caps and garbage that it was trained with.
     fn games(&self, history: &History) -> Games {
-        Games {
-            seed: self.seed,
-            has_other_stacks: false,
-            has_garbage: false,
-            ..history.settings.games(Stream::Test, 0..self.games)
-        }
+        let games = history.settings.games(Stream::Test, 0..self.games);
+        Games { seed: self.seed, has_other_stacks: false, ..games }.without_repeats()
     }
 
     pub fn run(self, out: &mut Output) -> Result<()> {
+        let count = self.runs.len();
+        if count > MAX_RUNS {
+            return Err(invalid!("a report holds at most {MAX_RUNS} runs, but {count} were given"));
+        }
         let histories = self.runs.iter().map(|path| history(path)).collect::<Result<Vec<_>>>()?;
-        check_extension(&self.out, Contents::Html);
         let files = self.runs.iter().flat_map(|run| RunDir::files(run));
         let kept: Vec<_> = files.chain(self.runs.iter().cloned()).collect();
         atomic::check_outputs([&self.out], &kept)?;
+        check_extension(&self.out, Contents::Html)?;
         interrupt::catch()?;
         let (mut arena, mut runs) = (self.work.arena()?, Vec::new());
-        let bar = progress_bar(self.games * histories.len() as u64, "games");
+        let bar =
+            progress_bar(histories.iter().map(|one| self.games(one).count()).sum::<u64>(), "games");
         for (path, history) in self.runs.iter().zip(histories) {
             let (games, backend) = (self.games(&history), self.work.backend());
-            let (agents, before) =
-                (std::slice::from_ref(&history.agent), self.games * runs.len() as u64);
+            let agents = std::slice::from_ref(&history.agent);
+            let before: u64 = runs.iter().map(|run: &TestedRun| run.summary.games).sum();
             let mut results = arena.play_files(agents, backend, &games, &|progress| {
                 bar.set_position(before + progress.finished);
                 interrupt::check()

@@ -15,6 +15,7 @@ use lanefall_engine::unstable::versus::game_on;
 use lanefall_engine::{Caps, Game, GameId, Outcome, Rules, Stream};
 
 use super::stacks;
+use crate::agent::pieces;
 use crate::random::Random;
 
 /// Which games to play. The pieces of a game depend only on its seed, its stream and its index, so
@@ -89,6 +90,26 @@ impl Games {
     /// The number of games that each agent plays.
     pub fn count(&self) -> u64 {
         self.indices.end - self.indices.start
+    }
+
+    /// Whether all the games are one and the same, because their pieces are fixed and nothing else varies.
+    pub(crate) fn are_all_alike(&self) -> bool {
+        pieces::are_fixed(self.rules) && !self.has_other_stacks && !self.has_garbage
+    }
+
+    /// Keeps only the first game if [all are alike](Self::are_all_alike).
+    #[must_use]
+    pub(crate) fn without_repeats(self) -> Self {
+        let first = self.indices.start;
+        match self.are_all_alike() {
+            true => Self { indices: first..first + self.count().min(1), ..self },
+            false => self,
+        }
+    }
+
+    /// The `outcomes` of these games that each count as a sample. A repeat of the same game does not.
+    pub(crate) fn samples<'a>(&self, outcomes: &'a [Outcome]) -> &'a [Outcome] {
+        if self.are_all_alike() { &outcomes[..outcomes.len().min(1)] } else { outcomes }
     }
 
     /// The number of jobs when this many `agents` each play all the games.

@@ -46,8 +46,12 @@ pub(crate) struct Chart {
 }
 
 impl Chart {
-    /// Plots the score of each game as a dot, and the `mean` score as a line.
-    pub fn of_games(title: String, outcomes: &[Outcome], mean: f64) -> Self {
+    /// Plots the score of each game as a dot, and the `mean` score as a line. `unit` says what a score is.
+    pub fn of_games(
+        title: String,
+        outcomes: &[Outcome],
+        (unit, mean): (&'static str, f64),
+    ) -> Self {
         let stride = stride(outcomes.len());
         let name = if stride == 1 { "a game".into() } else { format!("1 game in {stride}") };
         let games =
@@ -59,7 +63,7 @@ impl Chart {
                 [(0.0, mean), (outcomes.len().max(2) as f64 - 1.0, mean)],
             ),
         ];
-        Self { title, axes: ["game", "score"], series }
+        Self { title, axes: ["game", unit], series }
     }
 
     pub fn svg(&self) -> Result<String> {

@@ -51,6 +51,7 @@ impl Measure {
     pub fn text(self, summary: &Summary) -> String {
         match self {
             Self::LinesPerDeath => strength(summary),
+            Self::MeanLines if summary.capped == 0 => number(summary.mean_lines),
             Self::MeanLines => {
                 format!(
                     "{}, with {} capped",

@@ -22,7 +22,7 @@ fn games_get_the_chosen_pieces() {
 
     // Five O pieces fill two rows.
     let ran = run("eval dellacherie --pieces O --games 20 --max-pieces 100 --json");
-    ran.warned(&["same pieces"]);
+    ran.warned(&["--games", "only one game"]);
     assert!(list(&ran.json()["results"]).iter().all(|game| game["lines"] == 40));
 }
 

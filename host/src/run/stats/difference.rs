@@ -46,7 +46,7 @@ impl Difference {
     /// are the short games rather than a fair sample, and there are no means. There is no ratio if
     /// [the rules allow no lines per death](Summary::of_games).
     pub fn of_games(games: &Games, agent: &[Outcome], baseline: &[Outcome]) -> Self {
-        let pairs = agent.iter().zip(baseline);
+        let pairs = games.samples(agent).iter().zip(baseline);
         let begun = pairs.len();
         let ended = pairs.take_while(|(a, b)| games.has_ended(a) && games.has_ended(b)).count();
         let fair = if 2 * ended >= begun { ended } else { 0 };

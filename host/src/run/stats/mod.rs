@@ -13,6 +13,7 @@ mod tests;
 use lanefall_engine::{Outcome, RuleSet, Rules};
 
 use super::games::Games;
+use crate::agent::pieces;
 pub use difference::Difference;
 
 /// The totals and estimates of some games.
@@ -69,7 +70,8 @@ impl Summary {
     ///
     /// Under `nes` the risk grows with the level, so there are no lines per death if any game was
     /// capped. If play was stopped, the mean score has no interval unless the games that were cut
-    /// short are too few to matter.
+    /// short are too few to matter. If the pieces are fixed, all games are the same one, which counts
+    /// once and has no interval.
     ///
     /// ```
     /// use lanefall::engine::{Caps, RuleSet, Rules};
@@ -81,6 +83,7 @@ impl Summary {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn of_games(games: &Games, outcomes: &[Outcome]) -> Self {
+        let outcomes = games.samples(outcomes);
         let summary = Self::of(outcomes).under(games.rules);
         // A game that was cut short lacks about one game's score. The bias of the mean is then a
         // small part of its standard error only if such games are far fewer than √games.
@@ -91,7 +94,7 @@ impl Summary {
 
     /// Whether the lines per death of these games estimate the length of a game without a cap.
     pub(crate) fn estimates_game_length(&self, rules: Rules) -> bool {
-        has_steady_risk(rules) || self.capped == 0
+        has_steady_risk(rules) || self.capped == 0 && !pieces::are_fixed(rules)
     }
 
     /// Leaves out the lines per death, unless they estimate the length of a game under these rules.
@@ -140,5 +143,5 @@ impl Summary {
 /// pieces fall ever faster.
 /// Nor is there any chance in a game whose pieces are fixed.
 pub(crate) fn has_steady_risk(rules: Rules) -> bool {
-    rules.set() != RuleSet::Nes && !crate::agent::pieces::are_fixed(rules)
+    rules.set() != RuleSet::Nes && !pieces::are_fixed(rules)
 }

@@ -27,7 +27,7 @@ pub(super) fn choose(
     let mut play = |agents: &[AgentFile]| {
         let first = next_game;
         next_game += games_per_round.min(Games::MAX).div_ceil(agents.len() as u64);
-        let games = settings.games(Stream::Validation, first..next_game);
+        let games = settings.games(Stream::Validation, first..next_game).without_repeats();
         context.play(agents, &games).inspect(|outcomes| played += total_pieces(outcomes))
     };
     let mut records: Vec<Vec<Outcome>> = vec![Vec::new(); finalists.len()];

@@ -11,11 +11,11 @@ use serde_json::json;
 use super::Scene;
 use super::chart::Chart;
 use super::scene::{COLOURS, EMPTY_CELL};
-use super::strength::Baseline;
+use super::strength::{Baseline, Measure};
 use crate::agent::rules::describe;
 use crate::error::Result;
 use crate::train::run::History;
-use crate::view::numbers::{counted, score, strength};
+use crate::view::numbers::counted;
 use crate::{AgentFile, Games, Summary, text};
 
 /// The most moves in the replay.
@@ -31,10 +31,24 @@ pub(crate) struct TestedRun {
     pub baseline: Option<Baseline>,
 }
 
-/// Returns the first of the runs with the highest mean score. There must be at least one run.
+impl TestedRun {
+    /// The figure that the run's agent is judged by.
+    fn measure(&self) -> Measure {
+        Measure::of(&self.history.settings, &self.summary)
+    }
+
+    fn plays_for_attack(&self) -> bool {
+        self.measure() == Measure::MeanAttack
+    }
+}
+
+/// Returns the strongest run, or the first of them in a tie. Only the runs that have the measure of the
+/// first can be compared with it. There must be at least one run.
 pub(crate) fn best(runs: &[TestedRun]) -> &TestedRun {
-    let is_better =
-        |run: &TestedRun, than: &TestedRun| run.summary.mean_score > than.summary.mean_score;
+    let measure = runs[0].measure();
+    let is_better = |run: &TestedRun, than: &TestedRun| {
+        run.measure() == measure && measure.value(&run.summary) > measure.value(&than.summary)
+    };
     runs.iter().fold(&runs[0], |best, run| if is_better(run, best) { run } else { best })
 }
 
@@ -55,14 +69,21 @@ pub(crate) fn page(runs: &[TestedRun], replay: (&str, &[Scene])) -> Result<Strin
     let names: Vec<_> = runs.iter().map(|run| text::excerpt(&run.name)).collect();
     let learning = figures(curves::learning(runs, best(runs).baseline.as_ref()))?;
     let weights = figures(runs.iter().filter_map(curves::weights))?;
-    let games = runs
-        .iter()
-        .map(|run| Chart::of_games(run.name.clone(), &run.outcomes, run.summary.mean_score));
+    let games = runs.iter().map(|run| {
+        let unit = if run.plays_for_attack() { "attack" } else { "score" };
+        Chart::of_games(run.name.clone(), &run.outcomes, (unit, run.summary.mean_score))
+    });
+    let columns = columns(runs);
     Ok(format!(
         include_str!("page.html"),
         title = escaped(&names.join(", ")),
         style = include_str!("style.css"),
-        rows = runs.iter().map(row).collect::<String>(),
+        headings = columns
+            .iter()
+            .map(|one| format!("<th>{}</th>", one.heading().to_lowercase()))
+            .collect::<String>(),
+        rows = runs.iter().map(|run| row(run, &columns)).collect::<String>(),
+        measure = runs[0].measure().heading().to_lowercase(),
         best = escaped(replay.0),
         curves = if learning.is_empty() { "<p>No training is recorded.</p>" } else { &learning },
         weights = if weights.is_empty() {
@@ -85,7 +106,28 @@ fn escaped(text: &str) -> String {
         .replace('"', "&quot;")
 }
 
-fn row(TestedRun { name, history, summary, baseline, .. }: &TestedRun) -> String {
+/// The figures that the table has a column for.
+fn columns(runs: &[TestedRun]) -> Vec<Measure> {
+    let mut columns = Vec::new();
+    if !runs.iter().all(TestedRun::plays_for_attack) {
+        columns.extend([Measure::MeanScore, Measure::LinesPerDeath]);
+    }
+    for measure in runs.iter().map(TestedRun::measure) {
+        if !columns.contains(&measure) {
+            columns.push(measure);
+        }
+    }
+    columns
+}
+
+fn row(run: &TestedRun, columns: &[Measure]) -> String {
+    let TestedRun { name, history, summary, baseline, .. } = run;
+    // Games with garbage measure attack and nothing else.
+    let figure = |&column: &Measure| match (column == Measure::MeanAttack) == run.plays_for_attack()
+    {
+        true => column.text(summary),
+        false => String::new(),
+    };
     let state = if history.is_finished { "" } else { ", unfinished" };
     let cells = [
         describe(history.settings.rules),
@@ -93,16 +135,15 @@ fn row(TestedRun { name, history, summary, baseline, .. }: &TestedRun) -> String
             .generations
             .map_or_else(String::new, |count| format!("{}{state}", HumanCount(count.into()))),
         format!("{}, {} capped", counted(summary.games, "game"), HumanCount(summary.capped)),
-        score(summary),
-        strength(summary),
     ];
     let mut row = format!("<tbody><tr><th>{}</th>", escaped(name));
-    for cell in cells {
+    for cell in cells.into_iter().chain(columns.iter().map(figure)) {
         let _ = write!(row, "<td>{}</td>", escaped(&cell));
     }
     let verdict = baseline.as_ref().map(|one| format!("<p>{}</p>", escaped(&one.verdict(summary))));
     row + &format!(
-        "</tr><tr><td colspan=\"6\">{}<code>{}</code></td></tr></tbody>\n",
+        "</tr><tr><td colspan=\"{}\">{}<code>{}</code></td></tr></tbody>\n",
+        4 + columns.len(),
         verdict.unwrap_or_default(),
         escaped(&history.command)
     )

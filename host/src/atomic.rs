@@ -9,12 +9,16 @@ use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, invalid};
+use crate::text;
 
 const SCRATCH_PREFIX: &str = ".lanefall-";
 
-/// Checks that [`write()`] could write each of a command's `outputs`, and that none is the same file as
-/// another output or as one of its `inputs`. Commands call this before any long work.
+/// The bytes at the start of a file that tell whether it is an agent file.
+const TELLING_BYTES: usize = 1 << 16;
+
+/// Checks that [`write()`] could write each of a command's `outputs`, none of which is an agent file. No output
+/// may be the same file as another or as one of the `inputs`. Commands call this before any long work.
 #[cfg(feature = "cli")]
 pub(crate) fn check_outputs<'a>(
     outputs: impl IntoIterator<Item = &'a PathBuf>,
@@ -22,19 +26,65 @@ pub(crate) fn check_outputs<'a>(
 ) -> Result<()> {
     let mut taken: Vec<_> = inputs.into_iter().map(|path| real_path(path)).collect();
     for output in outputs {
-        let destination =
-            Destination::open(output).map_err(|error| Error::input(describe(output, &error)))?;
-        let Destination::Replace { path, .. } = destination else { continue };
-        let path = real_path(&path);
-        if taken.contains(&path) {
-            return Err(Error::input(format!(
-                "cannot write {}: this command uses that file for something else",
-                output.display()
-            )));
-        }
-        taken.push(path);
+        taken.extend(rehearse(output, 1, &taken)?);
+        check_spares_agent(output)?;
     }
     Ok(())
+}
+
+/// Like [`check_outputs`], for an agent file of about `size` bytes, which may replace another.
+#[cfg(feature = "cli")]
+pub(crate) fn check_agent_output<'a>(
+    output: &Path,
+    size: usize,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    let taken: Vec<_> = inputs.into_iter().map(|path| real_path(path)).collect();
+    rehearse(output, size, &taken).map(drop)
+}
+
+/// Does all of a write of `size` bytes but the last step, because a full disk still lets an empty file be created.
+/// Returns the real path of the file, unless it is a pipe or a device.
+#[cfg(feature = "cli")]
+fn rehearse(output: &Path, size: usize, taken: &[PathBuf]) -> Result<Option<PathBuf>> {
+    let refuse = |error| Error::input(describe(output, &error));
+    let Destination::Replace { scratch, path } = Destination::open(output).map_err(refuse)? else {
+        return Ok(None);
+    };
+    let path = real_path(&path);
+    if taken.contains(&path) {
+        let output = text::path(output);
+        return Err(invalid!(
+            "cannot write {output}: this command uses that file for something else"
+        ));
+    }
+    fill(&scratch, &vec![b'#'; size]).map_err(refuse)?;
+    Ok(Some(path))
+}
+
+/// Refuses a path that holds an agent file. This is for an output of another kind.
+pub(crate) fn check_spares_agent(path: &Path) -> Result<()> {
+    if path.is_file() && text::read_start(path, TELLING_BYTES).is_ok_and(|old| is_agent(&old)) {
+        let path = text::path(path);
+        return Err(invalid!(
+            "cannot write {path}: it holds an agent, which this would destroy; choose another name"
+        ));
+    }
+    Ok(())
+}
+
+/// Whether some text is the start of an agent file, even one with a mistake in it. No other file that
+/// Lanefall writes has the heading of a TOML table, or an inline table of weights.
+fn is_agent(start: &str) -> bool {
+    start.lines().any(|line| {
+        let line = line.split('#').next().unwrap_or_default().replace(char::is_whitespace, "");
+        let name = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+        let is_name = |name: &str| {
+            name.contains(char::is_alphabetic)
+                && name.chars().all(|c| c.is_alphanumeric() || "[]_-.\"'".contains(c))
+        };
+        name.is_some_and(is_name) || line.starts_with("weights={") || line.starts_with("weights.")
+    })
 }
 
 /// Whether two paths lead to one file that exists.
@@ -70,8 +120,11 @@ fn real_path(path: &Path) -> PathBuf {
     fs::canonicalize(path).ok().or_else(in_directory).unwrap_or_else(|| path.into())
 }
 
-/// Creates or replaces a file.
+/// Creates or replaces a file. Only an agent file may replace an agent file.
 pub(crate) fn write(path: &Path, contents: &[u8]) -> Result<()> {
+    if !is_agent(&String::from_utf8_lossy(&contents[..contents.len().min(TELLING_BYTES)])) {
+        check_spares_agent(path)?;
+    }
     let destination = Destination::open(path).map_err(|e| Error::input(describe(path, &e)))?;
     destination.write(contents).map_err(|error| Error::failed(describe(path, &error)))
 }
@@ -141,8 +194,7 @@ impl Destination {
         match self {
             Self::Stream(path) => fs::write(path, contents),
             Self::Replace { scratch, path } => {
-                scratch.as_file().write_all(contents)?;
-                scratch.as_file().sync_all()?;
+                fill(&scratch, contents)?;
                 let mut scratch = scratch.into_temp_path();
                 rename(&scratch, &path)?;
                 scratch.disable_cleanup(true);
@@ -150,6 +202,12 @@ impl Destination {
             }
         }
     }
+}
+
+/// Writes a scratch file, and waits until the disk has taken it.
+fn fill(scratch: &NamedTempFile, contents: &[u8]) -> io::Result<()> {
+    scratch.as_file().write_all(contents)?;
+    scratch.as_file().sync_all()
 }
 
 /// Whether Windows takes a path for a device or a pipe, such as `NUL`. Those have no metadata by which

@@ -29,12 +29,22 @@ pub(crate) fn normalise(text: &str) -> String {
 
 /// Reads a whole text file, and refuses one of more than `limit` bytes.
 pub(crate) fn read(path: &Path, limit: u64) -> Result<String, InputError> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| decode(file).take(limit + 1).read_to_end(&mut bytes))
-        .map_err(|error| InputError::reading(&self::path(path), &error))?;
+    let bytes = read_decoded(path, limit + 1)?;
     check_size(path, bytes.len() as u64, limit)?;
     Ok(normalise(&String::from_utf8_lossy(&bytes)))
+}
+
+/// Reads the first `count` bytes of a text file.
+pub(crate) fn read_start(path: &Path, count: usize) -> Result<String, InputError> {
+    Ok(normalise(&String::from_utf8_lossy(&read_decoded(path, count as u64)?)))
+}
+
+fn read_decoded(path: &Path, count: u64) -> Result<Vec<u8>, InputError> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| decode(file).take(count).read_to_end(&mut bytes))
+        .map_err(|error| InputError::reading(&self::path(path), &error))?;
+    Ok(bytes)
 }
 
 /// Refuses a file of more than `limit` bytes.

@@ -17,6 +17,8 @@ pub(crate) mod packed;
 mod parse;
 pub(crate) mod pieces;
 mod quantise;
+#[cfg(feature = "cli")]
+mod replace;
 pub(crate) mod rules;
 pub(crate) mod speeds;
 mod suggest;

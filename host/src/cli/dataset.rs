@@ -63,7 +63,7 @@ impl Dataset {
         set(&mut builder, self.game.max_lines, DatasetBuilder::with_max_lines);
         idle_flags::warn_of_killscreen(rules, self.game.max_pieces, Some(builder.max_lines()));
         atomic::check_outputs([&self.out], [&self.agent])?;
-        check_extension(&self.out, Contents::Csv);
+        check_extension(&self.out, Contents::Csv)?;
         interrupt::catch()?;
 
         // The bar fills once while the surfaces are found, and again while they are labelled.

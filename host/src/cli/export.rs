@@ -31,7 +31,7 @@ impl Export {
         let image = self.source.image()?;
         atomic::check_outputs([&self.out], [&self.source.agent])?;
         warn_if_hidden(&self.out);
-        check_extension(&self.out, Contents::Image);
+        check_extension(&self.out, Contents::Image)?;
         atomic::write(&self.out, &image)?;
         print_stored(&image, &format!("written to {}", self.out.display()), out)
     }

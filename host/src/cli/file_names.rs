@@ -1,8 +1,8 @@
-//! The names of files: a warning if one promises another format than it has, and how to write one in a command.
+//! The names of files: the formats that they promise, and how to write one in a command.
 
 use std::path::Path;
 
-use super::output::note;
+use crate::error::{Result, invalid};
 use crate::{AgentFile, text};
 
 /// What a file that a command writes holds.
@@ -37,12 +37,12 @@ impl Contents {
 /// The extensions that promise a format. Any other, such as `txt` or `dat`, may hold anything.
 const EXTENSIONS: &str = "bin csv elf gif hex html jpeg jpg json mp4 npy parquet pdf png svg toml tsv uf2 webp xls xlsx yaml yml";
 
-/// Warns if the name of an output promises another format than its `contents` have.
-pub(super) fn check_extension(path: &Path, contents: Contents) {
+/// Refuses a name for an output that promises another format than its `contents` have.
+pub(super) fn check_extension(path: &Path, contents: Contents) -> Result<()> {
     let given = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let (description, usual) = contents.description();
     if given == usual || !EXTENSIONS.split(' ').any(|known| known == given) {
-        return;
+        return Ok(());
     }
     let advice = match given.as_str() {
         "hex" => "; `lanefall flash AGENT --board microbit --out FILE` makes a file for a board",
@@ -50,7 +50,9 @@ pub(super) fn check_extension(path: &Path, contents: Contents) {
         _ => "",
     };
     let path = text::path(path);
-    note(format_args!("warning: {path} holds {description}, not what .{given} promises{advice}"));
+    Err(invalid!(
+        "cannot write {path}: it would hold {description}, whose name ends in .{usual}{advice}"
+    ))
 }
 
 /// A path as an argument of a command that the user is to copy into a shell.

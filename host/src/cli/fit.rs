@@ -107,10 +107,17 @@ impl Fit {
                 "that agent has no evaluator for another speed",
             );
         }
-        set(&mut fitting, from, Fitting::with_other_speeds_from);
-        atomic::check_outputs([&self.out], self.test.iter().chain([&self.data]))?;
+        let is_in_place =
+            self.from.as_ref().is_some_and(|from| atomic::is_same_file(from, &self.out));
+        set(&mut fitting, from.clone(), Fitting::with_other_speeds_from);
+        let outline = fitting.outline()?;
+        if let Some(from) = from.filter(|_| is_in_place) {
+            from.check_change_in_place(&outline, &self.out)?;
+        }
+        let inputs = self.test.iter().chain([&self.data]);
+        atomic::check_agent_output(&self.out, outline.to_string().len(), inputs)?;
         warn_if_hidden(&self.out);
-        check_extension(&self.out, Contents::AgentFile);
+        check_extension(&self.out, Contents::AgentFile)?;
         self.warn_of_unused();
 
         let (data, arena) = (Dataset::open(&self.data)?, &mut self.work.arena()?);

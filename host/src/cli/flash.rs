@@ -131,8 +131,8 @@ impl Flash {
         let board = self.board.unwrap_or(Hardware::Pico);
         let firmware = self.firmware.as_ref().map(|elf| elf::read(elf, board)).transpose()?;
         let file = board_file::uf2(image, board, firmware.as_deref().unwrap_or_default())?;
+        check_extension(path, Contents::Uf2)?;
         self.write_file(path, board, &file)?;
-        check_extension(path, Contents::Uf2);
         Ok(match firmware {
             Some(_) => format!("written to {}, with the firmware", path.display()),
             None => format!(
@@ -171,6 +171,7 @@ pub(super) fn write_for_board(
     contents: &[u8],
     inputs: &[&PathBuf],
 ) -> Result<()> {
+    atomic::check_spares_agent(path)?;
     let drive = path.parent().map(BootDrive::identify).transpose()?.flatten();
     if let Some((drive, name)) = drive.zip(path.file_name()) {
         check_board(board, drive.hardware, &path.to_string_lossy())?;

@@ -53,8 +53,8 @@ impl Play {
             return Ok(false);
         }
         atomic::check_outputs(self.gif.iter().chain(&self.fumen), [&self.agent])?;
-        self.gif.iter().for_each(|path| check_extension(path, Contents::Gif));
-        self.fumen.iter().for_each(|path| check_extension(path, Contents::FumenLink));
+        self.gif.iter().try_for_each(|path| check_extension(path, Contents::Gif))?;
+        self.fumen.iter().try_for_each(|path| check_extension(path, Contents::FumenLink))?;
         let usual = if self.game.max_lines.is_some() { MAX_RECORDED_MOVES } else { 200 };
         match *self.game.max_pieces.get_or_insert(usual) {
             ..=MAX_RECORDED_MOVES => Ok(true),

@@ -25,9 +25,9 @@ pub(super) struct PlotFlags {
 impl PlotFlags {
     /// Checks, before the work starts, that the files can be written and would replace none of `agents`.
     pub fn check(&self, agents: &[PathBuf]) -> Result<()> {
-        self.svg.iter().for_each(|path| check_extension(path, Contents::Svg));
-        self.csv.iter().for_each(|path| check_extension(path, Contents::Csv));
-        atomic::check_outputs(self.svg.iter().chain(&self.csv), agents)
+        atomic::check_outputs(self.svg.iter().chain(&self.csv), agents)?;
+        self.svg.iter().try_for_each(|path| check_extension(path, Contents::Svg))?;
+        self.csv.iter().try_for_each(|path| check_extension(path, Contents::Csv))
     }
 
     /// Writes whichever of the two files were asked for.

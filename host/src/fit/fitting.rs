@@ -194,19 +194,30 @@ impl Fitting {
             hyperparameters,
         };
 
-        let mut agent = match &self.other_speeds {
-            Some(other) => {
-                other.with_evaluator_at(Rules::new(RuleSet::Nes), self.level as u32, evaluator)
-            }
-            None => AgentFile::of(evaluator),
-        };
-        agent.rules = RuleSet::Nes;
+        let mut agent = self.agent_with(evaluator);
         agent.record("version", env!("CARGO_PKG_VERSION"));
         agent.record("data", name);
         agent.record("seed", self.seed.to_string());
         let figures = toml::Table::try_from(&report).expect("a report's counts are all below 2⁶³");
         figures.into_iter().for_each(|(key, value)| agent.record(&key, value));
         Ok(Fitted { agent, report })
+    }
+
+    /// An agent with the tables that the fitted one will have, and with an empty model.
+    #[cfg(feature = "cli")]
+    pub(crate) fn outline(&self) -> Result<AgentFile, FitError> {
+        let empty = OwnedEvaluator::of(Model::Surface(SurfaceTable::default()));
+        Ok(self.agent_with(empty.map_err(FitError::UnusableModel)?))
+    }
+
+    fn agent_with(&self, evaluator: OwnedEvaluator) -> AgentFile {
+        let agent = match &self.other_speeds {
+            Some(other) => {
+                other.with_evaluator_at(Rules::new(RuleSet::Nes), self.level as u32, evaluator)
+            }
+            None => AgentFile::of(evaluator),
+        };
+        agent.with_rule_set(RuleSet::Nes)
     }
 }
 

@@ -28,6 +28,7 @@ mod networks;
 #[cfg(unix)]
 mod other_flag_effects;
 mod other_stacks;
+mod outputs;
 mod pieces;
 mod plain_text;
 mod positions;

@@ -45,7 +45,7 @@ fn no_path_or_argument_reaches_the_terminal_or_a_plot_raw() {
 }
 
 #[test]
-fn a_file_name_that_promises_another_format_gets_a_warning() {
+fn a_file_name_that_promises_another_format_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.write("clean.csv", case("clean.csv"));
     for (command, parts) in [
@@ -61,10 +61,11 @@ fn a_file_name_that_promises_another_format_gets_a_warning() {
             "train --height 4 --population 2 --generations 1 --run-dir r --out a.uf2",
             &["TOML", "flash"],
         ),
-        ("report r --games 1 --out a.pdf", &["HTML", ".pdf"]),
+        ("report dt20 --games 1 --out a.pdf", &["HTML", ".pdf"]),
     ] {
-        sandbox.run(command).warned(parts);
+        sandbox.run(command).refused(parts);
     }
+    assert_eq!(sandbox.files(), ["clean.csv"]);
     for name in ["a.bin", "a.image", "a"] {
         assert_eq!(sandbox.run(&format!("export dt20 --out {name}")).stderr, "");
     }

@@ -113,6 +113,6 @@ pub fn export(file: &AgentFile, path: &Path, keywords: &[Keyword]) -> Result<()>
             "{path}: a file for a board needs --board, such as \"pico\""
         )));
     }
-    file_names::check_extension(path, file_names::Contents::Image);
+    file_names::check_extension(path, file_names::Contents::Image)?;
     atomic::write(path, &image)
 }

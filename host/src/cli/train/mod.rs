@@ -25,6 +25,9 @@ use crate::view::strength::Measure;
 use crate::{Arena, atomic};
 use flags::TrainFlags;
 
+/// The bytes that the disk must have room for before a run starts. A weighted sum takes fewer.
+const AGENT_SIZE: usize = 4096;
+
 /// Train an agent
 ///
 /// The defaults shown are those of the optimisers. `lpi` plays 100 games a generation. `cmaes`
@@ -74,11 +77,12 @@ impl Train {
         let settings = training.settings()?;
         self.check_replaces_no_network(&settings)?;
         if !self.run_dir.as_ref().is_some_and(|run| atomic::creates_parent_of(run, &self.out)) {
-            atomic::check_outputs([&self.out], [])?;
+            atomic::check_agent_output(&self.out, AGENT_SIZE, [])?;
         }
+        check_extension(&self.out, Contents::AgentFile)?;
         let run = training.start()?;
         let kept: Vec<_> = self.run_dir.iter().flat_map(|run| RunDir::files(run)).collect();
-        atomic::check_outputs([&self.out], &kept)?;
+        atomic::check_agent_output(&self.out, AGENT_SIZE, &kept)?;
         if let Some(name) = settings.dropped_network() {
             note(format_args!(
                 "warning: --from takes only the [weights] of {name}, and not its [network]; only \
@@ -95,7 +99,6 @@ impl Train {
         }
         self.flags.warn_of_idle_flags(&settings, run.presses_buttons());
         warn_if_hidden(&self.out);
-        check_extension(&self.out, Contents::AgentFile);
 
         let bar = progress_bar(settings.generations().map(u64::from), "generations");
         bar.set_position(run.generations_done().into());

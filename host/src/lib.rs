@@ -28,7 +28,7 @@
 //! - `unstable`: internals for Lanefall's own crates, which may change in any release. Without `cli`, it
 //!   gives only those that the web page needs.
 
-// The layers, from the lowest up. A module uses nothing from a later group; `.ci/checks` has the
+// The layers, from the lowest up. A module uses nothing from a later group; `tests/layers` has the
 // exact order, and tests it.
 mod algebra;
 mod atomic;

@@ -61,7 +61,7 @@ fn violations(src: &Path, layers: &[&str]) -> Vec<String> {
 
 #[track_caller]
 fn assert_layered(folder: &str, layers: &[&str]) {
-    let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(folder).join("src");
+    let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder).join("src");
     let found = violations(&src, layers);
     assert!(found.is_empty(), "in {folder}/src:\n{}", found.join("\n"));
 }

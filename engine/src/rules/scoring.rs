@@ -3,12 +3,11 @@
 use crate::{RuleSet, Rules, Spin};
 
 /// The level, and whatever else of a game's past decides what the next move scores.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[cfg_attr(feature = "unstable", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct ScoreState {
     pub level: u32,
-    lines_to_next_level: u8,
+    lines_to_next_level: u16,
     /// The number of consecutive moves that have cleared lines.
     pub combo: u8,
     /// Whether the last clear was a tetris or a T-spin.
@@ -17,12 +16,9 @@ pub(crate) struct ScoreState {
 
 impl ScoreState {
     pub fn new(rules: Rules) -> Self {
-        let lines_to_next_level = match (rules.set(), rules.first_level()) {
-            (RuleSet::Nes, 29 | 39) => 200,
-            (RuleSet::Nes, start) => {
-                (10 * start + 10).min((10 * start).saturating_sub(50).max(100))
-            }
-            (RuleSet::Classic | RuleSet::Marathon | RuleSet::Guideline, _) => 10,
+        let lines_to_next_level = match rules.set() {
+            RuleSet::Nes => first_nes_level_up(rules.first_level()),
+            RuleSet::Classic | RuleSet::Marathon | RuleSet::Guideline => 10,
         };
         Self {
             level: rules.first_level().into(),
@@ -60,6 +56,7 @@ impl ScoreState {
     /// Counts some cleared lines toward the next level. After the first, a level takes ten.
     #[inline]
     fn advance_level(&mut self, lines: u8) {
+        let lines = u16::from(lines);
         if lines >= self.lines_to_next_level {
             self.level = self.level.saturating_add(1);
             self.lines_to_next_level += 10;
@@ -80,6 +77,17 @@ impl ScoreState {
         self.combo = if lines > 0 { self.combo.saturating_add(1) } else { 0 };
         points
     }
+}
+
+/// The number of lines at which an NES game leaves the level that it started at.
+///
+/// The console keeps its lines in binary-coded decimal and its level in binary. At every tenth line it
+/// raises the level if the hundreds and tens digits, read as one byte, are greater than the level. So
+/// level 18, which is `0x12`, lasts until 130 lines, and level 39, which is `0x27`, until 280.
+fn first_nes_level_up(level: u8) -> u16 {
+    let next = u16::from(level) + 1;
+    // No decimal digit is above 9, so `0x0a` to `0x0f` are first reached by `0x10`.
+    100 * (next / 16) + 10 * (next % 16).min(10)
 }
 
 /// What a move of at most 4 `lines` is worth before levels, combos and back-to-back.

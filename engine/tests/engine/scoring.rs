@@ -126,6 +126,30 @@ fn nes_and_marathon_levels_and_scores() {
     }
 }
 
+/// The lines at which the console first raises the level, found by counting them in binary-coded
+/// decimal as it does.
+fn console_first_level_up(level: u8) -> u64 {
+    let as_bcd = |tens: u64| u64::from_str_radix(&tens.to_string(), 16).unwrap();
+    10 * (1..).find(|&tens| as_bcd(tens) > level.into()).unwrap()
+}
+
+#[test]
+fn every_nes_start_has_the_consoles_first_level_up() {
+    assert_eq!([18, 29, 39].map(console_first_level_up), [130, 200, 280]);
+    let weights = [(LandingHeight, -1.0), (RowTransitions, -1.0), (Holes, -4.0)];
+    let weights = Weights::new(&weights).unwrap();
+    for level in (0..=19).chain([29, 39]) {
+        let rules = Rules::new(RuleSet::Nes).with_first_level(level).unwrap();
+        // Five squares clear two lines, so the stack stays low at any speed.
+        let rules = rules.with_tap_hz(30).unwrap().with_piece_set("O".parse().unwrap());
+        let mut game = Game::new(rules, GameId::new(0, 0));
+        while game.outcome().level == u32::from(level) {
+            game.step(&Agent::new(weights.evaluator())).expect("squares are easy to place");
+        }
+        assert_eq!(game.outcome().lines, console_first_level_up(level), "level {level}");
+    }
+}
+
 #[test]
 fn guideline_scores() {
     let (mut score, mut lines, mut combo, mut was_hard) = (0, 0, 0, false);

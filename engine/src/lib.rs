@@ -45,14 +45,13 @@
 //! - `simd`: the vector [`Backend`]s, chosen at run time. This one needs `std`.
 //! - `compact`: less code and slower play, for a microcontroller with little flash.
 //! - `defmt`: `defmt::Format` for the public types.
-//! - `unstable`: internals for Lanefall's own crates, which may change in any release.
 
 #![cfg_attr(not(test), no_std)]
 #![forbid(unsafe_code)]
 #![allow(clippy::needless_range_loop, reason = "a kernel must not rely on iterators being inlined")]
 #![cfg_attr(
-    not(all(feature = "simd", feature = "unstable")),
-    allow(dead_code, reason = "the build with both features finds what is really unused")
+    not(feature = "simd"),
+    allow(dead_code, reason = "the build with `simd` finds what is really unused")
 )]
 
 // The modules are layers: each uses only those above it in this list. A test checks that.
@@ -76,7 +75,7 @@ mod search;
 
 mod image;
 
-#[cfg(feature = "unstable")]
+#[doc(hidden)]
 pub mod unstable;
 
 pub use board::{Board, BoardError, Move, Piece, Placement, Spin, WIDTH};

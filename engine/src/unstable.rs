@@ -6,8 +6,8 @@ pub use crate::eval::scored::Scored;
 pub use crate::features::{Measurement, feature_after};
 pub use crate::game::input::{Buttons, Input, Inputs, TickGame, inputs};
 pub use crate::game::{
-    advance, column_heights, game_at, placements_including_losing, play_unchecked, position_on,
-    probabilities, replace_piece,
+    advance, column_heights, deal, game_at, placements_including_losing, play_unchecked,
+    position_on, probabilities, replace_piece,
 };
 pub use crate::image::{CRC, PlaySettings, write_image};
 pub use crate::rules::gravity::{RowsPerTap, gravity_tier};

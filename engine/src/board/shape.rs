@@ -34,6 +34,25 @@ pub(crate) const SHAPES: [Shape; 19] = {
     shapes
 };
 
+/// Evaluates `$body` with the constant `$id` set to the index of `$shape` in [`SHAPES`]. The compiler
+/// makes a copy of `$body` for each shape, and can unroll every loop over that shape's cells.
+macro_rules! with_constant_shape {
+    ($shape:expr, $id:ident => $body:expr) => {
+        with_constant_shape!($shape, $id => $body; 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18)
+    };
+    ($shape:expr, $id:ident => $body:expr; $($index:literal)*) => {
+        match $shape.id {
+            $($index => {
+                const $id: usize = $index;
+                $body
+            })*
+            _ => unreachable!("there are 19 shapes"),
+        }
+    };
+}
+
+pub(crate) use with_constant_shape;
+
 /// One rotation of a piece, inside its bounding box. The fields that kernels broadcast to all lanes
 /// are `u16`, so that the broadcast can read them straight from memory.
 #[derive(Clone, Copy, Debug)]

@@ -39,14 +39,12 @@ impl defmt::Format for Evaluator<'_> {
 }
 
 /// Checks and borrows the parameters of an evaluator.
-#[cfg(feature = "unstable")]
 pub fn open(kind: Kind, parameters: &[u8]) -> Result<Evaluator<'_>, ImageError> {
     let evaluator = Evaluator::read(kind, parameters)?;
     super::Evaluate::check(&evaluator.model).map(|()| evaluator)
 }
 
 /// [`open`] without the checks that read every byte, for bytes that have passed them before.
-#[cfg(feature = "unstable")]
 pub fn reopen(kind: Kind, parameters: &[u8]) -> Result<Evaluator<'_>, ImageError> {
     Evaluator::read(kind, parameters)
 }

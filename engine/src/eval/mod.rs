@@ -16,7 +16,6 @@ pub(crate) mod scored;
 pub use evaluator::Evaluator;
 pub(crate) use explain::{Contributions, Explainer};
 pub(crate) use kinds::Evaluate;
-#[cfg(feature = "unstable")]
 pub use {
     evaluator::{open, reopen},
     explain::Contribution,

@@ -81,14 +81,12 @@ impl Position {
 }
 
 /// A feature of the move that was last `played` in a game, or of the board that it left.
-#[cfg(feature = "unstable")]
 pub fn feature_after(game: &crate::Game, played: Move, feature: Feature) -> f64 {
     let Position { columns, rules, .. } = *game.position();
     Afterstate { played, columns, height: rules.height() }.feature(feature)
 }
 
 /// Some features after one of a position's placements, in the whole steps that a Q-network takes.
-#[cfg(feature = "unstable")]
 pub fn measure(
     position: &Position,
     placement: Placement,

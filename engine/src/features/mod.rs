@@ -16,7 +16,6 @@ use core::fmt;
 
 pub use afterstate::Afterstate;
 pub(crate) use afterstate::{LaneAfterstates, walled};
-#[cfg(feature = "unstable")]
 pub use afterstate::{feature_after, measure};
 pub(crate) use column::{Column, clear_rows};
 pub(crate) use fold::{

@@ -7,20 +7,17 @@
 pub(crate) mod input;
 mod position;
 mod queue;
-#[cfg(feature = "unstable")]
 pub(crate) mod snapshot;
 mod state;
-#[cfg(feature = "unstable")]
 pub(crate) mod unchecked;
-#[cfg(all(feature = "unstable", feature = "versus"))]
+#[cfg(feature = "versus")]
 pub(crate) mod versus;
 
 pub use position::Position;
 pub use state::{Caps, Game, Outcome, PlayError};
-#[cfg(feature = "unstable")]
 pub use {
     position::{
-        chain, column_heights, placements_including_losing, play_unchecked, position_on,
+        chain, column_heights, deal, placements_including_losing, play_unchecked, position_on,
         probabilities, with_bag, with_chain,
     },
     state::{advance, game_at, game_on, replace_piece},

@@ -194,26 +194,22 @@ impl Position {
 }
 
 /// A position on any rows, even full ones or more than the rules allow. It keeps the lowest 32.
-#[cfg(feature = "unstable")]
 pub fn position_on(rows: &[u16], rules: Rules, piece: Piece) -> Position {
     Position::on(Columns::from_rows(rows), rules, piece)
 }
 
 /// A position after `combo` moves in a row that cleared lines, and with a back-to-back or without.
-#[cfg(feature = "unstable")]
 pub fn with_chain(mut position: Position, combo: u8, back_to_back: bool) -> Position {
     (position.scoring.combo, position.scoring.back_to_back) = (combo, back_to_back);
     position
 }
 
 /// The combo and the back-to-back of a position, as [`with_chain`] takes them.
-#[cfg(feature = "unstable")]
 pub fn chain(position: &Position) -> (u8, bool) {
     (position.scoring.combo, position.scoring.back_to_back)
 }
 
 /// A position whose 7-bag still holds `left` after the preview. With `None`, any piece may come.
-#[cfg(feature = "unstable")]
 pub fn with_bag(position: Position, left: Option<crate::PieceSet>) -> Position {
     let randomizer =
         left.map_or(RandomizerState::Uniform, |left| RandomizerState::Bag(left.bits()));
@@ -223,27 +219,31 @@ pub fn with_bag(position: Position, left: Option<crate::PieceSet>) -> Position {
 /// Plays a placement that need not be reachable, and returns the move. Its cells must be empty and
 /// within the lowest 32 rows. Returns `None`, and changes nothing, if its piece is neither the
 /// current one nor the one that hold would swap in.
-#[cfg(feature = "unstable")]
 pub fn play_unchecked(position: &mut Position, placement: Placement) -> Option<Move> {
     position.pieces().any(|piece| piece == placement.piece).then(|| position.play(placement).0)
 }
 
 /// Every placement that can be reached, those that lose the game included.
-#[cfg(feature = "unstable")]
 pub fn placements_including_losing(position: &Position) -> impl Iterator<Item = Placement> {
     position.pieces().flat_map(|piece| MoveList::new(&position.playfield(), piece))
 }
 
 /// The probability of each piece being the first after the preview.
-#[cfg(feature = "unstable")]
 pub fn probabilities(position: &Position) -> [f64; 7] {
     let weights = position.randomizer.piece_weights(&position.rules);
     weights.map(|weight| f64::from(weight) / f64::from(weights.iter().sum::<u8>()))
 }
 
 /// The height of each column, from left to right.
-#[cfg(feature = "unstable")]
 #[inline]
 pub fn column_heights(position: &Position) -> [u8; crate::WIDTH] {
     position.columns.0.map(crate::board::columns::height)
+}
+
+/// Deals a piece of the caller's choosing after [`play_unchecked`]. The piece joins the end of the
+/// preview, and the first of the preview becomes the current piece.
+#[inline]
+pub fn deal(position: &mut Position, piece: Piece) {
+    position.reveal(piece);
+    position.take_next();
 }

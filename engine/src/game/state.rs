@@ -25,7 +25,6 @@ impl Caps {
     pub const NONE: Self = Self { pieces: u64::MAX, lines: u64::MAX };
 
     /// The most pieces, and the most lines. `u64::MAX` is no cap.
-    #[cfg(feature = "unstable")]
     #[doc(hidden)]
     pub const fn limits(self) -> [u64; 2] {
         [self.pieces, self.lines]
@@ -196,7 +195,6 @@ impl Game {
     }
 
     /// Raises a row of garbage under the stack. If that pushes a cell out of the board, the game is lost.
-    #[cfg(feature = "unstable")]
     pub(crate) fn raise(&mut self, hole: u8) {
         let Position { columns, rules, .. } = &mut self.position;
         self.outcome.died |= columns.max_height() >= rules.rows();
@@ -259,26 +257,22 @@ impl Game {
 }
 
 /// A game that starts from a position, for testing or timing the kernels on that position.
-#[cfg(feature = "unstable")]
 pub fn game_at(position: Position) -> Game {
     Game::with_rng(position, PieceRng::new(GameId::new(0, 0)))
 }
 
 /// A game that has not begun, moved to another board. The board must have no more rows than the rules allow.
-#[cfg(feature = "unstable")]
 pub fn game_on(mut game: Game, board: &crate::Board) -> Game {
     game.position.columns = Columns::from_rows(board.rows());
     game
 }
 
 /// [`Game::play`] without its checks, for a placement that is known to be legal. `None` loses the game.
-#[cfg(feature = "unstable")]
 pub fn advance(game: &mut Game, placement: Option<Placement>) -> Option<Move> {
     game.advance(placement)
 }
 
 /// Swaps the piece to place for another. The pieces after it stay as they would have been.
-#[cfg(feature = "unstable")]
 pub fn replace_piece(game: &mut Game, piece: crate::Piece) {
     game.position.piece = piece;
 }

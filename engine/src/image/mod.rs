@@ -15,13 +15,11 @@
 //! Numbers are little-endian. The parameters are as well aligned as the image is, up to 64 bytes.
 
 mod settings;
-#[cfg(feature = "unstable")]
 mod write;
 
 use core::ops::Range;
 
 pub use settings::PlaySettings;
-#[cfg(feature = "unstable")]
 pub use write::write_image;
 
 use crate::eval::Evaluate;
@@ -97,7 +95,6 @@ impl<'a> Image<'a> {
 
     /// [`parse`](Self::parse) without the checks that read every byte, for bytes that have passed
     /// them before.
-    #[cfg(feature = "unstable")]
     #[doc(hidden)]
     pub fn reopen(bytes: &'a [u8]) -> Result<Self, ImageError> {
         Self::read(delimit(bytes)?)
@@ -152,14 +149,12 @@ impl<'a> Image<'a> {
     }
 
     /// The rules and the search together.
-    #[cfg(feature = "unstable")]
     #[doc(hidden)]
     pub const fn settings(&self) -> PlaySettings {
         self.settings
     }
 
     /// The CRC-32 in the header, which tells one image from another.
-    #[cfg(feature = "unstable")]
     #[doc(hidden)]
     pub fn checksum(&self) -> u32 {
         field(self.bytes, CHECKSUM).map_or(0, u32::from_le_bytes)

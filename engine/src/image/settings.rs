@@ -102,7 +102,6 @@ impl PlaySettings {
 
     /// The bytes that [`from_bytes`](Self::from_bytes) reads. A sequence of pieces does not fit in
     /// them, so rules with one give bytes that every reader refuses.
-    #[cfg(feature = "unstable")]
     pub fn to_bytes(self) -> [u8; 16] {
         let Self { rules, search } = self;
         let lookahead = match search.lookahead() {

@@ -139,6 +139,17 @@ pub(super) fn max_height<L: Lanes>(columns: &WalledColumns<L>) -> L {
     stack
 }
 
+/// The height of the highest column, where the columns have not been measured yet.
+#[cfg(feature = "simd")]
+#[inline(always)]
+pub(super) fn stack_height<L: Lanes>(cells: &[L; WIDTH]) -> L {
+    let mut filled = cells[0];
+    for &column in &cells[1..] {
+        filled = filled | column;
+    }
+    crate::features::Column::new(filled, filled).height
+}
+
 /// Locks the cells `added` into `cells` and clears the full rows. The landing height is left 0.
 #[inline(always)]
 pub(super) fn lock<L: Lanes>(cells: &mut [L; WIDTH], added: &[L; WIDTH]) -> MoveFeatures<L> {

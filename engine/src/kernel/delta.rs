@@ -1,6 +1,6 @@
 //! Evaluates a straight drop as a change to the board before it, which is called its *parent*.
 //!
-//! Most drops clear nothing and change at most four columns. For those, a feature is the join of the
+//! Most drops clear nothing and change at most four columns. For such a drop, a feature is the join of the
 //! parent's terms on the left, new terms for the windows that overlap the piece, and the parent's terms
 //! on the right:
 //!
@@ -51,7 +51,7 @@ pub(super) trait Parent {
     fn at(&self, vectors: &Self::ByColumn, index: usize) -> Self::Lanes;
     /// The term of the window that starts at each index, and the join of all terms of the board.
     fn terms<F: BoardFeature>(&self) -> (Self::ByColumn, Self::Lanes);
-    /// For each index, the join of the terms that start before it, and of those that start from it on.
+    /// For each index, the join of the terms that start before the index, and the join of the rest.
     fn partial_joins<F: BoardFeature>(&self, terms: &Self::ByColumn) -> [Self::ByColumn; 2];
     /// The mask of the lanes in which the feature has a window that starts at an index, if any has.
     fn visits<F: BoardFeature>(&self, start: usize) -> Option<Self::Lanes>;
@@ -247,7 +247,7 @@ impl<L: Lanes, P: Parent<Lanes = L>> DropSite<'_, P> {
                 false => self.parent.visits::<F>(self.x + WALLS + i - reach),
             };
             if let Some(lanes) = visited {
-                let term = if reach == 0 {
+                let term = if const { F::WINDOWS.size == 1 } {
                     let bottom = state.y + joined.constant(shape.bottom[i].into());
                     let thickness = joined.constant((shape.top[i] - shape.bottom[i]).into());
                     let gap = bottom - around[WALLS + i].height;

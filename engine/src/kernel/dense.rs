@@ -11,7 +11,7 @@
 //! ```
 //!
 //! No value ever moves from one lane to another, and the last layer computes only its one output.
-//! The results are those of [`Layers::outputs`], which takes one placement at a time.
+//! The results equal the results of [`Layers::outputs`], which takes one placement at a time.
 
 use fearless_simd::prelude::*;
 
@@ -26,7 +26,7 @@ use crate::simd::{Isa, Lanes, MAX_LANES, Token, Vector};
 type UnitPairs<S> = heapless::Vec<<S as Simd>::i32s, { MAX_WIDTH / 2 }>;
 
 /// Writes the network's values for the first `count` of some afterstates to `values`, which has room
-/// for those of all lanes.
+/// for a value from every lane.
 #[inline(always)]
 pub(super) fn values<S: Token>(
     isa: Vector<S>,

@@ -128,7 +128,7 @@ pub(crate) fn best_value_of_each_piece(
 /// Finds the two best drops of each piece on each board, and calls `found` with the board's lane, the
 /// piece, and the value and index of each drop. Ties go to the earlier drop, and a drop that loses is
 /// `None`. There are at most as many boards as the back end has lanes, and none has more than 16 rows.
-#[cfg(all(feature = "simd", feature = "unstable"))]
+#[cfg(feature = "simd")]
 #[inline(always)]
 pub(crate) fn best_two_of_each_piece(
     backend: Backend,
@@ -148,7 +148,7 @@ pub(crate) fn best_two_of_each_piece(
 
 /// The value and number of the first of the best drops in each lane, leaving out the drop whose number
 /// is in `except`. Drops are numbered from 1 here, and 0 stands for no drop that survives.
-#[cfg(all(feature = "simd", feature = "unstable"))]
+#[cfg(feature = "simd")]
 #[inline(always)]
 fn best_except<L: BoardLanes>(batch: &Batch<'_, L>, except: L) -> (L::Sums, L) {
     let mut best = L::Sums::splat(except.isa(), super::FATAL - 1);
@@ -195,7 +195,7 @@ impl BestDrops {
     /// Plays the best drop of `piece` on each board. There are at most as many boards as the back end
     /// has lanes.
     ///
-    /// A lane sees only the lowest 16 rows, and tells from those whether the stack is too high for it.
+    /// A lane sees only the lowest 16 rows, and tells from these rows whether the stack is too high.
     /// That fails for a board with an empty row under a filled cell, which never arises in a game.
     #[cfg_attr(
         not(feature = "simd"),

@@ -1,8 +1,8 @@
 //! Fused passes: the two sets of features that most agents use, each computed in one pass over the drops.
 //!
 //! A drop's features stay in registers until they are weighed. They go in pairs, because one instruction
-//! multiplies and adds two. The compiler makes a copy of the pass for each of the 19 shapes, in which every
-//! loop over the piece's cells is unrolled.
+//! multiplies and adds two. Where the back end [asks for it](Isa::UNROLLS_SHAPES), the compiler makes a
+//! copy of the pass for each of the 19 shapes, in which every loop over the piece's cells is unrolled.
 //!
 //! ```text
 //! for each column:   land ─► two features ─► × weights ─► two more ─► × weights ─► … ─► value
@@ -11,7 +11,7 @@
 use super::delta::{DropSite, DropState, Drops, OpenRows, Parent, ParentFold, push};
 use super::weights::{FeatureWeights, set_of};
 use crate::Feature;
-use crate::board::shape::{SHAPES, Shape};
+use crate::board::shape::{SHAPES, Shape, with_constant_shape};
 use crate::features::table::{
     ColumnTransitions, CumulativeWells, Diversity, HoleDepth, Holes, RowTransitions, RowsWithHoles,
     WellRuns,
@@ -186,33 +186,29 @@ pub(super) fn run<S: FusedSet<P>, P: Parent>(
         #[inline(always)]
         || {
             let (open_rows, set) = (fold::<OpenRows, _, _>(parent), S::new(parent, weights));
-            // Each shape is a function of its own: a single function for all takes minutes to compile.
-            macro_rules! for_each_shape {
-                ($($id:literal)*) => {
-                    for shape in shapes {
-                        match shape.id {
-                            $($id => isa.vectorize(
-                                #[inline(always)]
-                                || drop_shape::<$id, S, P>(parent, &open_rows, &set, drops),
-                            ),)*
-                            _ => unreachable!("there are 19 shapes"),
-                        }
-                    }
-                };
+            for shape in shapes {
+                if const { <P::Lanes as Lanes>::Isa::UNROLLS_SHAPES } {
+                    // Each copy is a separate function: one function for all takes minutes to compile.
+                    with_constant_shape!(shape, ID => isa.vectorize(
+                        #[inline(always)]
+                        || drop_shape(parent, const { &SHAPES[ID] }, &open_rows, &set, drops),
+                    ));
+                } else {
+                    drop_shape(parent, shape, &open_rows, &set, drops);
+                }
             }
-            for_each_shape!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18);
         },
     );
 }
 
 #[inline(always)]
-fn drop_shape<const SHAPE: usize, S: FusedSet<P>, P: Parent>(
+fn drop_shape<S: FusedSet<P>, P: Parent>(
     parent: &P,
+    shape: &Shape,
     open_rows: &ParentFold<P, 2>,
     set: &S,
     drops: &mut Drops<P::Lanes>,
 ) {
-    let shape = const { &SHAPES[SHAPE] };
     let (width, height) =
         (shape.width.into(), parent.columns()[0].cells.constant(parent.height().into()));
     for x in 0..P::vectors(width) {

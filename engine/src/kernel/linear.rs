@@ -1,7 +1,7 @@
 //! The weighted sum of every straight drop of a piece, for both drop kernels.
 //!
 //! The first pass lands the drops. If the agent has one of the usual sets of features, that pass is a
-//! [fused](super::fused) one, and computes the whole set. Each other feature then gets a pass of its own,
+//! [fused](super::fused) one, and computes the whole set. Each other feature then gets a separate pass,
 //! so a new feature needs no change here.
 //!
 //! ```text
@@ -18,15 +18,15 @@ use crate::features::{LaneAfterstates, NamedFeature, Visitor, WALLS};
 use crate::simd::{Isa, Lanes, Sums};
 use crate::{Feature, Piece};
 
-/// The features that get a pass of their own. Each pass takes about a kilobyte of a microcontroller's
+/// The features that get a separate pass. Each pass takes about a kilobyte of a microcontroller's
 /// flash, so with one lane the rarer features are instead computed from the whole board after each drop.
 const fn features_with_a_pass<L: Lanes>() -> u64 {
     let last = if cfg!(feature = "compact") { Feature::Diversity } else { Feature::WellCells };
     if L::LANES > 1 { !0 } else { (2 << last as u32) - 1 }
 }
 
-/// Fills `drops` with the drops of `piece`. The values of those that clear rows are wrong, and those
-/// of drops that come to rest above the top are fatal.
+/// Fills `drops` with the drops of `piece`. A drop that clears rows gets a wrong value, and
+/// a drop that comes to rest above the top gets a fatal one.
 #[inline(always)]
 pub(super) fn evaluate<L: Lanes, P: Parent<Lanes = L>>(
     parent: &P,
@@ -50,10 +50,10 @@ pub(super) fn evaluate<L: Lanes, P: Parent<Lanes = L>>(
         );
     }
     for feature in features_in(to_do & features_with_a_pass::<L>()) {
-        feature.accept(OwnPass { parent, shapes, drops, weight: weights.of(feature) });
+        feature.accept(FeaturePass { parent, shapes, drops, weight: weights.of(feature) });
     }
     to_do &= !features_with_a_pass::<L>();
-    if L::LANES == 1 && to_do != 0 {
+    if const { L::LANES == 1 } && to_do != 0 {
         isa.vectorize(|| from_scratch_pass(parent, weights, to_do, shapes, drops));
     }
     // A board that is higher than a lane is given to a kernel only while no drop can reach its top.
@@ -100,14 +100,14 @@ fn landing_pass<L: Lanes, P: Parent<Lanes = L>>(
 }
 
 /// Adds one weighted feature to every drop.
-struct OwnPass<'a, P: Parent> {
+struct FeaturePass<'a, P: Parent> {
     parent: &'a P,
     shapes: &'a [Shape],
     drops: &'a mut Drops<P::Lanes>,
     weight: P::Lanes,
 }
 
-impl<L: Lanes, P: Parent<Lanes = L>> Visitor for OwnPass<'_, P> {
+impl<L: Lanes, P: Parent<Lanes = L>> Visitor for FeaturePass<'_, P> {
     type Output = ();
 
     #[inline(always)]
@@ -124,7 +124,7 @@ impl<L: Lanes, P: Parent<Lanes = L>> Visitor for OwnPass<'_, P> {
     }
 }
 
-impl<L: Lanes, P: Parent<Lanes = L>> OwnPass<'_, P> {
+impl<L: Lanes, P: Parent<Lanes = L>> FeaturePass<'_, P> {
     #[inline(always)]
     fn run<F: NamedFeature, const JOINS: usize>(self) {
         let Self { parent, weight, .. } = self;

@@ -12,8 +12,6 @@
 //! Random play spends half its time on stacks that are too high for a 16-bit lane. So unlike the other
 //! kernels, which take such boards one at a time, these two also run in 32-bit lanes.
 
-use fearless_simd::u32x16;
-
 use super::afterstates::lock;
 use crate::board::columns::Columns;
 use crate::features::{Column, LaneAfterstates, Measurement, MoveFeatures};
@@ -49,7 +47,7 @@ pub fn measure_drops(
     fn in_vectors<S: Token>(isa: Vector<S>, work: Work<'_, &Position>, piece: Piece) {
         match work.items.iter().all(|position| has_low_stack(position)) {
             true => drops::<S::Register>(isa, work, piece),
-            false => drops::<u32x16<S>>(isa, work, piece),
+            false => drops::<S::TallRegister>(isa, work, piece),
         }
     }
     let work = Work { items: positions, measurements, table };
@@ -66,7 +64,7 @@ pub fn measure_boards(
     table: &mut [TableRow],
 ) {
     fn in_vectors<S: Token>(isa: Vector<S>, work: Work<'_, (Option<Move>, Columns)>, height: u8) {
-        whole_boards::<u32x16<S>>(isa, work, height);
+        whole_boards::<S::TallRegister>(isa, work, height);
     }
     let work = Work { items: boards, measurements, table };
     dispatch!(

@@ -4,7 +4,7 @@
 //! | kernel | a lane holds | used for |
 //! | --- | --- | --- |
 //! | [`batch`] | one board, and all lanes take the same drop | many games, the last level of a search, and the scalar back end |
-//! | `single_board` | one column of a board, and so one drop of a shape | one classic game on its own |
+//! | `single_board` | one column of a board, and so one drop of a shape | a single classic game |
 //! | [`scalar`] | the one board, and it skips the drops that cannot win | the best drops on the scalar back end, and its value networks |
 //! | [`afterstates`] | one board after any move, measured from scratch | NES and guideline moves, a Q-network's inputs, and drops that clear rows |
 //! | `dense` | two units of a layer, for one placement | Q-networks |
@@ -25,7 +25,7 @@ mod dense;
 mod drops;
 mod fused;
 mod linear;
-#[cfg(all(feature = "simd", feature = "unstable"))]
+#[cfg(feature = "simd")]
 pub(crate) mod measure;
 #[cfg(feature = "simd")]
 mod placements;
@@ -38,7 +38,7 @@ pub(crate) mod versus;
 mod weights;
 
 pub(crate) use afterstates::{dqn_values, linear_values};
-#[cfg(all(feature = "simd", feature = "unstable"))]
+#[cfg(feature = "simd")]
 pub(crate) use drops::best_two_of_each_piece;
 pub(crate) use drops::{BestDrops, best_value_of_each_piece, can_batch, drop_values};
 pub(crate) use scalar::best_drop_values;

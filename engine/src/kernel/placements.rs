@@ -52,7 +52,7 @@ pub(super) fn too_high(
 }
 
 /// Plays up to `L::LANES` placements. Returns the columns that they leave, and the features of the
-/// moves, with those for NES reach left 0.
+/// moves, with the features for NES reach left 0.
 #[inline(always)]
 pub(super) fn play<L: BoardLanes>(
     isa: L::Isa,

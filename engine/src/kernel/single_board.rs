@@ -1,4 +1,4 @@
-//! The single-board kernel: one board, with its columns across the lanes. It is for a game on its own.
+//! The single-board kernel: one board, with its columns across the lanes. It is for playing one game at a time.
 //!
 //! One vector then holds all the terms of a feature. Copies of the board, each shifted by one more lane,
 //! give lane `x` the columns around a drop at `x`. So one vector evaluates all the drops of a shape:

@@ -1,25 +1,25 @@
 //! Evaluates a value network on one board in each lane.
 //!
 //! The placements are played, and the inputs of their boards computed, side by side. Each board's
-//! table rows are then added up on their own, with the hidden units across the lanes.
+//! table rows are then added up separately, with the hidden units across the lanes.
 //!
 //! ```text
 //!               lanes = boards                          lanes = hidden units
 //! boards ─► 30 vectors of row indices ─► for each board: add 30 rows, ReLU, dot product
 //! ```
 
-#[cfg(feature = "simd")]
-use super::placements;
 use super::scalar::network::{self as grouped, GROUP};
-use crate::board::columns::Columns;
 #[cfg(feature = "simd")]
-use crate::features::Column;
-use crate::features::{LaneAfterstates, WalledColumns, walled};
+use super::{afterstates::stack_height, placements};
+use crate::board::columns::Columns;
+use crate::features::{LaneAfterstates, walled};
 use crate::model::ValueNetwork;
 use crate::model::value_network::Header;
 use crate::model::value_network::inputs::{BOARD_HEIGHT, InputRows, InputSet};
-use crate::simd::{BoardLanes, Isa, Lanes, MAX_LANES, Portable, Scalar, dispatch};
-use crate::{Backend, Placement, Position};
+#[cfg(feature = "simd")]
+use crate::simd::BoardLanes;
+use crate::simd::{Isa, Lanes, MAX_LANES, Portable, Scalar, dispatch};
+use crate::{Backend, Placement, Position, WIDTH};
 
 /// The number of placements that it is best to give [`values`] at once.
 pub(crate) const BATCH_SIZE: usize =
@@ -28,35 +28,39 @@ pub(crate) const BATCH_SIZE: usize =
 /// The table rows that each board's inputs select. `heights` holds the height of each lane's network,
 /// and no stack may be above it.
 #[inline(always)]
-pub(super) fn input_rows<L: Lanes>(
-    set: InputSet,
-    boards: WalledColumns<L>,
-    heights: L,
-) -> InputRows {
-    let selected = set.select_rows(&LaneAfterstates::of_boards(boards, BOARD_HEIGHT), heights);
-    let mut rows: InputRows = [[0; _]; _];
-    for (rows, selected) in rows.iter_mut().zip(&selected) {
-        for (lane, row) in rows[..L::LANES].iter_mut().enumerate() {
-            *row = selected.get(lane) as u16;
-        }
-    }
-    rows
+pub(super) fn input_rows<L: Lanes>(set: InputSet, cells: &[L; WIDTH], heights: L) -> InputRows {
+    // `vectorize` is a real call, so all callers share one copy of this long code.
+    heights.isa().vectorize(
+        #[inline(always)]
+        || {
+            let boards = LaneAfterstates::of_boards(walled(cells), BOARD_HEIGHT);
+            let selected = set.select_rows(&boards, heights);
+            let mut rows: InputRows = [[0; _]; _];
+            for (rows, selected) in rows.iter_mut().zip(&selected) {
+                for (lane, row) in rows[..L::LANES].iter_mut().enumerate() {
+                    *row = selected.get(lane) as u16;
+                }
+            }
+            rows
+        },
+    )
 }
 
 /// [`input_rows`] for from 1 to `I::Boards::LANES` boards, and one network.
+#[cfg(feature = "simd")]
 #[inline(always)]
 fn input_rows_in_lanes<I: Isa>(isa: I, boards: &[Columns], header: &Header) -> InputRows {
     isa.vectorize(
         #[inline(always)]
         || {
             let cells = I::Boards::transpose(isa, |lane| &boards[lane.min(boards.len() - 1)].0);
-            input_rows(header.inputs, walled(&cells), I::Boards::splat(isa, header.height.into()))
+            input_rows(header.inputs, &cells, I::Boards::splat(isa, header.height.into()))
         },
     )
 }
 
 /// [`input_rows`] for from 1 to [`MAX_LANES`] boards, and one network.
-#[cfg(all(feature = "simd", feature = "unstable"))]
+#[cfg(feature = "simd")]
 pub(crate) fn input_rows_of(backend: Backend, boards: &[Columns], header: &Header) -> InputRows {
     let (mut all, lanes): (InputRows, _) = ([[0; _]; _], backend.lanes());
     for (first, boards) in (0..).step_by(lanes).zip(boards.chunks(lanes)) {
@@ -101,7 +105,7 @@ fn play_alone(position: &Position, placement: Placement, header: &Header) -> (Co
     (board, header.move_value(played.lines, placement.spin, cropped_rows))
 }
 
-/// Sets `values` to those of up to [`GROUP`] placements, on the scalar back end.
+/// Sets `values` to the values of up to [`GROUP`] placements, on the scalar back end.
 #[inline(never)]
 fn values_of_group(
     position: &Position,
@@ -122,7 +126,8 @@ fn values_of_group(
 #[inline]
 fn scalar_value(position: &Position, placement: Placement, network: &ValueNetwork<'_>) -> i32 {
     let (board, of_move) = play_alone(position, placement, &network.header);
-    let rows = input_rows_in_lanes(Portable, &[board], &network.header);
+    let Header { inputs, height, .. } = network.header;
+    let rows = input_rows(inputs, &board.0.map(Scalar), Scalar(height.into()));
     of_move + Portable.vectorize(|| network.value::<Scalar>(&rows, 0))
 }
 
@@ -144,16 +149,11 @@ fn values_in_lanes<I: Isa>(
             let (stack, height) = (position.columns.max_height(), position.rules.height());
             let visible =
                 played.lines.constant(header.height_to_keep_visible(stack, height).into());
-            let mut filled = cells[0];
-            for column in cells {
-                filled = filled | column;
-            }
-            let height = filled.constant(header.height.into());
-            let cropped_rows =
-                Column::new(filled, filled).height.max(visible).saturating_sub(height);
-            // Multiplying by this shifts each lane by its own number of rows.
+            let height = visible.constant(header.height.into());
+            let cropped_rows = stack_height(&cells).max(visible).saturating_sub(height);
+            // Multiplying by this shifts each lane by that lane's number of cropped rows.
             let shift =
-                cropped_rows.bit() & filled.constant(I::Boards::BITS).greater_than(cropped_rows);
+                cropped_rows.bit() & visible.constant(I::Boards::BITS).greater_than(cropped_rows);
             for column in &mut cells {
                 *column = *column * shift;
             }
@@ -168,7 +168,7 @@ fn values_in_lanes<I: Isa>(
                     column.set(lane, own >> (u32::BITS - I::Boards::BITS));
                 }
             }
-            input_rows(header.inputs, walled(&cells), height)
+            input_rows(header.inputs, &cells, height)
         },
     );
     isa.vectorize(

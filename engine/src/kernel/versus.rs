@@ -1,10 +1,7 @@
 //! Weighs the board that each placement leaves by the terms of versus play, one board in each lane.
 //!
 //! Placements that stay within 16 rows are played side by side, in 16-bit lanes. Garbage often pushes a
-//! stack higher than that. Such boards are played one at a time, and then measured in sixteen 32-bit lanes.
-
-#[cfg(feature = "simd")]
-use fearless_simd::u32x16;
+//! stack higher than that. Such boards are played one at a time, and then measured in 32-bit lanes.
 
 #[cfg(feature = "simd")]
 use super::placements;
@@ -67,23 +64,18 @@ fn in_vectors<S: Token>(
         }
         return;
     }
-    for (chunk, boards) in placements.chunks(16).zip(boards.chunks_mut(16)) {
-        let (mut cells, mut lines) = ([[0; 16]; WIDTH], [0; 16]);
+    let lanes = <S::TallRegister as Lanes>::LANES;
+    for (chunk, boards) in placements.chunks(lanes).zip(boards.chunks_mut(lanes)) {
+        let mut lines = S::TallRegister::splat(isa, 0);
+        let mut cells = [lines; WIDTH];
         for (lane, &placement) in chunk.iter().enumerate() {
             let (played, columns) = position.lock(placement);
-            lines[lane] = played.lines.into();
-            (0..WIDTH).for_each(|x| cells[x][lane] = columns.0[x]);
+            lines.set(lane, played.lines.into());
+            (0..WIDTH).for_each(|x| cells[x].set(lane, columns.0[x]));
         }
         isa.vectorize(
             #[inline(always)]
-            || {
-                let lines: u32x16<S> = fearless_simd::SimdInto::simd_into(lines, isa.0);
-                let mut columns = [lines; WIDTH];
-                for x in 0..WIDTH {
-                    columns[x] = fearless_simd::SimdInto::simd_into(cells[x], isa.0);
-                }
-                weigh(columns, lines, model, boards);
-            },
+            || weigh(cells, lines, model, boards),
         );
     }
 }

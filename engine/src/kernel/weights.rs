@@ -99,7 +99,7 @@ impl<L: Lanes> LaneWeights<L> {
         }
     }
 
-    /// Gives each lane the weights of its own model.
+    /// Gives each lane the weights of that lane's model.
     #[inline(always)]
     pub fn fill_each(&mut self, models: &[DropModel<'_>]) {
         self.is_uniform = false;

@@ -65,7 +65,6 @@ fn next_part<'a>(rest: &mut &'a [u8]) -> Option<Part<'a>> {
 }
 
 /// Appends one part of a table to `out`.
-#[cfg(feature = "unstable")]
 pub(crate) fn write_part(
     speed: RowsPerTap,
     kind: u16,

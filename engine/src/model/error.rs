@@ -1,9 +1,10 @@
 //! The ways in which stored parameters, or the image around them, can be unusable.
 
 /// Why some bytes are not an agent that this release can play.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, thiserror::Error, serde::Serialize, serde::Deserialize,
+)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[cfg_attr(feature = "unstable", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the messages say it")]
 pub enum ImageError {

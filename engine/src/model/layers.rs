@@ -26,7 +26,6 @@ pub(crate) const BLOCK: usize = 8;
 
 /// Appends a layer to `out`. There is a row of `weights` for each input, as long as the `biases`,
 /// of which there are at most [`MAX_WIDTH`].
-#[cfg(feature = "unstable")]
 pub fn write_layer(shift: u8, biases: &[i32], weights: &[i16], out: &mut impl Extend<u8>) {
     let padding = biases.len().next_multiple_of(BLOCK) - biases.len();
     out.extend((biases.len() as u16).to_le_bytes().into_iter().chain([shift, 0]));

@@ -52,7 +52,6 @@ impl Node {
     }
 
     /// The node as a model stores it.
-    #[cfg(feature = "unstable")]
     pub fn to_bytes(self) -> [u8; 4] {
         match self {
             Self::Leaf(value) => value << 8 | i32::from(Self::LEAF),

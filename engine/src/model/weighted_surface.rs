@@ -52,7 +52,6 @@ impl<'a> WeightedSurface<'a> {
 
 /// Writes the parameters of the sum of a surface model and some weights, and returns what 1 in its
 /// values is worth. `surface_unit` is that of the surface model, in the units of the weights.
-#[cfg(feature = "unstable")]
 pub fn write_weighted_surface(
     surface: &[u8],
     surface_unit: f64,

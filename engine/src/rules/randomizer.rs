@@ -188,7 +188,6 @@ impl PieceRng {
     }
 
     /// A generator for a game's other random numbers, such as the holes of its garbage.
-    #[cfg(feature = "unstable")]
     pub fn apart_from_pieces(id: GameId) -> Self {
         let mut rng = Self::new(id);
         rng.0.jump();

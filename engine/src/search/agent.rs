@@ -58,7 +58,6 @@ impl<'a> Agent<'a> {
 
     /// Sets the evaluators for NES levels from 19 and from 29, where gravity is faster. Without one,
     /// the agent keeps that of the levels before.
-    #[cfg(feature = "unstable")]
     #[doc(hidden)]
     pub const fn with_high_levels(self, high_levels: [Option<Evaluator<'a>>; 2]) -> Self {
         Self { high_levels, ..self }
@@ -284,7 +283,6 @@ pub fn step_with_executor(
 
 /// [`Agent::choose`], but a search of depth 3 or more is abandoned soon after `should_stop` returns
 /// true. The result of an abandoned search means nothing, and the caller must not play it.
-#[cfg(feature = "unstable")]
 pub fn choose_unless_stopped(
     agent: &Agent<'_>,
     position: &Position,
@@ -301,13 +299,11 @@ pub fn choose_unless_stopped(
 
 /// What an agent does under a reaction time, whatever the position's preview. Returns `None` if every placement loses,
 /// or if no reaction time changes the agent's play.
-#[cfg(feature = "unstable")]
 pub fn plan(agent: &Agent<'_>, position: &Position) -> Option<Plan> {
     agent.plan(&before_reaction(position, agent.search)?, &expectimax::sequential, never)
 }
 
 /// The number of positions in a ply, if a search is a beam search through the queue.
-#[cfg(feature = "unstable")]
 pub fn queue_width(search: Search) -> Option<u8> {
     search.queue_width()
 }
@@ -315,7 +311,6 @@ pub fn queue_width(search: Search) -> Option<u8> {
 /// The first moves of the best lines of a beam search in the caller's memory, best first. Its width is the
 /// length of `states` and of `words`, from 1 to 65,536. The search ends once all its lines begin with the same
 /// move. It gives no move if `should_stop` returns true.
-#[cfg(feature = "unstable")]
 pub fn search_queue_in(
     agent: &Agent<'_>,
     position: &Position,
@@ -331,7 +326,6 @@ pub fn search_queue_in(
 }
 
 /// How much each feature that the agent looks at added to the value of a placement.
-#[cfg(feature = "unstable")]
 pub fn contributions(
     agent: &Agent<'_>,
     position: &Position,
@@ -345,7 +339,6 @@ pub fn contributions(
 
 /// The buttons that an agent presses on a frame when the current piece is at `falling`. Returns `None` for
 /// an agent that chooses placements instead.
-#[cfg(feature = "unstable")]
 pub fn buttons_pressed(
     agent: &Agent<'_>,
     position: &Position,
@@ -355,7 +348,6 @@ pub fn buttons_pressed(
 }
 
 /// The Cargo features that the engine needs, to play an agent.
-#[cfg(feature = "unstable")]
 pub fn cargo_features(agent: &Agent<'_>) -> impl Iterator<Item = &'static str> {
     agent.evaluators().filter_map(|one| {
         let of_inputs = || one.model.drop_model()?.network?.header.inputs.cargo_feature();
@@ -364,7 +356,6 @@ pub fn cargo_features(agent: &Agent<'_>) -> impl Iterator<Item = &'static str> {
 }
 
 /// About how many cycles a Cortex-M0+ takes to evaluate the placements of one piece.
-#[cfg(feature = "unstable")]
 pub fn cycles_per_piece(agent: &Agent<'_>, rules: Rules) -> u32 {
     let cycles = |one: &Evaluator<'_>| one.model.cycles_per_piece(one.parameters.len() as u32);
     let slowest = agent.evaluators().map(cycles).fold(1, u32::max);

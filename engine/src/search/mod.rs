@@ -11,19 +11,14 @@ mod agent;
 mod batch;
 pub(crate) mod beam;
 pub(crate) mod expectimax;
-#[cfg(feature = "unstable")]
 pub(crate) mod games;
 pub(crate) mod reaction;
 mod settings;
-#[cfg(all(feature = "simd", feature = "unstable"))]
+#[cfg(feature = "simd")]
 pub(crate) mod training;
 
-pub use agent::{Agent, Ranked};
-#[cfg(feature = "unstable")]
 pub use agent::{
-    buttons_pressed, cargo_features, choose_unless_stopped, contributions, cycles_per_piece, plan,
-    step_with_executor,
+    Agent, Ranked, buttons_pressed, cargo_features, choose_unless_stopped, contributions,
+    cycles_per_piece, plan, queue_width, search_queue_in, step_with_executor,
 };
-#[cfg(feature = "unstable")]
-pub use agent::{queue_width, search_queue_in};
 pub use settings::{DepthError, Lookahead, Search};

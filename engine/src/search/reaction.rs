@@ -6,7 +6,6 @@
 
 use super::expectimax::{LOSS, VALUE_SCALE, over_pieces};
 use crate::eval::scored::{MAX_SCORED, Scored, ScoredList};
-#[cfg(feature = "unstable")]
 use crate::game::input::{Inputs, taps::Taps};
 use crate::rules::movegen::nes::FrameSearch;
 use crate::rules::movegen::reaction::{FirstTaps, Waypoint};
@@ -26,7 +25,6 @@ type Candidates = heapless::Vec<Candidate, MAX_SCORED>;
 #[derive(Clone, Debug)]
 pub struct Plan {
     /// Where the first taps lead, or `None` if they make a placement that is never adjusted.
-    #[cfg_attr(not(feature = "unstable"), expect(dead_code, reason = "only the inputs need it"))]
     waypoint: Option<Waypoint>,
     /// The placements that the search valued, and that are still in reach after those taps.
     candidates: Candidates,
@@ -109,7 +107,6 @@ impl Plan {
     }
 
     /// The inputs before the agent knows the next piece. `position` must be the one that the plan was made for.
-    #[cfg(feature = "unstable")]
     pub fn first_inputs(&self, position: &Position) -> Option<Inputs> {
         let taps = Taps::new(position, Waypoint::spawn(position.piece));
         match self.waypoint {
@@ -119,7 +116,6 @@ impl Plan {
     }
 
     /// The placement that the agent makes if `next` comes, and the inputs that then follow the first ones.
-    #[cfg(feature = "unstable")]
     pub fn adjustment(&self, position: &Position, next: Piece) -> Option<(Placement, Inputs)> {
         let placement = best_for(next, self.candidates.iter())?.placement;
         let inputs = match self.waypoint {

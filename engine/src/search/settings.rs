@@ -63,7 +63,7 @@ impl Search {
     /// The greatest depth. Each step deeper costs about 160 times as much, or 7 times the beam.
     pub const MAX_DEPTH: u8 = 6;
 
-    /// PlaceMasks `depth` pieces for each decision.
+    /// Places `depth` pieces for each decision.
     pub const fn to_depth(depth: u8) -> Result<Self, DepthError> {
         match depth {
             1..=Self::MAX_DEPTH => Ok(Self { depth, ..Self::GREEDY }),

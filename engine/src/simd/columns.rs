@@ -3,8 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, u16x16, u32x16};
 
-use super::vector::shared_methods;
-use super::{Lanes, Sums, Token, Vector};
+use super::{Lanes, Token, Vector};
 
 /// Sixteen lanes: enough to hold the columns of one board, and its walls.
 pub(crate) trait ColumnLanes: Lanes {
@@ -90,33 +89,5 @@ impl<S: Token> ColumnLanes for u32x16<S> {
     #[inline(always)]
     fn store(sums: i32x16<S>, to: &mut [i32]) {
         sums.store_slice(to);
-    }
-}
-
-impl<S: Token> Lanes for u32x16<S> {
-    type Sums = i32x16<S>;
-
-    shared_methods!(u32);
-
-    #[inline(always)]
-    fn bit(self) -> Self {
-        self.constant(1) << (self & 31)
-    }
-}
-
-impl<S: Token> Sums<u32x16<S>> for i32x16<S> {
-    #[inline(always)]
-    fn splat(isa: Vector<S>, value: i32) -> Self {
-        SimdBase::splat(isa.0, value)
-    }
-
-    #[inline(always)]
-    fn mul_add(self, values: u32x16<S>, weights: u32x16<S>) -> Self {
-        self + (values * weights).cast_signed()
-    }
-
-    #[inline(always)]
-    fn get(&self, lane: usize) -> i32 {
-        self[lane % Self::LEN]
     }
 }

@@ -40,6 +40,11 @@ pub(crate) trait Isa: Copy {
     /// The lanes that it evaluates boards in, one board in each.
     type Boards: BoardLanes<Isa = Self>;
 
+    /// Whether the hottest kernels get an unrolled copy for each shape or width of a piece. The copies
+    /// are faster, but take most of the compile time. SSE4.2 goes without them, because it is only
+    /// the fallback for x86 processors that lack AVX2.
+    const UNROLLS_SHAPES: bool;
+
     /// Runs `kernel`, which must be `#[inline(always)]`, compiled for this instruction set.
     fn vectorize<R>(self, kernel: impl FnOnce() -> R) -> R;
 
@@ -140,7 +145,7 @@ pub(crate) trait Lanes:
     }
 }
 
-/// Lanes that each work on a record of their own, such as a board.
+/// Lanes that each work on a different record, such as a board.
 pub(crate) trait BoardLanes: Lanes {
     /// Loads a record into each lane: the top [`BITS`](Lanes::BITS) of word `i` of `record(lane)` go
     /// to that lane of result `i`. `N` is at least 4.

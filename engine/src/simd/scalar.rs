@@ -10,6 +10,7 @@ pub(crate) struct Portable;
 
 impl Isa for Portable {
     type Boards = Scalar;
+    const UNROLLS_SHAPES: bool = false;
 
     // This is not inlined, so that a microcontroller's stack holds one kernel's scratch space at a time.
     #[inline(never)]

@@ -12,27 +12,50 @@ use super::{BoardLanes, Isa, Lanes, Sums, runs, transpose};
 pub(crate) trait Token: Simd {
     /// The vector of `u16` that fills one register.
     type Register: BoardLanes<Isa = Vector<Self>>;
-    /// Whether it can shift each 16-bit lane by an amount of its own.
+    /// The vector of `u32` that fills one register, for stacks that are too high for 16 bits.
+    type TallRegister: Lanes<Isa = Vector<Self>>;
+    /// Whether one instruction can shift each 16-bit lane by a different amount.
     const HAS_VARIABLE_SHIFT: bool;
+    /// See [`Isa::UNROLLS_SHAPES`].
+    const UNROLLS_SHAPES: bool;
 }
 
 macro_rules! tokens {
-    ($($target:meta => $token:ty: $register:ident, $has_variable_shift:literal;)*) => {$(
+    ($($target:meta => $token:ty: $register:ident, $tall:ident, variable_shift $shift:literal, unrolls $unrolls:literal;)*) => {$(
         #[cfg($target)]
         impl Token for $token {
             type Register = $register<Self>;
-            const HAS_VARIABLE_SHIFT: bool = $has_variable_shift;
+            type TallRegister = $tall<Self>;
+            const HAS_VARIABLE_SHIFT: bool = $shift;
+            const UNROLLS_SHAPES: bool = $unrolls;
         }
     )*};
 }
 
 tokens! {
-    target_arch = "x86_64" => fearless_simd::x86::Avx512: u16x32, true;
-    target_arch = "x86_64" => fearless_simd::x86::Avx2: u16x16, false;
-    target_arch = "x86_64" => fearless_simd::x86::Sse4_2: u16x8, false;
-    target_arch = "aarch64" => fearless_simd::aarch64::Neon: u16x8, true;
-    target_feature = "simd128" => fearless_simd::wasm32::WasmSimd128: u16x8, false;
+    target_arch = "x86_64" => fearless_simd::x86::Avx512: u16x32, u32x16, variable_shift true, unrolls true;
+    target_arch = "x86_64" => fearless_simd::x86::Avx2: u16x16, u32x8, variable_shift false, unrolls true;
+    target_arch = "x86_64" => fearless_simd::x86::Sse4_2: u16x8, u32x4, variable_shift false, unrolls false;
+    target_arch = "aarch64" => fearless_simd::aarch64::Neon: u16x8, u32x4, variable_shift true, unrolls true;
+    target_feature = "simd128" => fearless_simd::wasm32::WasmSimd128: u16x8, u32x4, variable_shift false, unrolls true;
 }
+
+/// The boundary of a kernel: the one function that is compiled for an instruction set, and into which
+/// the whole kernel is inlined.
+///
+/// This is a method of the closure for the sake of compile time. rustc puts each instance of a generic
+/// method in the codegen unit of its `Self` type, and a closure's type belongs to the module in which the
+/// closure is written. So each family of kernels gets a codegen unit, and the families are compiled in
+/// parallel. As a method of [`Vector`], it would put every kernel of every back end in one unit.
+trait Kernel<R>: FnOnce() -> R + Sized {
+    // This is not inlined, so that each kernel gets the registers to itself and shows in a profile.
+    #[inline(never)]
+    fn compiled_for(self, simd: impl Simd) -> R {
+        simd.vectorize(self)
+    }
+}
+
+impl<R, F: FnOnce() -> R> Kernel<R> for F {}
 
 /// A vector instruction set.
 #[derive(Clone, Copy, Debug)]
@@ -41,10 +64,11 @@ pub(crate) struct Vector<S>(pub S);
 impl<S: Token> Isa for Vector<S> {
     type Boards = S::Register;
 
-    // This is not inlined, so that each kernel gets the registers to itself and shows in a profile.
-    #[inline(never)]
+    const UNROLLS_SHAPES: bool = S::UNROLLS_SHAPES;
+
+    #[inline(always)]
     fn vectorize<R>(self, kernel: impl FnOnce() -> R) -> R {
-        self.0.vectorize(kernel)
+        kernel.compiled_for(self.0)
     }
 
     #[inline(always)]
@@ -56,7 +80,7 @@ impl<S: Token> Isa for Vector<S> {
     ) {
         let weights = u8x32::from_slice(self.0, weights).bitcast::<i16x16<S>>();
         let pair = u32::from(first as u16) | u32::from(second as u16) << 16;
-        let pairs = u32x8::splat(self.0, pair).bitcast::<i16x16<S>>();
+        let pairs = <u32x8<S> as Lanes>::splat(self, pair).bitcast::<i16x16<S>>();
         *sums = (i32x8::from_slice(self.0, sums) + weights.pairwise_dot_product(pairs)).into();
     }
 }
@@ -135,15 +159,13 @@ macro_rules! shared_methods {
     };
 }
 
-pub(super) use shared_methods;
-
 /// Operations on the two bytes of each 16-bit lane.
 pub(super) trait BytePairs: Lanes {
     /// Looks each byte up in `table`. No byte may be above 15.
     fn look_up(self, table: [u8; 16]) -> Self;
     /// All bits of each byte that equals `value`.
     fn bytes_equal(self, value: u8) -> Self;
-    /// The dot product of the two bytes in each lane with those of `other`. No byte may be above 127.
+    /// The dot product of the two bytes in each lane with the two bytes of `other`. No byte may be above 127.
     fn dot_bytes(self, other: Self) -> Self;
 }
 
@@ -189,7 +211,7 @@ impl<S: Simd> Blocks<S> for u16x32<S> {
     }
 }
 
-/// For each mask of eight lanes, the byte shuffle that packs those lanes to the front.
+/// For each mask of eight lanes, the byte shuffle that packs the selected lanes to the front.
 static COMPRESS: [[u8; 16]; 256] = {
     let mut shuffles = [[0; 16]; 256];
     let mut mask = 0;
@@ -207,7 +229,7 @@ static COMPRESS: [[u8; 16]; 256] = {
     shuffles
 };
 
-/// The accumulators of the even lanes, and those of the odd lanes. Kept apart like this, they need no
+/// The accumulators of the even lanes, and the accumulators of the odd lanes. Kept apart like this, they need no
 /// shuffle to widen: a pairwise dot product with every other weight zero is a widening multiplication.
 #[derive(Clone, Copy)]
 pub(crate) struct EvenOdd<V>([V; 2]);
@@ -256,7 +278,7 @@ macro_rules! u16_lanes {
                 if S::HAS_VARIABLE_SHIFT {
                     return self.constant(1) << (self & 15);
                 }
-                // Each byte looks up its own half of the result.
+                // Each byte looks up its half of the result.
                 (((self & 15) * 0x0101) ^ 0x0800)
                     .look_up([1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0])
             }
@@ -377,7 +399,7 @@ macro_rules! u16_lanes {
                 self.0[lane % 2][lane % $u16s::<S>::LEN / 2]
             }
 
-            /// Puts the two words of each even lane side by side in the first vector, and those of
+            /// Puts the two words of each even lane side by side in the first vector, and the words of
             /// each odd lane in the second.
             #[inline(always)]
             fn pair_up([a, b]: [$u16s<S>; 2]) -> [$u16s<S>; 2] {
@@ -402,6 +424,43 @@ macro_rules! u16_lanes {
 u16_lanes!(u16x8, u8x16, i16x8, u32x4, i32x4, as_sse4_2, Sse4_2, __m128i, _mm_maddubs_epi16);
 u16_lanes!(u16x16, u8x32, i16x16, u32x8, i32x8, as_avx2, Avx2, __m256i, _mm256_maddubs_epi16);
 u16_lanes!(u16x32, u8x64, i16x32, u32x16, i32x16, as_avx512, Avx512, __m512i, _mm512_maddubs_epi16);
+
+/// Implements the traits for a vector of `u32`, given the vector of `i32` of the same size.
+macro_rules! u32_lanes {
+    ($u32s:ident, $i32s:ident) => {
+        impl<S: Token> Lanes for $u32s<S> {
+            type Sums = $i32s<S>;
+
+            shared_methods!(u32);
+
+            #[inline(always)]
+            fn bit(self) -> Self {
+                self.constant(1) << (self & 31)
+            }
+        }
+
+        impl<S: Token> Sums<$u32s<S>> for $i32s<S> {
+            #[inline(always)]
+            fn splat(isa: Vector<S>, value: i32) -> Self {
+                SimdBase::splat(isa.0, value)
+            }
+
+            #[inline(always)]
+            fn mul_add(self, values: $u32s<S>, weights: $u32s<S>) -> Self {
+                self + (values * weights).cast_signed()
+            }
+
+            #[inline(always)]
+            fn get(&self, lane: usize) -> i32 {
+                self[lane % Self::LEN]
+            }
+        }
+    };
+}
+
+u32_lanes!(u32x4, i32x4);
+u32_lanes!(u32x8, i32x8);
+u32_lanes!(u32x16, i32x16);
 
 impl<S: Token> EvenOdd<i32x8<S>> {
     /// The sums in the order of their lanes.

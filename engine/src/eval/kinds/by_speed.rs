@@ -17,7 +17,6 @@ pub fn speed_to_play_for(position: &Position) -> RowsPerTap {
 }
 
 /// Appends an evaluator to the parameters of a table, for the speeds from `speed` up.
-#[cfg(feature = "unstable")]
 pub fn write_speed(speed: RowsPerTap, evaluator: &Evaluator<'_>, out: &mut impl Extend<u8>) {
     crate::model::by_speed::write_part(
         speed,

@@ -129,7 +129,6 @@ macro_rules! kinds {
             }
 
             /// The Cargo feature that the engine needs for this kind, if it needs one.
-            #[cfg(feature = "unstable")]
             pub const fn cargo_feature(self) -> Option<&'static str> {
                 match self {
                     $(Self::$name => [$(Some($feature),)? None][0],)*

@@ -35,7 +35,6 @@ impl Evaluate for Surface<'_> {
 }
 
 /// A surface model's value for some heights, each at most 32. Returns `None` for another kind.
-#[cfg(feature = "unstable")]
 pub fn surface_value(evaluator: &crate::Evaluator<'_>, heights: [u8; crate::WIDTH]) -> Option<i32> {
     let super::Model::Surface(surface) = evaluator.model else { return None };
     let mut value = [0];

@@ -25,13 +25,11 @@ impl Buttons {
     pub(super) const TAPS: Self = Self(15);
 
     /// The buttons whose bits are set, in the order of [`names`](Self::names).
-    #[cfg(feature = "unstable")]
     pub const fn from_bits(bits: u8) -> Self {
         Self(bits & 0x7f)
     }
 
     /// The reverse of [`from_bits`](Self::from_bits).
-    #[cfg(feature = "unstable")]
     pub const fn bits(self) -> u8 {
         self.0
     }

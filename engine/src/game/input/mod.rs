@@ -4,20 +4,15 @@
 
 mod buttons;
 mod controller;
-#[cfg(feature = "unstable")]
 mod game;
-#[cfg(feature = "unstable")]
 mod path;
 mod piece_state;
-#[cfg(feature = "unstable")]
 mod steering;
-#[cfg(feature = "unstable")]
 pub(crate) mod taps;
 
 pub use buttons::Buttons;
 pub(crate) use controller::Controller;
 use piece_state::PieceState;
-#[cfg(feature = "unstable")]
 pub use {
     game::TickGame,
     path::{Input, Inputs, inputs},

@@ -52,7 +52,7 @@ impl Selection {
         self.count = count;
     }
 
-    /// The entries, a vector at a time: all the words from its first on, and how many are its own.
+    /// The entries, a vector at a time: all the words from the vector's first on, and how many of its lanes hold an entry.
     #[inline(always)]
     pub(super) fn vectors<L: BoardLanes>(&self) -> impl Iterator<Item = (&[u16], usize)> {
         (0..self.count.div_ceil(L::LANES))

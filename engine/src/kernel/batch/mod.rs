@@ -25,7 +25,7 @@ use super::weights::{FeatureWeights, LaneWeights};
 use super::{Queries, linear};
 use crate::board::shape::MAX_DROPS;
 use crate::features::{BoardFeature, WALLS, WalledColumns, walled};
-use crate::simd::{BoardLanes, Lanes, MAX_LANES};
+use crate::simd::{BoardLanes, Isa, Lanes, MAX_LANES};
 use crate::{Piece, WIDTH};
 
 /// One board in each lane.
@@ -39,7 +39,7 @@ impl<L: Lanes> Parent for Boards<L> {
     type Weights = LaneWeights<L>;
     type ByColumn = [L; WIDTH + 2 * WALLS];
     const IS_FUSED: bool = L::LANES > 1;
-    const KNOWS_WIDTH: bool = L::LANES > 1;
+    const KNOWS_WIDTH: bool = L::Isa::UNROLLS_SHAPES;
     const IS_ONE_VECTOR: bool = false;
 
     #[inline(always)]
@@ -192,7 +192,7 @@ impl<'a, L: BoardLanes> Batch<'a, L> {
         Played { drop, value, cells, lines, stack: max_height(&self.parent.columns), lost }
     }
 
-    /// For a drop of its own in each lane, given by its index and its lowest row: the cells that it
+    /// For a different drop in each lane, given by its index and its lowest row: the cells that it
     /// adds to each column, and the height of its top.
     #[inline(always)]
     fn piece_cells(&self, index: L, y: L) -> ([L; WIDTH], L) {

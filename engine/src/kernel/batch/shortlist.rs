@@ -3,8 +3,7 @@
 use super::Batch;
 use super::gather::{Gathered, Selection, lane_of};
 use crate::Spin;
-use crate::features::walled;
-use crate::kernel::afterstates::max_height;
+use crate::kernel::afterstates::{max_height, stack_height};
 use crate::kernel::{FATAL, Queries, is_fatal, mark_fatal, value_network};
 use crate::model::value_network::inputs::InputSet;
 use crate::simd::{BoardLanes, Isa, Sums};
@@ -107,14 +106,12 @@ impl<L: BoardLanes> Batch<'_, L> {
         window: &InputWindow<L>,
     ) {
         let Gathered { mut cells, played, sources } = self.gather(entries);
-        let (mut boards, heights) = (walled(&cells), window.heights.permute(sources));
-        let cropped_rows =
-            max_height(&boards).max(window.visible.permute(sources)).saturating_sub(heights);
+        let (stacks, heights) = (stack_height(&cells), window.heights.permute(sources));
+        let cropped_rows = stacks.max(window.visible.permute(sources)).saturating_sub(heights);
         if cropped_rows.any() {
             for column in &mut cells {
                 *column = *column * cropped_rows.bit();
             }
-            boards = walled(&cells);
         }
         for set in InputSet::ALL {
             let network_of = |entry| {
@@ -123,7 +120,7 @@ impl<L: BoardLanes> Batch<'_, L> {
             if !entries[..count].iter().any(|&entry| network_of(entry).is_some()) {
                 continue;
             }
-            let rows = value_network::input_rows(set, boards, heights);
+            let rows = value_network::input_rows(set, &cells, heights);
             for (slot, &entry) in entries[..count].iter().enumerate() {
                 let Some(network) = network_of(entry) else { continue };
                 let (lines, cropped_rows) =

@@ -17,12 +17,12 @@
 //! | `column_transitions` | two more if there is any gap |
 //! | `rows_with_holes` | as many more as the gaps must take, if none can be in the row of an old hole |
 //! | `hole_depth` | no more than before |
-//! | the wells | those outside the piece's columns, since filling other cells never shrinks them |
+//! | the wells | the wells outside the piece's columns, since filling other cells never shrinks them |
 //! | `diversity` | its best value |
 
 use super::board::{WeighedBoard, WeighedColumn};
 use crate::Feature;
-use crate::board::shape::{SHAPES, Shape};
+use crate::board::shape::{SHAPES, Shape, with_constant_shape};
 use crate::features::table::{ColumnTransitions, Holes, RowTransitions};
 use crate::simd::Scalar;
 
@@ -36,16 +36,12 @@ const LOST: i32 = i32::MIN;
 /// highest that is not [`UNBOUNDED`].
 #[inline(always)]
 pub(super) fn bound_drops(board: &WeighedBoard, shape: &Shape, bounds: &mut [i32]) -> i32 {
-    macro_rules! copies {
-        ($($id:literal)*) => { [$(bound_drops_of::<$id>),*] };
-    }
-    static COPIES: [fn(&WeighedBoard, &mut [i32]) -> i32; SHAPES.len()] =
-        copies!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18);
-    COPIES[usize::from(shape.id)](board, bounds)
+    with_constant_shape!(shape, ID => bound_drops_of::<ID>(board, bounds))
 }
 
 /// [`bound_drops`] with the shape as a constant, so that the compiler unrolls every loop over its rows
 /// and columns.
+#[inline(never)]
 fn bound_drops_of<const ID: usize>(board: &WeighedBoard, bounds: &mut [i32]) -> i32 {
     let (shape, mut highest) = (const { &SHAPES[ID] }, LOST);
     for (bound, around) in
@@ -107,7 +103,7 @@ pub(super) fn landing_row(shape: &Shape, around: &[WeighedColumn]) -> u32 {
     y.cast_unsigned()
 }
 
-/// Whether a shape fills a row. The arguments are those of [`bound_drop`].
+/// Whether a shape fills a row. The arguments are as for [`bound_drop`].
 #[inline(always)]
 fn clears_rows(shape: &Shape, around: &[WeighedColumn], y: u32) -> bool {
     let width = usize::from(shape.width);
@@ -121,14 +117,14 @@ fn clears_rows(shape: &Shape, around: &[WeighedColumn], y: u32) -> bool {
     full != 0
 }
 
-/// The number of a shape's flanks that are filled. The arguments are those of [`bound_drop`].
+/// The number of a shape's flanks that are filled. The arguments are as for [`bound_drop`].
 #[inline(always)]
 fn filled_flanks(shape: &Shape, around: &[WeighedColumn], y: u32) -> Scalar {
     let mut count = 0;
     for row in 0..usize::from(shape.height) {
         let [first, last] = shape.rows[row].map(usize::from);
         for index in [first, last + 2] {
-            // A cell above one of the piece's own is empty, since the piece fell through it.
+            // A cell above a cell of the piece is empty, since the piece fell through it.
             let own_cells = shape.cells.get(index.wrapping_sub(1)).copied().unwrap_or(0);
             if own_cells >> row == 0 {
                 count += beside(shape, around[index].cells, y) >> row & 1;

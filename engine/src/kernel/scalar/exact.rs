@@ -60,7 +60,7 @@ fn correction(board: &mut WeighedBoard, shape: &Shape, x: usize, y: u32) -> i32 
     correction += board.diversity_correction();
 
     // The wells are weighed again in the piece's columns and in the one on each side. The bound still
-    // counts the old wells of those two.
+    // counts the old wells of the two side columns.
     let (first, last) = (x.max(1), own.end.min(WIDTH));
     for [left, middle, right] in board.columns[first - 1..last + 2].array_windows() {
         correction += board.weights.of_wells([left.cells, middle.cells, right.cells]);

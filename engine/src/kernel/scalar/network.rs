@@ -1,6 +1,6 @@
 //! Evaluates a value network on a few boards at once, with one lane.
 //!
-//! The boards are those after different moves from one position, so they have much in common. The rows
+//! The boards result from different moves from one position, so they have much in common. The rows
 //! that all of them select are added up once. The other rows are added input by input, not board by
 //! board. A row that several boards select is then still in the cache, which matters where the tables
 //! are in slow flash.
@@ -84,7 +84,7 @@ fn select_rows(board: &Columns, header: &Header) -> Selected {
 }
 
 /// The output sum of each board, from the `words` of all the network's rows. It takes a *strip* of `N`
-/// blocks at a time, and a row has `per_row` of those.
+/// blocks at a time, and a row has `per_row` strips.
 #[inline(never)]
 fn output_sums<W: Word, const N: usize>(
     words: &[W],
@@ -124,7 +124,7 @@ fn output_sums<W: Word, const N: usize>(
     sums
 }
 
-/// All the inputs, starting with those that select the same row on every board, and the number of those.
+/// All the inputs, and how many select the same row on every board. These shared inputs come first.
 #[inline(never)]
 fn shared_inputs_first(boards: &[Selected]) -> ([u8; INPUTS], usize) {
     let (mut order, mut shared, mut varying) = ([0; INPUTS], 0, INPUTS);
@@ -140,7 +140,7 @@ fn shared_inputs_first(boards: &[Selected]) -> ([u8; INPUTS], usize) {
     (order, shared)
 }
 
-// As a function of its own, this has every register to itself.
+// This is not inlined, so that its loop can use every register.
 #[inline(never)]
 fn add_rows<W: Word, const N: usize>(
     sums: &mut [Block<u32>; N],

@@ -6,7 +6,7 @@ use crate::model::Linear;
 use crate::simd::{Lanes, Scalar};
 use crate::{Feature, Move};
 
-/// The kernel knows the features up to `diversity`, which are those that most agents use.
+/// The kernel knows the features up to `diversity`, which are all that most agents use.
 const KNOWN_FEATURES: usize = Feature::Diversity as usize + 1;
 
 /// The features for which a bound counts the least value that they can have.
@@ -110,7 +110,7 @@ impl ScalarWeights {
     }
 }
 
-/// A column as features take it. None of those that the kernel knows looks at its `x`.
+/// A column as features take it. No feature that this kernel knows looks at the column's `x`.
 #[inline(always)]
 pub(super) fn plain(cells: u32) -> Column<Scalar> {
     Column::new(Scalar(cells), Scalar(0))

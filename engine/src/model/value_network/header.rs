@@ -107,7 +107,6 @@ impl Header {
     }
 
     /// Appends the parameters of a network to `out`: this header, the `rows` and the `filter`.
-    #[cfg(feature = "unstable")]
     pub fn write(&self, rows: &[i16], filter: &crate::Weights, out: &mut impl Extend<u8>) {
         out.extend([self.inputs.into(), self.height].into_iter().chain(self.width.to_le_bytes()));
         let numbers = [self.margin, self.bias, self.row_cost]

@@ -25,7 +25,6 @@ pub(crate) struct Waypoint {
 
 impl Waypoint {
     /// The frame in which the piece appears.
-    #[cfg(feature = "unstable")]
     pub fn spawn(piece: Piece) -> Self {
         Self { pose: nes::spawn(piece), frame: 0 }
     }

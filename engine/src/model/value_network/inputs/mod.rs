@@ -25,9 +25,8 @@ pub(crate) const BOARD_HEIGHT: u8 = 16;
 const COUNT_SIZES: [u16; 5] = [32, 16, 24, 48, 48];
 
 /// A set of inputs, and its number in a header.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "unstable", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "unstable", serde(try_from = "u8", into = "u8"))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(try_from = "u8", into = "u8")]
 pub enum InputSet {
     /// Each input is about one column, or one count. The tables are small.
     #[default]
@@ -64,7 +63,6 @@ impl InputSet {
     }
 
     /// The Cargo feature that the engine needs for this set, if it needs one.
-    #[cfg(feature = "unstable")]
     pub(crate) fn cargo_feature(self) -> Option<&'static str> {
         (self == Self::Patterns).then_some("pattern-inputs")
     }

@@ -54,7 +54,7 @@
     allow(dead_code, reason = "the build with `simd` finds what is really unused")
 )]
 
-// The modules are layers: each uses only those above it in this list. A test checks that.
+// The modules are layers: each uses only the modules above it in this list. A test checks that.
 mod board;
 
 mod rules;

@@ -10,7 +10,7 @@ pub use crate::game::{
     position_on, probabilities, replace_piece,
 };
 pub use crate::image::{CRC, PlaySettings, write_image};
-pub use crate::rules::gravity::{RowsPerTap, gravity_tier};
+pub use crate::rules::gravity::RowsPerTap;
 pub use crate::rules::movegen::pose::Pose;
 pub use crate::rules::scoring::points;
 pub use crate::search::expectimax::Executor;
@@ -24,16 +24,17 @@ pub use crate::search::{
 /// What the host needs to store and to train models other than a weighted sum.
 pub mod learned {
     pub use crate::eval::kinds::Kind;
-    pub use crate::eval::kinds::by_speed::{speed_to_play_for, write_speed};
     pub use crate::eval::kinds::surface::surface_value;
+    pub use crate::eval::kinds::table::write_table;
     pub use crate::eval::{open, reopen};
     pub use crate::features::measure;
     pub use crate::model::buttons::{BUTTONS, CELLS};
-    pub use crate::model::by_speed::MAX_SPEEDS;
     pub use crate::model::dqn::LEAST_SHIFT;
     pub use crate::model::layers::{MAX_LAYERS, MAX_WIDTH, write_layer};
-    pub use crate::model::surface::{MAX_TREES, Node, PREDICTORS, predictors};
-    pub use crate::model::weighted_surface::write_weighted_surface;
+    pub use crate::model::surface::{
+        MAX_TREES, Node, PREDICTORS, predictors, write_weighted_surface,
+    };
+    pub use crate::model::table::{MAX_MODELS, Threshold};
     pub use crate::model::windows::{MAX_OUTPUT, MAX_ROW_WEIGHT, WINDOWS};
 }
 

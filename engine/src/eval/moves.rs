@@ -62,7 +62,7 @@ pub(super) fn score_linear(
     score_afterstates(position, &values, list);
 }
 
-/// Appends the classic drops of one piece. The drop kernels evaluate those from the board before
+/// Appends the classic drops of one piece. The drop kernels evaluate such drops from the board before
 /// the move, which is much faster than playing each.
 #[inline(never)]
 fn score_drops(

@@ -125,7 +125,7 @@ impl<L: Lanes> LaneAfterstates<L> {
         value[0]
     }
 
-    /// Sets `values` to those of some features. This is cheaper than asking for each on its own.
+    /// Sets `values` to the values of some features. This is cheaper than asking for one feature at a time.
     #[inline(always)]
     pub fn features(&self, features: &[Feature], values: &mut [L]) {
         // `vectorize` is a real call, so all callers share one copy of each feature's code.

@@ -63,7 +63,7 @@ impl<L: Lanes, T: Fn(usize) -> L + Copy> Landing<'_, L, T> {
     }
 
     /// The change in `well_runs`, which is `F`. It computes the term again only for the columns whose
-    /// old well cells can change, which leaves out most of those under a flat side of the piece.
+    /// old well cells can change, which leaves out most of the columns under a flat side of the piece.
     #[inline(always)]
     pub fn well_runs<F: BoardFeature>(self) -> L {
         let width = usize::from(self.shape.width);

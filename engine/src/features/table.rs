@@ -201,7 +201,7 @@ features! {
     }
 }
 
-/// A word with one bit set in the lanes of `mask`. Each `number` has its own bit, so that a
+/// A word with one bit set in the lanes of `mask`. Each `number` has a different bit, so that a
 /// `Union` counts how many different numbers occur.
 #[inline(always)]
 fn flag<L: Lanes>(number: u32, mask: L) -> L {
@@ -239,8 +239,8 @@ fn is_rightmost<L: Lanes>(column: Column<L>) -> L {
     is(column.x, WIDTH as i32 - 1)
 }
 
-/// The rows that are not ready for a tetris because of this column: in the right column, those up
-/// to its top, and in any other column, those where it is empty.
+/// The rows that are not ready for a tetris because of this column: in the right column, the rows up
+/// to its top, and in any other column, the rows where it is empty.
 #[inline(always)]
 fn unready<L: Lanes>(column: Column<L>) -> L {
     column.up_to_top() & is_rightmost(column) | !column.cells & !is_rightmost(column)

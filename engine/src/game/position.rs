@@ -8,7 +8,7 @@ use crate::rules::randomizer::RandomizerState;
 use crate::rules::scoring::ScoreState;
 use crate::{Board, BoardError, Move, Piece, Placement, Rules};
 
-/// A board, its rules, the piece to place and whatever is known of those to come.
+/// A board, its rules, the piece to place and whatever is known of the pieces to come.
 ///
 /// ```
 /// use lanefall_engine::{Board, Feature, Piece, Position, Rules};
@@ -223,7 +223,7 @@ pub fn play_unchecked(position: &mut Position, placement: Placement) -> Option<M
     position.pieces().any(|piece| piece == placement.piece).then(|| position.play(placement).0)
 }
 
-/// Every placement that can be reached, those that lose the game included.
+/// Every placement that can be reached, including the placements that lose the game.
 pub fn placements_including_losing(position: &Position) -> impl Iterator<Item = Placement> {
     position.pieces().flat_map(|piece| MoveList::new(&position.playfield(), piece))
 }

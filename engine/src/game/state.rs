@@ -215,7 +215,7 @@ impl Game {
         self.deal_next();
     }
 
-    /// [`finish_batched_move`](Self::finish_batched_move) for classic rules with no preview and their own randomizer, where a
+    /// [`finish_batched_move`](Self::finish_batched_move) for classic rules with no preview and the default randomizer, where a
     /// move is so cheap that the steps which do nothing would show in its time.
     #[inline(always)]
     pub(crate) fn finish_classic_move(&mut self, columns: Columns, lines: u8) {

@@ -38,10 +38,6 @@ const HEADER: usize = 64;
 /// The newest format, and the one that is written.
 const NEWEST_FORMAT: u16 = 1;
 
-/// Stands in the place of a [`Kind`] if the image holds three evaluators: the usual one, and those from NES levels 19 and 29. Each
-/// has four bytes for its kind, four for its length, and then its parameters. The second and the third may be of kind 0, and empty.
-const BY_LEVEL: u16 = 3;
-
 /// The CRC-32 of zlib and Ethernet.
 pub static CRC: crc::Crc<u32, CrcTable> = crc::Crc::<u32, CrcTable>::new(&crc::CRC_32_ISO_HDLC);
 
@@ -67,7 +63,6 @@ pub struct Image<'a> {
     name: &'a str,
     settings: PlaySettings,
     evaluator: Evaluator<'a>,
-    high_levels: [Option<Evaluator<'a>>; 2],
 }
 
 #[cfg(feature = "defmt")]
@@ -87,10 +82,7 @@ impl<'a> Image<'a> {
             return Err(ImageError::Checksum);
         }
         let image = Self::read(bytes)?;
-        for evaluator in image.high_levels.iter().flatten().chain([&image.evaluator]) {
-            evaluator.model.check()?;
-        }
-        Ok(image)
+        image.evaluator.model.check().map(|()| image)
     }
 
     /// [`parse`](Self::parse) without the checks that read every byte, for bytes that have passed
@@ -107,30 +99,17 @@ impl<'a> Image<'a> {
             format => return Err(ImageError::TooNew(format)),
         }
         let (header, parameters) = bytes.split_at_checked(HEADER).ok_or(ImageError::Malformed)?;
-        let mut high_levels = [None; 2];
-        let evaluator = match u16::from_le_bytes(field(header, KIND)?) {
-            BY_LEVEL => {
-                let mut rest = parameters;
-                let slowest = next_part(&mut rest)?;
-                for evaluator in &mut high_levels {
-                    *evaluator = next_part(&mut rest)?;
-                }
-                slowest.filter(|_| rest.is_empty()).ok_or(ImageError::Malformed)?
-            }
-            kind => Evaluator::read(Kind::from_number(kind)?, parameters)?,
-        };
+        let kind = Kind::from_number(u16::from_le_bytes(field(header, KIND)?))?;
+        let evaluator = Evaluator::read(kind, parameters)?;
         let settings = PlaySettings::from_bytes(field(header, SETTINGS)?)?;
         let name = header[NAME].split(|&byte| byte == 0).next().unwrap_or_default();
         let name = str::from_utf8(name).map_err(|_| ImageError::Malformed)?;
-        Ok(Self { bytes, name, settings, evaluator, high_levels })
+        Ok(Self { bytes, name, settings, evaluator })
     }
 
     /// The agent, with the search settings that it was exported with.
     pub fn agent(&self) -> Agent<'a> {
-        Agent {
-            high_levels: self.high_levels,
-            ..Agent::new(self.evaluator).with_search(self.settings.search)
-        }
+        Agent::new(self.evaluator).with_search(self.settings.search)
     }
 
     /// The rules that the agent was exported with.
@@ -158,24 +137,6 @@ impl<'a> Image<'a> {
     #[doc(hidden)]
     pub fn checksum(&self) -> u32 {
         field(self.bytes, CHECKSUM).map_or(0, u32::from_le_bytes)
-    }
-}
-
-/// Reads one of the evaluators of a [`BY_LEVEL`] image from the front of `rest`, and moves past it.
-#[inline(never)]
-fn next_part<'a>(rest: &mut &'a [u8]) -> Result<Option<Evaluator<'a>>, ImageError> {
-    let (&[low, high, 0, 0, a, b, c, d], after) =
-        rest.split_first_chunk().ok_or(ImageError::Malformed)?
-    else {
-        return Err(ImageError::Malformed);
-    };
-    let parameters;
-    (parameters, *rest) = after
-        .split_at_checked(u32::from_le_bytes([a, b, c, d]) as usize)
-        .ok_or(ImageError::Malformed)?;
-    match u16::from_le_bytes([low, high]) {
-        0 if parameters.is_empty() => Ok(None),
-        kind => Evaluator::read(Kind::from_number(kind)?, parameters).map(Some),
     }
 }
 

@@ -20,7 +20,7 @@
 //! ```
 //!
 //! A new setting takes a spare byte, with 0 for how things were without it. Older firmware then
-//! refuses exactly those agents that it would play wrongly.
+//! refuses exactly the agents that it would play wrongly.
 
 use core::num::NonZeroU8;
 

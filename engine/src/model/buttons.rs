@@ -30,7 +30,7 @@ impl<'a> ButtonNetwork<'a> {
     }
 
     /// Lets the network press buttons until the current piece locks. Returns the placement, or `None`
-    /// if that loses. The rules must be those of the NES, whose gravity makes every piece lock.
+    /// if that loses. The rules must be NES rules, whose gravity makes every piece lock.
     #[inline(always)]
     pub fn steer(&self, isa: impl Isa, position: &Position) -> Option<Placement> {
         let mut hidden = self.0;

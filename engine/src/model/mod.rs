@@ -5,25 +5,23 @@
 //! chooses among them: [`eval`](crate::eval) does that.
 
 pub(crate) mod buttons;
-pub(crate) mod by_speed;
 pub(crate) mod dqn;
 mod error;
 pub(crate) mod layers;
 mod linear;
 pub(crate) mod surface;
+pub(crate) mod table;
 pub(crate) mod value_network;
 mod versus;
-pub(crate) mod weighted_surface;
 pub(crate) mod windows;
 
 pub(crate) use buttons::ButtonNetwork;
-pub(crate) use by_speed::BySpeed;
 pub(crate) use dqn::QNetwork;
 pub use error::ImageError;
 pub(crate) use linear::Linear;
 pub use linear::{Weights, WeightsError};
 pub(crate) use surface::Surface;
+pub(crate) use table::Table;
 pub(crate) use value_network::ValueNetwork;
 pub(crate) use versus::Versus;
-pub(crate) use weighted_surface::WeightedSurface;
 pub(crate) use windows::{WindowButtons, WindowValues};

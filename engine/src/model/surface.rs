@@ -9,8 +9,19 @@
 //!     24    220  a weight for each predictor
 //!    244         trees: the number of nodes in 4 bytes, then the nodes, each before its children
 //! ```
+//!
+//! The regression sees only the heights, so a weighted sum of features may be added to it, to supply
+//! what the heights miss, such as how deep the holes are buried. The parameters then have this layout:
+//!
+//! ```text
+//! offset  bytes
+//!      0      4  the share of the weighted sum in the value, out of 2³⁰
+//!      4      4  the length of the regression
+//!      8         the regression as above, and then the weighted sum
+//! ```
 
-use crate::{ImageError, WIDTH};
+use super::Linear;
+use crate::{ImageError, WIDTH, Weights};
 
 /// The 10 heights, then the highest less the lowest of every 2 adjacent columns, of every 3, and
 /// so on to all 10.
@@ -67,8 +78,8 @@ impl Node {
 #[inline(always)]
 pub fn predictors<const N: usize>(heights: &[[u8; N]; WIDTH]) -> [[u8; N]; PREDICTORS] {
     let mut all = [[0; N]; _];
-    let (own, mut ranges) = all.split_at_mut(WIDTH);
-    own.copy_from_slice(heights);
+    let (columns, mut ranges) = all.split_at_mut(WIDTH);
+    columns.copy_from_slice(heights);
     let (mut lowest, mut highest) = (*heights, *heights);
     for reach in 1..WIDTH {
         let windows;
@@ -90,13 +101,70 @@ type Word = [u8; 4];
 pub(crate) struct Surface<'a> {
     numbers: &'a [Word; HEADER + PREDICTORS],
     trees: &'a [Word],
+    pub weights: Option<AddedWeights<'a>>,
+}
+
+/// The weighted sum that is added to a regression.
+///
+/// The model's value is a weighted mean of the two integer values, and so stays within their common
+/// range. The shares of that mean make up for the different units of the two integers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct AddedWeights<'a> {
+    pub linear: Linear<'a>,
+    /// The share of the weighted sum, out of [`WHOLE`].
+    share: u32,
+}
+
+/// The shares of the regression and of the weighted sum add up to this.
+const WHOLE: u32 = 1 << 30;
+
+impl AddedWeights<'_> {
+    /// Joins a value of the regression and one of the weighted sum. It rounds down.
+    #[inline(never)]
+    pub fn join(&self, of_regression: i32, of_linear: i32) -> i32 {
+        let shifted = i64::from(of_linear - of_regression) * i64::from(self.share);
+        of_regression + (shifted >> WHOLE.ilog2()) as i32
+    }
+
+    /// The share of the weighted sum, from 0 to 1. The regression has the rest.
+    pub fn share(&self) -> f64 {
+        f64::from(self.share) / f64::from(WHOLE)
+    }
+}
+
+/// Writes the parameters of the sum of a regression and some weights, and returns what 1 in the sum's
+/// values is worth. `regression_unit` is the same for the regression alone, in the units of the weights.
+pub fn write_weighted_surface(
+    regression: &[u8],
+    regression_unit: f64,
+    weights: &Weights,
+    out: &mut impl Extend<u8>,
+) -> f64 {
+    let unit = regression_unit + weights.unit();
+    let share = libm::round(weights.unit() / unit * f64::from(WHOLE)) as u32;
+    out.extend([share, regression.len() as u32].into_iter().flat_map(u32::to_le_bytes));
+    out.extend(regression.iter().chain(weights.linear().as_bytes()).copied());
+    unit
 }
 
 impl<'a> Surface<'a> {
+    /// Reads a regression alone.
     pub fn read(bytes: &'a [u8]) -> Result<Self, ImageError> {
         let (words, []) = bytes.as_chunks() else { return Err(ImageError::Malformed) };
         let (numbers, trees) = words.split_first_chunk().ok_or(ImageError::Malformed)?;
-        Ok(Self { numbers, trees })
+        Ok(Self { numbers, trees, weights: None })
+    }
+
+    /// Reads a regression and the weighted sum that is added to it.
+    pub fn read_weighted(bytes: &'a [u8]) -> Result<Self, ImageError> {
+        let (share, rest) = bytes.split_first_chunk().ok_or(ImageError::Malformed)?;
+        let (length, rest) = rest.split_first_chunk().ok_or(ImageError::Malformed)?;
+        let (share, length) = (u32::from_le_bytes(*share), u32::from_le_bytes(*length));
+        let (regression, linear) = (rest.split_at_checked(length as usize))
+            .filter(|_| share <= WHOLE)
+            .ok_or(ImageError::Malformed)?;
+        let alone = Self::read(regression)?;
+        Ok(Self { weights: Some(AddedWeights { linear: Linear::read(linear)?, share }), ..alone })
     }
 
     /// Refuses a tree in which a walk could run past the end, and numbers that could take the value of
@@ -161,7 +229,7 @@ impl<'a> Surface<'a> {
         self.clear_reward(lines) - holes as i32 * self.hole_cost()
     }
 
-    /// Adds the regression's prediction for each of `N` surfaces to `values`. Those from `count` on get
+    /// Adds the regression's prediction for each of `N` surfaces to `values`. The surfaces from `count` on get
     /// values that mean nothing.
     #[inline(always)]
     pub fn add_values<const N: usize>(

@@ -1,6 +1,6 @@
 //! How fast a piece falls under NES rules, and how that compares with the rate of taps.
 
-use super::{RuleSet, Rules};
+use super::Rules;
 
 /// A piece falls [`rows`](Self::rows) rows after every `frames` frames.
 #[derive(Clone, Copy, Debug)]
@@ -59,9 +59,4 @@ impl RowsPerTap {
         let [rows, frames] = [rules.tap_frames * gravity.rows(), gravity.frames].map(u16::from);
         Self { hundredths: (100 * rows + frames / 2) / frames }
     }
-}
-
-/// Which of an agent's evaluators a level calls for: 0, 1 from NES level 19, or 2 from 29.
-pub fn gravity_tier(set: RuleSet, level: u32) -> usize {
-    if set == RuleSet::Nes { usize::from(level >= 19) + usize::from(level >= 29) } else { 0 }
 }

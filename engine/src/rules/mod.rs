@@ -5,7 +5,7 @@
 //! | settings | [`settings`] | the height, the preview, hold and so on |
 //! | randomizer | [`randomizer`] | which piece comes next |
 //! | move generation | [`movegen`] | where a piece can come to rest |
-//! | game over | [`playfield`] | which of those places lose the game |
+//! | game over | [`playfield`] | which of the reachable places lose the game |
 //! | gravity | [`gravity`] | how fast an NES piece falls |
 //! | scoring | [`scoring`] | points and levels |
 //! | attack | [`attack`] | the garbage that a clear sends in versus play |

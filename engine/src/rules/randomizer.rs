@@ -13,7 +13,7 @@ use crate::{Piece, PieceSequence, RuleSet, Rules};
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Stream {
-    /// Games that measure an agent: those of `eval`, `play` and a device.
+    /// Games that measure an agent, in `eval`, `play` and a device.
     Test = 0,
     /// Games that give candidates their fitness.
     Training = 1,

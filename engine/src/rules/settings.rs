@@ -80,7 +80,7 @@ pub struct Rules {
     preview: u8,
     /// The bits [`TUCKS`], [`HALF_TURNS`], [`ALL_SPIN`], [`HOLD`] and [`DOUBLE_KILLSCREEN`].
     options: u8,
-    /// 0 for the rule set's own randomizer, [`FIXED_CYCLE`], or the bits of a [`PieceSet`]. Every
+    /// 0 for the rule set's default randomizer, [`FIXED_CYCLE`], or the bits of a [`PieceSet`]. Every
     /// node of a search holds the rules, so these three cases share one byte.
     pieces: u8,
     sequence: Option<&'static PieceSequence>,
@@ -194,7 +194,7 @@ impl Rules {
     }
 
     /// Makes an I, S, Z, J or L count as a [full spin](crate::Spin::Full) if it locks where it cannot move
-    /// left, right or up, under guideline rules. A T keeps its own rule.
+    /// left, right or up, under guideline rules. A T keeps the three-corner rule.
     ///
     /// ```
     /// use lanefall_engine::{Board, Piece, Position, RuleSet, Rules, Spin};
@@ -358,7 +358,7 @@ impl Rules {
         self.sequence
     }
 
-    /// Whether the pieces come from the rule set's own randomizer.
+    /// Whether the pieces come from the rule set's default randomizer.
     #[inline]
     pub(crate) const fn has_own_randomizer(self) -> bool {
         self.pieces == 0 && self.sequence.is_none()

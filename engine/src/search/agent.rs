@@ -7,7 +7,6 @@ use super::expectimax::{self, Executor, Expectimax, Node, VALUE_SCALE};
 use super::reaction::{Plan, before_reaction};
 use crate::eval::Evaluate;
 use crate::eval::scored::{MAX_SCORED, Scored, ScoredList, first_best};
-use crate::rules::gravity::gravity_tier;
 use crate::{Backend, Evaluator, Game, Move, Piece, Placement, Position, Rules, Search};
 
 /// Chooses moves. The same agent makes the same choices on every processor and back end.
@@ -26,8 +25,6 @@ use crate::{Backend, Evaluator, Game, Move, Piece, Placement, Position, Rules, S
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Agent<'a> {
     pub(crate) evaluator: Evaluator<'a>,
-    /// The evaluators for NES levels from 19 and from 29, if the agent has separate ones.
-    pub(crate) high_levels: [Option<Evaluator<'a>>; 2],
     pub(crate) search: Search,
     pub(crate) backend: Backend,
 }
@@ -48,19 +45,7 @@ pub struct Ranked {
 impl<'a> Agent<'a> {
     /// An agent with no lookahead, on the fastest back end.
     pub fn new(evaluator: Evaluator<'a>) -> Self {
-        Self {
-            evaluator,
-            high_levels: [None; 2],
-            search: Search::GREEDY,
-            backend: Backend::detect(),
-        }
-    }
-
-    /// Sets the evaluators for NES levels from 19 and from 29, where gravity is faster. Without one,
-    /// the agent keeps that of the levels before.
-    #[doc(hidden)]
-    pub const fn with_high_levels(self, high_levels: [Option<Evaluator<'a>>; 2]) -> Self {
-        Self { high_levels, ..self }
+        Self { evaluator, search: Search::GREEDY, backend: Backend::detect() }
     }
 
     /// Sets how the agent looks ahead.
@@ -85,14 +70,10 @@ impl<'a> Agent<'a> {
         self.backend
     }
 
-    /// Whether the agent can play by some rules. One that presses buttons needs those of the NES,
+    /// Whether the agent can play by some rules. An agent that presses buttons needs NES rules
     /// with tucks, and finds no placement under any others.
     pub fn suits(&self, rules: Rules) -> bool {
-        self.evaluators().all(|evaluator| evaluator.model.suits(rules))
-    }
-
-    pub(crate) fn evaluators(&self) -> impl Iterator<Item = &Evaluator<'a>> {
-        self.high_levels.iter().flatten().chain([&self.evaluator])
+        self.evaluator.model.suits(rules)
     }
 
     /// The best placement, or `None` if they all lose. Ties go to the first of
@@ -118,7 +99,7 @@ impl<'a> Agent<'a> {
     }
 
     /// The placements that do not lose, best first, up to 256 of them. A search with a beam ranks
-    /// only those in it.
+    /// only the placements in the beam.
     ///
     /// ```
     /// use lanefall_engine::{Agent, Board, Feature, Piece, Position, Rules, Weights};
@@ -185,8 +166,8 @@ impl<'a> Agent<'a> {
         wanted: Wanted,
         list: &mut ScoredList,
     ) {
-        let mut own = None;
-        let evaluator = self.evaluator_at(position, &mut own);
+        let mut room = None;
+        let evaluator = self.evaluator_at(position, &mut room);
         if let Some(width) = self.search.queue_width() {
             return self.beam(evaluator, wanted, &should_stop).search(position, width, list);
         }
@@ -215,10 +196,10 @@ impl<'a> Agent<'a> {
         }
     }
 
-    /// The evaluator for a position's level. A whole search uses that of its root, even past a change
+    /// The evaluator for a position's level. A whole search uses its root's evaluator, even past a change
     /// of level, because the values of two evaluators cannot be compared.
     ///
-    /// An evaluator that has to be read from a table of speeds is put into `room`. Any other is only borrowed,
+    /// An evaluator that has to be read from a table is put into `room`. Any other is only borrowed,
     /// which spares a small board's stack the copy.
     #[inline]
     fn evaluator_at<'s>(
@@ -226,10 +207,8 @@ impl<'a> Agent<'a> {
         position: &Position,
         room: &'s mut Option<Evaluator<'a>>,
     ) -> &'s Evaluator<'a> {
-        let reached = &self.high_levels[..gravity_tier(position.rules.set(), position.level())];
-        let evaluator = reached.iter().flatten().next_back().unwrap_or(&self.evaluator);
-        *room = evaluator.for_speed_in(position);
-        room.as_ref().unwrap_or(evaluator)
+        *room = self.evaluator.table().and_then(|table| table.evaluator_in(position));
+        room.as_ref().unwrap_or(&self.evaluator)
     }
 }
 
@@ -349,7 +328,8 @@ pub fn buttons_pressed(
 
 /// The Cargo features that the engine needs, to play an agent.
 pub fn cargo_features(agent: &Agent<'_>) -> impl Iterator<Item = &'static str> {
-    agent.evaluators().filter_map(|one| {
+    let parts = agent.evaluator.table().into_iter().flat_map(crate::model::Table::evaluators);
+    parts.chain([agent.evaluator]).filter_map(|one| {
         let of_inputs = || one.model.drop_model()?.network?.header.inputs.cargo_feature();
         one.model.kind().cargo_feature().or_else(of_inputs)
     })
@@ -357,10 +337,10 @@ pub fn cargo_features(agent: &Agent<'_>) -> impl Iterator<Item = &'static str> {
 
 /// About how many cycles a Cortex-M0+ takes to evaluate the placements of one piece.
 pub fn cycles_per_piece(agent: &Agent<'_>, rules: Rules) -> u32 {
-    let cycles = |one: &Evaluator<'_>| one.model.cycles_per_piece(one.parameters.len() as u32);
-    let slowest = agent.evaluators().map(cycles).fold(1, u32::max);
+    let Evaluator { model, parameters } = agent.evaluator;
+    let cycles = model.cycles_per_piece(parameters.len() as u32).max(1);
     // Move generation, and evaluating each move from its whole board, take about four times as long.
-    slowest.saturating_mul(if rules.set() == crate::RuleSet::Classic && !rules.has_hold() {
+    cycles.saturating_mul(if rules.set() == crate::RuleSet::Classic && !rules.has_hold() {
         1
     } else {
         4

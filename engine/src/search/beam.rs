@@ -4,7 +4,7 @@
 //! ply 0      ○                    each state of the beam scores all its placements,
 //!          ╱ │ ╲                  with the current piece and with the one in hold
 //! ply 1   ●  ●  ●  ·  ·
-//!        ╱│  │╲  ╲                the best of all those become the next beam,
+//!        ╱│  │╲  ╲                the best of all children become the next beam,
 //! ply 2  ● ·  · ●  ●  ·           and equal states are merged
 //! ```
 //!
@@ -12,7 +12,7 @@
 //! the states of a ply compete with each other, and a search expands at most `width × depth` nodes. Both
 //! searches get their moves and values from [`Evaluate::score`].
 //!
-//! A child starts as one word, a [`Candidate`], and only the best of those are played. Candidates are totally
+//! A child starts as one word, a [`Candidate`], and only the best candidates are played. Candidates are totally
 //! ordered, so the result depends on nothing but the position, the depth and the width.
 
 use super::expectimax::{LOSS, VALUE_SCALE};
@@ -50,7 +50,7 @@ impl Default for BeamState {
 }
 
 impl BeamState {
-    /// Gives a position of the state's ply the parts that are the state's own.
+    /// Copies into a position of the same ply the parts that differ between states.
     #[inline]
     fn load(&self, position: &mut Position) {
         (position.columns, position.scoring, position.held) =
@@ -201,7 +201,7 @@ impl Beam<'_> {
         candidates: &'c mut [u64],
     ) -> Option<&'c [u64]> {
         let kept = candidates.len() / 2;
-        // Once the buffer has been full, a candidate must beat the worst of those that were kept.
+        // Once the buffer has been full, a candidate must beat the worst candidate that was kept.
         let (mut count, mut threshold) = (0, i32::MIN);
         let mut moves = heapless::Vec::<_, MAX_SCORED>::new();
         for (parent, state) in beam.iter().enumerate() {

@@ -47,7 +47,7 @@ impl<'a> BatchGame<'a> {
         &self.game
     }
 
-    /// The game, for moving it on its own.
+    /// The game, for a move outside a batch.
     #[inline]
     pub const fn game_mut(&mut self) -> &mut Game {
         self.without_hold = None;
@@ -138,7 +138,7 @@ impl BatchStepper {
         placed
     }
 
-    /// Calls `take_result` for each game whose lane has a result, and moves the others on their own.
+    /// Calls `take_result` for each game whose lane has a result, and moves the other games one at a time.
     /// Returns the number of pieces placed.
     #[inline(always)]
     fn move_each<'a>(

@@ -77,7 +77,7 @@ impl Search {
     }
 
     /// Narrows the search. In each position it looks further only after the `beam` placements that the
-    /// evaluator values most, counting those that use hold. The last level always tries every
+    /// evaluator values most, counting placements that use hold. The last level always tries every
     /// placement, so at depth 1 a beam does nothing. With no beam, it follows at most 68.
     pub const fn with_beam(self, beam: Option<NonZeroU8>) -> Self {
         Self { beam, ..self }

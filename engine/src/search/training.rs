@@ -8,7 +8,7 @@ use crate::model::value_network::inputs::INPUTS;
 use crate::simd::MAX_LANES;
 use crate::{Agent, Piece, Placement, Position, RuleSet, Rules};
 
-/// The best and the second-best placement of a piece, of those that do not lose.
+/// The best and the second-best of a piece's placements that do not lose.
 pub type BestTwo = [Option<Candidate>; 2];
 
 /// A placement, and the value that an agent gives it.
@@ -66,7 +66,7 @@ pub fn best_two(agent: &Agent<'_>, boards: &[Columns], rules: Rules, best: &mut 
     }
 }
 
-/// The two best placements in one position, of those that leave a stack of at most `height` rows.
+/// The two best placements in one position that leave a stack of at most `height` rows.
 fn best_two_placements(agent: &Agent<'_>, position: &Position, height: u8) -> BestTwo {
     let mut list = heapless::Vec::<_, MAX_SCORED>::new();
     agent.evaluator.model.score(agent.backend, position, &mut list);

@@ -21,30 +21,31 @@ pub(crate) struct OwnedEvaluator {
 #[derive(Clone, Debug)]
 enum Body {
     Linear(Weights),
-    Model { model: Arc<Model>, kind: Kind, unit: f64, parameters: Arc<Aligned> },
+    Model { model: Arc<Model>, unit: f64, parameters: Arc<Parameters> },
 }
 
 /// A model's parameter bytes, placed so that the rows of a value network start on cache lines. No
 /// vector load then straddles two lines.
 #[derive(Debug)]
-pub(super) struct Aligned {
+pub(super) struct Parameters {
+    kind: Kind,
     buffer: Vec<u8>,
     start: usize,
 }
 
-impl Aligned {
-    /// Copies the parameters so that the byte at `offset` begins a cache line.
-    pub fn new(parameters: &[u8], offset: usize) -> Self {
+impl Parameters {
+    /// Copies parameters that the engine has checked, so that the byte at `offset` begins a cache line.
+    pub fn new(kind: Kind, parameters: &[u8], offset: usize) -> Self {
         const LINE: usize = 64;
         let mut buffer = Vec::with_capacity(LINE + parameters.len());
         let start = (buffer.as_ptr() as usize + offset).wrapping_neg() % LINE;
         buffer.resize(start, 0);
         buffer.extend(parameters);
-        Self { buffer, start }
+        Self { kind, buffer, start }
     }
 
-    pub fn bytes(&self) -> &[u8] {
-        &self.buffer[self.start..]
+    pub fn borrowed(&self) -> Evaluator<'_> {
+        learned::reopen(self.kind, &self.buffer[self.start..]).expect("the parameters were checked")
     }
 }
 
@@ -84,8 +85,8 @@ impl OwnedEvaluator {
         let model = model.into();
         let Encoded { kind, unit, parameters } = model.table().encode(&weights)?;
         learned::open(kind, &parameters).map_err(|error| model.table().explain(error))?;
-        let parameters = Arc::new(Aligned::new(&parameters, Header::SIZE));
-        Ok(Self { weights, body: Body::Model { model, kind, unit, parameters } })
+        let parameters = Arc::new(Parameters::new(kind, &parameters, Header::SIZE));
+        Ok(Self { weights, body: Body::Model { model, unit, parameters } })
     }
 
     /// The model, or `None` for a plain weighted sum.
@@ -108,9 +109,7 @@ impl OwnedEvaluator {
     pub fn borrowed(&self) -> Evaluator<'_> {
         match &self.body {
             Body::Linear(weights) => weights.evaluator(),
-            Body::Model { kind, parameters, .. } => {
-                learned::reopen(*kind, parameters.bytes()).expect("the same bytes opened before")
-            }
+            Body::Model { parameters, .. } => parameters.borrowed(),
         }
     }
 

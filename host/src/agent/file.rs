@@ -4,14 +4,11 @@ use lanefall_engine::{Agent, Backend, Feature, Lookahead, RuleSet, Rules, Search
 use lanefall_protocol::DeviceError;
 
 use super::evaluator::OwnedEvaluator;
-use super::speeds::Speeds;
+use super::speeds::Evaluators;
 use crate::error::{InputError, InputErrorKind, Result};
 
 /// The newest format of agent files, which is the one that is written.
 pub(super) const FORMAT: i64 = 1;
-
-/// The keys of the tables that hold the evaluators for the faster NES levels.
-pub(super) const HIGH_LEVELS: [&str; 2] = ["level_19", "level_29"];
 
 /// The names of the ways to treat an unknown piece, in files and flags.
 pub(crate) const LOOKAHEADS: [(&str, Lookahead); 3] =
@@ -39,11 +36,7 @@ pub struct AgentFile {
     /// How the agent was made. It is written back as it was read, and never affects play.
     pub(super) provenance: toml::Table,
     pub(crate) rules: RuleSet,
-    pub(super) evaluator: OwnedEvaluator,
-    /// The evaluators that take over from NES levels 19 and 29, if the agent has them.
-    pub(super) high_levels: [Option<OwnedEvaluator>; 2],
-    /// The evaluators that take over from some speeds. An agent with these has no `high_levels`.
-    pub(super) speeds: Option<Speeds>,
+    pub(super) evaluators: Evaluators,
 }
 
 impl AgentFile {
@@ -55,17 +48,9 @@ impl AgentFile {
 
     /// A greedy agent for the classic rules, with this evaluator.
     pub(crate) fn of(evaluator: OwnedEvaluator) -> Self {
-        let (name, notes, search, provenance, high_levels, speeds) = Default::default();
-        Self {
-            name,
-            notes,
-            search,
-            provenance,
-            rules: RuleSet::Classic,
-            evaluator,
-            high_levels,
-            speeds,
-        }
+        let (name, notes, search, provenance) = Default::default();
+        let evaluators = Evaluators::new(evaluator, Vec::new());
+        Self { name, notes, search, provenance, rules: RuleSet::Classic, evaluators }
     }
 
     /// Sets the agent's name, which its image carries too.
@@ -105,16 +90,12 @@ impl AgentFile {
     /// only to shortlist placements for the network, and one with a surface model adds their sum to that
     /// model's value. An agent with any other model has none.
     pub fn weights(&self) -> &[(Feature, f64)] {
-        &self.evaluator.weights
+        &self.evaluators.usual().weights
     }
 
     /// The agent, ready to play with the file's search settings.
     pub fn agent(&self) -> Agent<'_> {
-        let high_levels =
-            self.high_levels.each_ref().map(|own| own.as_ref().map(OwnedEvaluator::borrowed));
-        let evaluator =
-            self.speeds.as_ref().map_or_else(|| self.evaluator.borrowed(), Speeds::borrowed);
-        Agent::new(evaluator).with_high_levels(high_levels).with_search(self.search)
+        Agent::new(self.evaluators.borrowed()).with_search(self.search)
     }
 
     /// The rule set that the agent is meant for, with its default settings.

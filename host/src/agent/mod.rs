@@ -20,9 +20,8 @@ mod quantise;
 #[cfg(feature = "cli")]
 mod replace;
 pub(crate) mod rules;
-pub(crate) mod speeds;
+mod speeds;
 mod suggest;
-mod tiers;
 mod typography;
 mod write;
 

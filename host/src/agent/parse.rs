@@ -2,15 +2,15 @@
 
 use std::num::NonZeroU8;
 
-use lanefall_engine::unstable::RowsPerTap;
+use lanefall_engine::unstable::learned::Threshold;
 use lanefall_engine::{Feature, Search};
 use toml::de::DeTable;
 
 use super::entry::{Entry, ParseError, entries};
 use super::evaluator::OwnedEvaluator;
-use super::file::{AgentFile, FORMAT, HIGH_LEVELS, LOOKAHEADS};
+use super::file::{AgentFile, FORMAT, LOOKAHEADS};
 use super::model::Model;
-use super::speeds::{self, MAX_FASTER, Speeds};
+use super::speeds::{self, Evaluators, LEVEL_KEYS, MAX_FASTER};
 use super::{rules, typography};
 use crate::error::{InputError, InputErrorKind, Location};
 use crate::{names, text};
@@ -43,7 +43,8 @@ fn document(toml: &str) -> Result<AgentFile, ParseError> {
     get("format").map(check_format).transpose()?;
 
     let keys = ["format", "name", "notes", "rules", "search", "provenance", speeds::KEY];
-    let keys: Vec<_> = keys.into_iter().chain(evaluator_keys()).chain(HIGH_LEVELS).collect();
+    let keys: Vec<_> =
+        keys.into_iter().chain(evaluator_keys()).chain(LEVEL_KEYS.map(|key| key.0)).collect();
     if let Some(stray) = root.iter().find(|entry| !keys.contains(&entry.name.as_str())) {
         return Err(stray.unknown_name(match Feature::from_name(&stray.name) {
             Some(feature) => format!("`{feature}` belongs under a `[weights]` line"),
@@ -54,18 +55,9 @@ fn document(toml: &str) -> Result<AgentFile, ParseError> {
         }));
     }
 
-    let mut file = AgentFile::of(evaluator(&root, None)?);
-    for (high_levels, key) in file.high_levels.iter_mut().zip(HIGH_LEVELS) {
-        *high_levels = get(key).map(|table| inner_evaluator(table, key)).transpose()?;
-    }
-    if let Some(table) = get(speeds::KEY) {
-        if let Some(level) = HIGH_LEVELS.into_iter().find_map(get) {
-            return Err(
-                level.error(format!("`{}` cannot stand beside `{}`", level.name, table.name))
-            );
-        }
-        file.speeds = Some(Speeds::new(&file.evaluator, faster_speeds(table)?));
-    }
+    let usual = evaluator(&root, None)?;
+    let mut file = AgentFile::of(usual.clone());
+    file.evaluators = Evaluators::new(usual, faster_evaluators(&root)?);
     file.name = get("name").map(Entry::read).transpose()?;
     file.notes = get("notes").map(Entry::read).transpose()?;
     if let Some(entry) = get("rules") {
@@ -147,8 +139,26 @@ fn evaluator(
         .map_err(|cause| entry.error_within(&cause))
 }
 
+/// Reads the evaluators that take over from the usual one, which are all by level or all by speed.
+fn faster_evaluators(root: &[Entry<'_>]) -> Result<Vec<(Threshold, OwnedEvaluator)>, ParseError> {
+    let get = |name| root.iter().find(|entry| entry.name == name);
+    let mut levels = LEVEL_KEYS.into_iter().filter_map(|(key, level)| Some((get(key)?, level)));
+    let Some(by_speed) = get(speeds::KEY) else {
+        let read = |(table, level): (&Entry<'_>, _)| {
+            Ok((Threshold::Level(level), inner_evaluator(table, &table.name)?))
+        };
+        return levels.map(read).collect();
+    };
+    match levels.next() {
+        Some((table, _)) => {
+            Err(table.error(format!("`{}` cannot stand beside `{}`", table.name, by_speed.name)))
+        }
+        None => faster_speeds(by_speed),
+    }
+}
+
 /// Reads `[rows_per_tap]`, which holds an evaluator for each of some speeds.
-fn faster_speeds(table: &Entry<'_>) -> Result<Vec<(RowsPerTap, OwnedEvaluator)>, ParseError> {
+fn faster_speeds(table: &Entry<'_>) -> Result<Vec<(Threshold, OwnedEvaluator)>, ParseError> {
     let (entries, mut faster) = (table.entries()?, Vec::new());
     if !(1..=MAX_FASTER).contains(&entries.len()) {
         return Err(
@@ -157,7 +167,7 @@ fn faster_speeds(table: &Entry<'_>) -> Result<Vec<(RowsPerTap, OwnedEvaluator)>,
     }
     for entry in &entries {
         let speed = speeds::parse(entry.key.get_ref()).map_err(|cause| entry.error(cause))?;
-        let key = speeds::key(speed);
+        let (key, speed) = (speeds::key(speed), Threshold::Speed(speed));
         if faster.iter().any(|&(earlier, _)| earlier == speed) {
             return Err(entry.error(format!("the speed {key} is given twice")));
         }

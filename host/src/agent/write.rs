@@ -3,11 +3,12 @@
 use std::fmt;
 use std::path::Path;
 
+use lanefall_engine::unstable::learned::Threshold;
 use lanefall_engine::{RuleSet, Search};
 use toml::{Table, Value};
 
 use super::evaluator::OwnedEvaluator;
-use super::file::{AgentFile, FORMAT, HIGH_LEVELS, lookahead_name};
+use super::file::{AgentFile, FORMAT, lookahead_name};
 use super::speeds;
 use crate::atomic;
 use crate::error::Result;
@@ -29,21 +30,22 @@ impl fmt::Display for AgentFile {
         put("notes", self.notes.clone().map(Value::from));
         put("rules", (self.rules != RuleSet::Classic).then(|| self.rules.name().into()));
         put("search", (self.search != Search::GREEDY).then(|| search(self.search).into()));
-        let mut own = tables(&self.evaluator);
+        let mut own = tables(self.evaluators.usual());
         put("weights", own.remove("weights"));
         put("provenance", (!self.provenance.is_empty()).then(|| self.provenance.clone().into()));
         // A model can run to thousands of lines, so it comes after everything that a person would read.
         for (key, model) in own {
             put(&key, Some(model));
         }
-        for (key, evaluator) in HIGH_LEVELS.iter().zip(&self.high_levels) {
-            put(key, evaluator.as_ref().map(|evaluator| tables(evaluator).into()));
+        let mut by_speed = Table::new();
+        for (threshold, evaluator) in self.evaluators.faster() {
+            let evaluator = Value::Table(tables(evaluator));
+            match *threshold {
+                Threshold::Level(level) => _ = put(&format!("level_{level}"), Some(evaluator)),
+                Threshold::Speed(speed) => _ = by_speed.insert(speeds::key(speed), evaluator),
+            }
         }
-        if let Some(own) = &self.speeds {
-            let faster =
-                own.faster.iter().map(|(speed, one)| (speeds::key(*speed), tables(one).into()));
-            put(speeds::KEY, Some(Value::Table(faster.collect())));
-        }
+        put(speeds::KEY, (!by_speed.is_empty()).then(|| by_speed.into()));
         file.fmt(f)
     }
 }

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use indicatif::HumanCount;
-use lanefall_engine::unstable::gravity_tier;
-use lanefall_engine::{RuleSet, Search};
+use lanefall_engine::{RuleSet, Rules, Search};
 
 use super::builder_flags::{one_of, real_number, set, whole_number};
 use super::file_names::{Contents, as_argument, check_extension};
@@ -99,8 +98,8 @@ impl Fit {
         let from = self.from.as_ref().map(AgentFile::open).transpose()?;
         if let Some(from) = &from {
             let keeps_nothing = from.has_one_evaluator() && from.search() == Search::GREEDY;
-            let is_replaced =
-                gravity_tier(RuleSet::Nes, self.level.unwrap_or_default() as u32) == 0;
+            let level = self.level.unwrap_or_default() as u32;
+            let is_replaced = from.threshold_for(Rules::new(RuleSet::Nes), level).is_none();
             no_effect(
                 "--from",
                 keeps_nothing && is_replaced,

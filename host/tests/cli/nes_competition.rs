@@ -180,3 +180,14 @@ fn training_adds_a_speed_or_replaces_the_evaluator_that_plays_it() {
         .refused(&["--add-speed", "`nes`"]);
     sandbox.run("train value --loss-cost 4 --out c.toml").refused(&["--loss-cost", "score"]);
 }
+
+#[test]
+fn adding_a_speed_never_drops_the_evaluators_by_level() {
+    let (sandbox, by_level) = (Sandbox::new(), include_str!("../data/by-speed-v1.toml"));
+    sandbox.write("a.toml", by_level);
+    let small = "--generations 1 --boards 1 --width 16 --games 1 --max-lines 4";
+    sandbox
+        .run(&format!("train value --from a.toml --add-speed --level 29 {small} --out a.toml"))
+        .refused(&["--add-speed", "would drop", "--level"]);
+    assert_eq!(sandbox.read("a.toml"), by_level);
+}

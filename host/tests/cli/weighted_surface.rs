@@ -67,6 +67,17 @@ fn tuning_keeps_the_models_and_scores_more() {
 }
 
 #[test]
+fn tuning_reaches_the_faster_models_of_an_agent_by_speed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("surface.toml", SURFACE.replace("[level_19.", "[rows_per_tap.\"2.5\"."));
+    sandbox.run(&format!("train --from surface.toml {SMALL} --generations 2 --out a.toml")).text();
+    let (before, after) = (table(&sandbox, "surface.toml"), table(&sandbox, "a.toml"));
+    let [old, new] = [&before, &after].map(|file| &file["rows_per_tap"]["2.5"]);
+    assert_eq!(new["surface"], old["surface"]);
+    assert_eq!(new["weights"], after["weights"]);
+}
+
+#[test]
 fn weights_that_were_tuned_for_a_faster_speed_stay() {
     let sandbox = with_surface();
     let train = |flags: &str| sandbox.run(&format!("train {SMALL} --generations 4 {flags}")).text();

@@ -1,18 +1,18 @@
 //! The one list of the kinds of evaluator.
 //!
-//! To add a kind, write a file here with a type that has a `read` function and implements
-//! [`Evaluate`]. Then add its `mod` line, and its line in `kinds!` below. Search, games, images and
+//! To add a kind, write a file here with a type that implements [`Evaluate`]. Then add its `mod` line,
+//! and a line in `kinds!` below with the function that reads its parameters.
+//! Search, games, images and
 //! the firmware need no change. A line may end with `[feature = "NAME"],` in place of its comma. A small
 //! board can then leave the kind out, by building the engine without that Cargo feature.
 
 mod buttons;
-pub(crate) mod by_speed;
 mod dqn;
 mod linear;
 pub(crate) mod surface;
+pub(crate) mod table;
 mod value_network;
 mod versus;
-mod weighted_surface;
 mod window_buttons;
 mod window_values;
 
@@ -24,26 +24,27 @@ use crate::{Backend, ImageError, Move, Placement, Position, Rules, model};
 
 kinds! {
     /// A weighted sum of features.
-    Linear = 1: model::Linear<'a>,
+    Linear = 1: Linear::read,
     /// A value network, and the weighted sum that makes its shortlist.
-    Network = 2: model::ValueNetwork<'a>,
-    // An image uses the number 3 for an agent that has its own evaluators for NES levels 19 and 29.
+    Network = 2: ValueNetwork::read,
+    /// Models of the other kinds, for the first NES levels and from levels 19 and 29.
+    ByLevel = 3: Table::read_by_level,
     /// A deep Q-network: fully connected layers over features.
-    Dense = 4: model::QNetwork<'a>,
+    Dense = 4: QNetwork::read,
     /// A regression on the heights of the columns.
-    Surface = 5: model::Surface<'a>,
+    Surface = 5: Surface::read,
     /// Fully connected layers from the cells to the buttons.
-    Buttons = 6: model::ButtonNetwork<'a>,
+    Buttons = 6: ButtonNetwork::read,
     /// A convolutional network that values the board after a placement.
-    WindowValues = 7: model::WindowValues<'a> [feature = "cell-networks"],
+    WindowValues = 7: WindowValues::read [feature = "cell-networks"],
     /// A convolutional network that presses buttons.
-    WindowButtons = 8: model::WindowButtons<'a> [feature = "cell-networks"],
+    WindowButtons = 8: WindowButtons::read [feature = "cell-networks"],
     /// A weighted sum of the terms of versus play.
-    Versus = 9: model::Versus<'a> [feature = "versus"],
+    Versus = 9: Versus::read [feature = "versus"],
     /// A regression on the heights of the columns, plus a weighted sum of features.
-    WeightedSurface = 10: model::WeightedSurface<'a>,
+    WeightedSurface = 10: Surface::read_weighted,
     /// Models of the other kinds, each for a range of NES speeds.
-    BySpeed = 11: model::BySpeed<'a> [feature = "nes-competition"],
+    BySpeed = 11: Table::read_by_speed [feature = "nes-competition"],
 }
 
 /// What the rest of the engine asks of a model, whatever its kind.
@@ -98,7 +99,7 @@ pub(crate) trait Evaluate {
     fn cycles_per_piece(&self, bytes: u32) -> u32;
 }
 
-// This is a function of its own, so that the kinds with a faster way do not pay for its stack frame.
+// This is not inlined, so that the kinds with a faster way do not pay for its stack frame.
 #[inline(never)]
 fn choose_by_scoring(
     position: &Position,
@@ -112,7 +113,7 @@ fn choose_by_scoring(
 /// Turns the list of kinds into the enums `Kind` and `Model`, and the macro `forward!`, with which `Model`
 /// passes a call on to the model inside it.
 macro_rules! kinds {
-    ($($(#[doc = $doc:literal])+ $name:ident = $number:literal: $model:ty $([feature = $feature:literal])?,)*) => {
+    ($($(#[doc = $doc:literal])+ $name:ident = $number:literal: $model:ident::$read:ident $([feature = $feature:literal])?,)*) => {
         /// A kind of evaluator, and its number in an image.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -147,13 +148,13 @@ macro_rules! kinds {
         /// A model of any kind.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(crate) enum Model<'a> {
-            $($name($model),)*
+            $($name(model::$model<'a>),)*
         }
 
         impl<'a> Model<'a> {
             pub fn read(kind: Kind, bytes: &'a [u8]) -> Result<Self, ImageError> {
                 match kind {
-                    $(Kind::$name if const { Kind::$name.is_built() } => <$model>::read(bytes).map(Self::$name),)*
+                    $(Kind::$name if const { Kind::$name.is_built() } => model::$model::$read(bytes).map(Self::$name),)*
                     _ => Err(ImageError::UnknownEvaluator(kind as u16)),
                 }
             }

@@ -1,4 +1,4 @@
-//! Evaluation by a regression on the heights of the columns.
+//! Evaluation by a regression on the heights of the columns, plus any weighted sum of features.
 
 use super::Evaluate;
 use crate::eval::scored::ScoredList;
@@ -12,12 +12,22 @@ impl Evaluate for Surface<'_> {
     }
 
     fn score(&self, backend: Backend, position: &Position, list: &mut ScoredList) {
-        let values = |batch: &[Placement]| kernel::surface_values(backend, position, batch, self);
+        let values = |batch: &[Placement]| {
+            let mut values = kernel::surface_values(backend, position, batch, self);
+            if let Some(weights) = &self.weights {
+                let sums = kernel::linear_values(backend, position, batch, weights.linear);
+                for (value, sum) in values[..batch.len()].iter_mut().zip(sums) {
+                    *value = weights.join(*value, sum);
+                }
+            }
+            values
+        };
         moves::score_afterstates(position, &values, list);
     }
 
     fn reward(&self, played: Move) -> i32 {
-        self.clear_reward(played.lines)
+        let reward = self.clear_reward(played.lines);
+        self.weights.map_or(reward, |weights| weights.join(reward, weights.linear.reward(played)))
     }
 
     /// The regression itself has no features, so this explains only the terms that are added to it.
@@ -27,10 +37,22 @@ impl Evaluate for Surface<'_> {
             explainer.contribution(Feature::Lines, for_lines),
             explainer.weighted(Feature::Holes, -self.hole_cost()),
         ]);
+        let Some(weights) = self.weights else { return };
+        contributions.iter_mut().for_each(|one| one.gain *= 1.0 - weights.share());
+        for (feature, weight) in weights.linear.terms() {
+            let mut new = explainer.weighted(feature, weight.into());
+            new.gain *= weights.share();
+            // A feature that both parts look at gets one contribution, which is the sum of the two.
+            match contributions.iter_mut().find(|old| old.name == new.name) {
+                Some(old) => old.gain += new.gain,
+                None => contributions.extend([new]),
+            }
+        }
     }
 
     fn cycles_per_piece(&self, bytes: u32) -> u32 {
-        bytes.saturating_mul(45).saturating_add(90_000)
+        let fixed = if self.weights.is_some() { 210_000 } else { 90_000 };
+        bytes.saturating_mul(45).saturating_add(fixed)
     }
 }
 

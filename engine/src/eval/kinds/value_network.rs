@@ -2,7 +2,7 @@
 //!
 //! Most placements are plainly bad, and a weighted sum shows that for a tenth of the network's cost.
 //! So the weighted sum scores every placement first, and the network then scores only the
-//! *shortlist*: those that are within a margin of the best. The vector back ends skip the first stage
+//! *shortlist*: the placements that are within a margin of the best. The vector back ends skip the first stage
 //! where the margin is so wide that every placement must be on the shortlist.
 //!
 //! This file does that for one position, under any rules. The batch kernel does it for the classic

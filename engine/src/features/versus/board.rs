@@ -31,7 +31,7 @@ pub(crate) fn measure_board<L: Lanes>(mut cells: [L; WIDTH], mut add: impl FnMut
     has_slot
 }
 
-/// Measures up to two T-slots, and plays those that clear two lines or more, so that the holes under
+/// Measures up to two T-slots, and plays each slot that clears two lines or more, so that the holes under
 /// their overhangs do not count against the board. Returns the mask of the lanes where it played one.
 #[inline(always)]
 fn measure_slots<L: Lanes>(cells: &mut [L; WIDTH], add: &mut impl FnMut(Term, L)) -> L {

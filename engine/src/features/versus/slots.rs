@@ -76,7 +76,7 @@ pub(super) fn find<L: Lanes>(columns: &[L; WIDTH]) -> Slot<L> {
 }
 
 impl<L: Lanes> Slot<L> {
-    /// The lines that the slot would clear. Where those are two or more, it plays the T and clears them.
+    /// The lines that the slot would clear. Where there are two or more, this plays the T and clears the lines.
     #[inline(always)]
     pub fn play(&self, columns: &mut [L; WIDTH]) -> L {
         let zero = self.is_flat.constant(0);

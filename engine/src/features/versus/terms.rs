@@ -96,7 +96,7 @@ terms! {
     /// The lines that the second would clear.
     SecondSlotLines = second_slot_lines,
 
-    // The board after those of the two T-slots that clear two lines or more are played.
+    // The board after playing each of the two T-slots that clears two lines or more.
 
     /// Empty cells with a filled cell somewhere above.
     Holes = holes,
@@ -130,13 +130,13 @@ terms! {
     /// The sum of the steps in height between neighbours. For this and the next four terms, the well
     /// takes the height of the column to its left, or else to its right.
     Bumpiness = bumpiness,
-    /// The sum of the squares of those steps, each taken as at most 8.
+    /// The sum of the squares of the steps between columns, each taken as at most 8.
     BumpinessSquared = bumpiness_squared,
     /// The steps of 1.
     StepsOf1 = steps_of_1,
     /// The columns that are two or more below both neighbours. A wall is high.
     Pits = pits,
-    /// How much deeper than two those are, in all.
+    /// How much deeper than two the pits are, in all.
     PitDepth = pit_depth,
     /// 1 if a row lacks only a cell that is open to the sky, between the tops of two columns. One
     /// overhang makes that a T-slot.

@@ -30,7 +30,7 @@ impl Controller {
     }
 
     /// Presses the buttons that `press` gives for the place of the current piece, until that locks. Returns
-    /// the placement, or `None` if it loses. The rules must be those of the NES, whose gravity makes every
+    /// the placement, or `None` if that loses. The rules must be NES rules, whose gravity makes every
     /// piece lock.
     #[inline(always)]
     pub fn steer(

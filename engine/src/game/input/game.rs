@@ -38,7 +38,7 @@ impl TickGame {
 
     /// Lets one tick pass. Gives the move, if the piece locked and did not lose.
     ///
-    /// A hold takes a tick of its own, and the other piece starts from the top. Otherwise the piece
+    /// A hold takes a whole tick, and the other piece starts from the top. Otherwise the piece
     /// shifts, then turns, then falls.
     pub fn tick(&mut self, buttons: Buttons) -> Option<Move> {
         if self.game.is_over() {

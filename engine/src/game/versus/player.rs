@@ -9,7 +9,7 @@ use crate::{Game, Move, Placement, Position, Spin};
 /// The counts of one side of a match.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Totals {
-    /// The rows of attack, those that cancelled garbage included.
+    /// The rows of attack, including the rows that cancelled garbage.
     pub attack: u64,
     /// The rows of garbage that have risen.
     pub garbage: u64,

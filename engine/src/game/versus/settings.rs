@@ -17,7 +17,7 @@ pub struct VersusRules {
     pub press_frames: u16,
     /// The frames to clear 1 to 4 lines.
     pub clear_frames: [u16; 4],
-    /// The frames for a perfect clear, in place of those.
+    /// The frames for a perfect clear, in place of the frames for its lines.
     pub perfect_clear_frames: u16,
     /// The frames from the end of a move until the next piece appears.
     pub spawn_frames: u16,

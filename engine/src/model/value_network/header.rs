@@ -23,7 +23,7 @@ pub struct Header {
     /// Added to the value of a move that clears one, two, three or four rows. A network that plays
     /// for lines has none.
     pub clears: [i32; 4],
-    /// Added for each of those rows, if the move is a full T-spin.
+    /// Added for each row cleared, if the move is a full T-spin.
     pub t_spin: i32,
 }
 
@@ -96,7 +96,7 @@ impl Header {
             && (1..=Self::MAX_WIDTH).contains(&width)
             && usize::from(width) % BLOCK == 0
             && (0..=Self::MAX_MARGIN).contains(&header.margin);
-        // With these, every value stays within ±2²⁸, as those of a linear evaluator do.
+        // These limits keep every value within ±2²⁸, which is the range of a linear evaluator.
         let is_small = header.bias.unsigned_abs() <= 1 << 24
             && (3..9).all(|index| number(index).unsigned_abs() <= 1 << 21);
         match (is_sound, is_small) {

@@ -1,6 +1,6 @@
 //! The value network: one hidden layer that is a sum of table rows, as in a chess engine's NNUE.
 //!
-//! Each of a board's [inputs](inputs) selects one row of its own table. The rows are added up in an
+//! Each of a board's [inputs](inputs) selects one row of that input's table. The rows are added up in an
 //! accumulator of `i16`. The activation is a ReLU with the bias folded in: each unit is raised to at
 //! least its *floor*. A dot product with the output weights, in `i32`, then gives the value.
 //!

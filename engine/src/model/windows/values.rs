@@ -4,7 +4,7 @@
 //! rows are cleared, plus the weight of a row times the rows in which the piece's four cells landed.
 //!
 //! A placement that clears nothing changes only the windows that overlap it, which are at most 20. So the
-//! outputs for the board before the move go into a summed-area table, and only those windows are redone.
+//! outputs for the board before the move go into a summed-area table, and only the windows under the piece are redone.
 
 use super::{Band, FULL_ROW, SKY, Table, bands};
 use crate::board::columns::{Columns, height};

@@ -77,7 +77,7 @@ impl MoveList {
         }
     }
 
-    /// Adds, with no spin, those of the `reached` places from which the piece cannot fall.
+    /// Adds, with no spin, each of the `reached` places from which the piece cannot fall.
     #[inline(never)]
     fn add_resting(&mut self, reached: &PlaceMasks, fits: &PlaceMasks) {
         for (orientation, (reached, fits)) in reached.iter().zip(fits).enumerate() {
@@ -88,7 +88,7 @@ impl MoveList {
         }
     }
 
-    /// Whether a placement of the list's piece is among those still to yield.
+    /// Whether a placement of the list's piece is still to be yielded.
     pub fn contains(&self, Placement { rotation, x, y, spin, .. }: Placement) -> bool {
         self.rests[spin as usize][usize::from(rotation)][usize::from(x)] & FLOOR >> y != 0
     }
@@ -150,7 +150,7 @@ fn fall(start: u32, fits: u32) -> u32 {
     (fits.wrapping_add(start) ^ fits | start) & fits
 }
 
-/// Those of some heights at which the piece has the floor or a collision just below it.
+/// Keeps only the heights at which the piece rests on the floor or on a filled cell.
 #[inline(always)]
 fn resting(heights: u32, fits: u32) -> u32 {
     heights & !(fits >> 1)

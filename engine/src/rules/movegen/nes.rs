@@ -13,7 +13,7 @@
 //!
 //! The search steps through the frames, and advances all those poses at once. Poses that have just
 //! tapped wait in a ring buffer until they may tap again. When gravity acts, the poses that do not
-//! fit in the row below lock, and those are the moves.
+//! fit in the row below lock, and these poses are the moves.
 //!
 //! Two shortcuts save most of those frames. Above the stack every row is alike, so the search goes
 //! through those rows a whole tap at a time. And if the piece has time there to take every pose, and
@@ -141,7 +141,7 @@ impl FrameSearch {
     }
 
     /// Steps through every frame from `start` on. It calls `frame` with the poses that are ready to tap in
-    /// it, and lets those tap that the call returns. Returns, for each row, the poses that lock there.
+    /// it, and the poses that the call returns may tap. Returns, for each row, the poses that lock there.
     #[inline]
     pub fn run(&self, start: Start, mut frame: impl FnMut(Poses) -> Poses) -> [Poses; ROWS] {
         let Start { mut ready, mut frames_left, .. } = start;

@@ -74,7 +74,7 @@ impl FirstTaps {
         all
     }
 
-    /// The waypoints. Those whose poses take fewer turns come first.
+    /// The waypoints, in order of the number of turns that their poses take.
     pub fn waypoints<'a>(&'a self, search: &'a FrameSearch) -> impl Iterator<Item = Waypoint> {
         let places =
             [2, 1, 3, 0].into_iter().flat_map(|turned| (0..WIDTH).map(move |x| (turned, x)));

@@ -100,7 +100,7 @@ const fn kicks_into(piece: Piece) -> [[Kicks; SIDES]; 4] {
 
 /// The corner test for T-spins, for a T with its left edge at `x`. Returns two masks of heights:
 /// where at least three of the four cells diagonal to its pivot are filled, and where the two of
-/// those on the side that it points to are filled.
+/// the corners on the side that it points to are filled.
 #[inline]
 pub(crate) fn corners(columns: &Columns, orientation: usize, x: usize) -> [u32; 2] {
     let [left, bottom] = corner(SET, Piece::T, orientation).map(i8::unsigned_abs);
@@ -129,7 +129,7 @@ pub(crate) fn spins_if_immobile(rules: Rules, piece: Piece) -> bool {
 /// A set of words of a [`PlaceMasks`], with bit `16 × orientation + x` for each.
 type Words = u64;
 
-/// The words that one move can lead to from word 0. Rotating this set gives those of any other word.
+/// The words that one move can lead to from word 0. Rotating this set gives the set for any other word.
 /// A shift moves the left edge by one column, and a turn moves it by up to three.
 const NEIGHBOURS: Words = {
     let (shifted, turned) = (0b101u64.rotate_right(1), 0b111_1111u64.rotate_right(3));
@@ -148,7 +148,7 @@ struct Flood<'a> {
 }
 
 impl Flood<'_> {
-    /// Marks as reached all the places that the piece can get to from those that are.
+    /// Marks as reached all the places that the piece can get to from a reached place.
     #[inline]
     fn fill(&mut self) {
         let mut unfinished: Words = 0;
@@ -202,7 +202,7 @@ impl Flood<'_> {
             for (nth, &[right, up]) in kicks.iter().enumerate() {
                 let mut starts = heights_at(&self.reached[from], x, -right) & raise(wanted, -up);
                 if starts != 0 {
-                    // A turn gets to this kick only if all those before it collide.
+                    // A turn gets to this kick only if all earlier kicks collide.
                     for &[other_right, other_up] in &kicks[..nth] {
                         let fits = heights_at(&self.fits[to], x, other_right - right);
                         starts &= !raise(fits, -other_up);

@@ -263,7 +263,10 @@ impl Settings {
     /// agent keeps the evaluators of the starting agent.
     pub(super) fn agent(&self, evaluator: OwnedEvaluator) -> AgentFile {
         let mut file = match &self.from {
-            Some(from) if self.add_speed => from.agent.with_evaluator_from(self.speed(), evaluator),
+            Some(from) if self.add_speed => {
+                (from.agent.with_evaluator_from(self.speed(), evaluator))
+                    .expect("the settings were checked for room")
+            }
             Some(from) => {
                 from.agent.with_evaluator_at(self.rules, self.rules.first_level().into(), evaluator)
             }

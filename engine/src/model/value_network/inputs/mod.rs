@@ -1,4 +1,4 @@
-//! What a network sees of a board. Each of its 30 inputs selects one row of a table of its own.
+//! What a network sees of a board. Each of the 30 inputs has a table, and selects one row of it.
 //!
 //! There are two sets of inputs, [`basic`] and [`patterns`]. Stored networks depend on every detail of them,
 //! so other inputs need another number in the header.
@@ -18,7 +18,7 @@ pub const INPUTS: usize = 30;
 /// For each input, the table row that it selects in each lane.
 pub type InputRows = [[u16; MAX_LANES]; INPUTS];
 
-/// The height of the board that the features are measured on, whatever the network's own height.
+/// The height of the board that the features are measured on, whatever the network's height.
 pub(crate) const BOARD_HEIGHT: u8 = 16;
 
 /// The number of rows in the table of each input that counts something.

@@ -1,6 +1,5 @@
 //! Goes on from the value network of a starting agent.
 
-use lanefall_engine::unstable::gravity_tier;
 use lanefall_engine::unstable::network::{BLOCK, OUTPUT_SHIFT};
 
 use super::model::{Block, Model, relu_floors};
@@ -14,13 +13,7 @@ pub(super) fn network_for(settings: &Settings) -> Option<&NetworkTable> {
     let (agent, evaluator) = (&settings.from.as_ref()?.agent, settings.starting_evaluator()?);
     let agent::Model::Network(network) = evaluator.model()? else { return None };
     let (set, level) = (settings.rules.set(), u32::from(settings.rules.first_level()));
-    // An agent with no evaluator for a speed borrows that of a slower one.
-    let is_by_level = !settings.add_speed && agent.speeds().next().is_none();
-    let is_borrowed = is_by_level
-        && (0..level).any(|slower| {
-            gravity_tier(set, slower) < gravity_tier(set, level)
-                && std::ptr::eq(agent.evaluator_at(settings.rules, slower), evaluator)
-        });
+    let is_borrowed = !settings.add_speed && agent.borrows_evaluator_at(settings.rules, level);
     let plays_for_score = network.clears != [0; 4];
     let floors = (0..usize::from(network.width) / BLOCK).flat_map(relu_floors);
     let is_suitable = agent.rules().set() == set

@@ -1,12 +1,10 @@
 //! The settings of fitted value iteration, with their defaults and ranges.
 
 use lanefall_engine::RuleSet;
-use lanefall_engine::unstable::RowsPerTap;
 use lanefall_engine::unstable::network::{Header, InputSet};
 use serde::{Deserialize, Serialize};
 
 use super::continuation;
-use crate::agent::speeds::MAX_FASTER;
 use crate::agent::{NetworkTable, check_width};
 use crate::train::settings::{Hyperparameter, Objective, Settings, SettingsError, features};
 
@@ -140,14 +138,15 @@ impl ValueSettings {
 }
 
 fn check_add_speed(shared: &Settings) -> Result<(), SettingsError> {
-    let is_other = |&speed: &RowsPerTap| speed != shared.speed();
     let cause = match &shared.from {
-        None => "needs --from".into(),
-        Some(_) if shared.rules.set() != RuleSet::Nes => "is for the `nes` rules".into(),
-        Some(from) if from.agent.speeds().filter(is_other).count() >= MAX_FASTER => {
-            format!("would give {} more than {MAX_FASTER} speeds", from.name)
+        None => "needs --from",
+        Some(_) if shared.rules.set() != RuleSet::Nes => "is for the `nes` rules",
+        Some(from) => {
+            let room = from.agent.check_room_for(shared.speed());
+            return room.map_err(|error| {
+                SettingsError::Conflict(error.message().spelled(crate::error::Setting::as_flag))
+            });
         }
-        Some(_) => return Ok(()),
     };
     Err(SettingsError::Conflict(format!("--add-speed {cause}")))
 }

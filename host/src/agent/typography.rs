@@ -9,6 +9,10 @@ use toml_parser::lexer::TokenKind;
 /// Gives `toml` with ASCII minus signs and spaces between its strings and comments. Every character
 /// keeps its line and column.
 pub(super) fn with_ascii_syntax(toml: &str) -> String {
+    // A network can be megabytes of Base64, which is not worth going through a character at a time.
+    if toml.is_ascii() {
+        return toml.into();
+    }
     let ascii = |c| match c {
         '\u{2212}' | '\u{2013}' => '-',
         '\u{a0}' | '\u{202f}' => ' ',

@@ -3,11 +3,11 @@
 pub use crate::board::shape::MAX_DROPS;
 pub use crate::eval::Contribution;
 pub use crate::eval::scored::Scored;
-pub use crate::features::{Measurement, feature_after};
+pub use crate::features::feature_after;
 pub use crate::game::input::{Buttons, Input, Inputs, TickGame, inputs};
 pub use crate::game::{
     advance, column_heights, deal, game_at, placements_including_losing, play_unchecked,
-    position_on, probabilities, replace_piece,
+    position_on, probabilities, replace_piece, with_lines,
 };
 pub use crate::image::{CRC, PlaySettings, write_image};
 pub use crate::rules::gravity::RowsPerTap;
@@ -29,7 +29,7 @@ pub mod learned {
     pub use crate::eval::{open, reopen};
     pub use crate::features::measure;
     pub use crate::model::buttons::{BUTTONS, CELLS};
-    pub use crate::model::dqn::LEAST_SHIFT;
+    pub use crate::model::dqn::{LEAST_SHIFT, input_number};
     pub use crate::model::layers::{MAX_LAYERS, MAX_WIDTH, write_layer};
     pub use crate::model::surface::{
         MAX_TREES, Node, PREDICTORS, predictors, write_weighted_surface,

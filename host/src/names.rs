@@ -1,7 +1,6 @@
 //! Looks up the names that people type, forgiving differences of case and punctuation.
 
-use lanefall_engine::unstable::Measurement;
-use lanefall_engine::{Feature, WIDTH};
+use lanefall_engine::Feature;
 
 use crate::text;
 
@@ -103,23 +102,6 @@ pub(crate) fn look_up<T: Copy>(kind: &str, name: &str, table: &[(&str, T)]) -> R
 pub(crate) fn feature(name: &str) -> Result<Feature, String> {
     let table: Vec<_> = Feature::ALL.iter().map(|&feature| (feature.name(), feature)).collect();
     look_up("feature", name, &table)
-}
-
-/// Finds the feature or the height of a column that `name` means.
-pub(crate) fn measurement(name: &str) -> Result<Measurement, String> {
-    let features = Feature::ALL.iter().copied().map(Measurement::Feature);
-    let all = features.chain((0..WIDTH as u8).map(Measurement::Height));
-    let all: Vec<_> = all.map(|one| (of_measurement(one), one)).collect();
-    let table: Vec<_> = all.iter().map(|(name, one)| (name.as_str(), *one)).collect();
-    look_up("feature", name, &table)
-}
-
-/// The name of a feature, or `height_0` to `height_9` for the heights of the columns from the left.
-pub(crate) fn of_measurement(measurement: Measurement) -> String {
-    match measurement {
-        Measurement::Feature(feature) => feature.name().into(),
-        Measurement::Height(x) => format!("height_{x}"),
-    }
 }
 
 /// The name of a kind of spin, in JSON and in the bot protocol.

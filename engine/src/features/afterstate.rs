@@ -1,6 +1,6 @@
 //! Afterstates: a move together with the board that it leaves, which is what features measure.
 
-use super::{Column, Measurement, MoveFeatures, NamedFeature, Visitor, WALLS, WalledColumns};
+use super::{Column, MoveFeatures, NamedFeature, Visitor, WALLS, WalledColumns};
 use crate::board::columns::Columns;
 use crate::simd::{Isa, Lanes, Scalar};
 use crate::{Board, Feature, Move, Placement, Position, WIDTH};
@@ -45,13 +45,8 @@ impl Afterstate {
 
     /// The value of a feature as the kernels count it, in whole [steps](Feature::step).
     pub(crate) fn steps(&self, feature: Feature) -> u32 {
-        self.measure(Measurement::Feature(feature))
-    }
-
-    /// The value of a measurement, in whole [steps](Measurement::step).
-    pub(crate) fn measure(&self, measurement: Measurement) -> u32 {
         let (cells, played) = (self.columns.0.map(Scalar), MoveFeatures::of(self.played));
-        LaneAfterstates::new(&cells, played, self.height).measure(measurement).0
+        LaneAfterstates::new(&cells, played, self.height).feature(feature).0
     }
 }
 

@@ -8,7 +8,6 @@ mod column;
 mod declare;
 mod fold;
 mod landing;
-mod measurement;
 pub(crate) mod table;
 pub(crate) mod versus;
 
@@ -22,7 +21,6 @@ pub(crate) use fold::{
     BoardFeature, Cover, Fold, NamedFeature, Visitor, WALLS, WalledColumns, Windows,
 };
 pub(crate) use landing::Landing;
-pub use measurement::Measurement;
 pub use table::Feature;
 pub(crate) use table::MoveFeatures;
 
@@ -37,9 +35,13 @@ impl Feature {
         Self::ALL.iter().copied().find(|feature| feature.name() == name)
     }
 
+    /// The heights of the columns, from the left.
+    pub const HEIGHTS: &[Self] = Self::ALL.split_at(Self::Height0 as usize).1.split_at(WIDTH).0;
+
     /// The unit that kernels count the feature in, so that they need only whole numbers. A landing
     /// height of 1.5 is 3 steps.
-    pub(crate) const fn step(self) -> f64 {
+    #[doc(hidden)]
+    pub const fn step(self) -> f64 {
         match self {
             Self::LandingHeight => 0.5,
             _ => 1.0,
@@ -48,7 +50,8 @@ impl Feature {
 
     /// A number of steps that no feature exceeds while every cell is in the lowest `rows` rows, of which
     /// there are at least four. It is 1 + 2 + … + `rows` for each column, as if all were wells.
-    pub(crate) const fn limit(rows: u8) -> i32 {
+    #[doc(hidden)]
+    pub const fn limit(rows: u8) -> i32 {
         WIDTH as i32 / 2 * rows as i32 * (rows as i32 + 1)
     }
 }

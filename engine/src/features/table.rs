@@ -198,6 +198,46 @@ features! {
         /// How many of the eight inner columns are higher than both their neighbours.
         Peaks = peaks: Sum over columns
             |a, b, c| one_if(b.height.greater_than(a.height.max(c.height)));
+
+        /// The height of column 0, which is the leftmost.
+        Height0 = height_0: Sum over columns
+            |column| column.height & is(column.x, 0);
+
+        /// The height of column 1.
+        Height1 = height_1: Sum over columns
+            |column| column.height & is(column.x, 1);
+
+        /// The height of column 2.
+        Height2 = height_2: Sum over columns
+            |column| column.height & is(column.x, 2);
+
+        /// The height of column 3.
+        Height3 = height_3: Sum over columns
+            |column| column.height & is(column.x, 3);
+
+        /// The height of column 4.
+        Height4 = height_4: Sum over columns
+            |column| column.height & is(column.x, 4);
+
+        /// The height of column 5.
+        Height5 = height_5: Sum over columns
+            |column| column.height & is(column.x, 5);
+
+        /// The height of column 6.
+        Height6 = height_6: Sum over columns
+            |column| column.height & is(column.x, 6);
+
+        /// The height of column 7.
+        Height7 = height_7: Sum over columns
+            |column| column.height & is(column.x, 7);
+
+        /// The height of column 8.
+        Height8 = height_8: Sum over columns
+            |column| column.height & is(column.x, 8);
+
+        /// The height of column 9.
+        Height9 = height_9: Sum over columns
+            |column| column.height & is(column.x, 9);
     }
 }
 

@@ -204,6 +204,15 @@ pub fn with_chain(mut position: Position, combo: u8, back_to_back: bool) -> Posi
     position
 }
 
+/// A position at the level that a game has after it began at `first_level` and cleared some `lines`, and as near
+/// to the next level. A level at which no game can begin counts as the first level of the rules.
+pub fn with_lines(position: Position, first_level: u8, lines: u16) -> Position {
+    let rules = position.rules.with_first_level(first_level).unwrap_or(position.rules);
+    let mut scoring = ScoreState::new(rules);
+    (0..lines).for_each(|_| scoring.advance_level(1));
+    Position { scoring, ..position }
+}
+
 /// The combo and the back-to-back of a position, as [`with_chain`] takes them.
 pub fn chain(position: &Position) -> (u8, bool) {
     (position.scoring.combo, position.scoring.back_to_back)

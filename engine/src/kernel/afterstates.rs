@@ -79,8 +79,7 @@ pub(crate) fn dqn_values(
         position,
         placements,
         |isa, chunk, values| {
-            let features = network.inputs().filter_map(|input| input.feature());
-            let boards = placements::afterstates(isa, position, chunk, features);
+            let boards = placements::afterstates(isa, position, chunk, network.inputs());
             dense::values(isa, &boards, chunk.len(), network, values);
         },
         |placement| scalar_dqn_value(position, placement, network)
@@ -102,7 +101,7 @@ fn scalar_linear_value(position: &Position, placement: Placement, linear: Linear
 #[inline(never)]
 fn scalar_dqn_value(position: &Position, placement: Placement, network: &QNetwork<'_>) -> i32 {
     let board = scalar_afterstate(position, placement);
-    let inputs = network.inputs().map(|input| board.measure(input).0 as i16);
+    let inputs = network.inputs().map(|input| board.feature(input).0 as i16);
     network.value(inputs, &mut [[0; _]; _])
 }
 

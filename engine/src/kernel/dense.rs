@@ -37,9 +37,9 @@ pub(super) fn values<S: Token>(
 ) {
     let mut inputs = heapless::Vec::<_, { Feature::COUNT }>::new();
     for input in network.inputs() {
-        let steps = match input.feature().and_then(|feature| boards.played.get(feature)) {
+        let steps = match boards.played.get(input) {
             Some(steps) => steps,
-            None => boards.measure(input),
+            None => boards.feature(input),
         };
         let mut wide = [0; MAX_LANES];
         for (lane, wide) in wide[..S::Register::LANES].iter_mut().enumerate() {

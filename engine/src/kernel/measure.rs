@@ -1,12 +1,12 @@
 //! Measures afterstates for a model that lives outside the engine, such as a network in Python.
 //!
-//! The result is a *table* of whole [steps](Measurement::step), with a column for each lane:
+//! The result is a *table* of whole [steps](Feature::step), with a column for each lane:
 //!
 //! ```text
 //! measure_drops             board 0   board 1   …       measure_boards   board 0   …
-//! drop 0, measurement 0                                 measurement 0
-//! drop 0, measurement 1                                 measurement 1
-//! drop 1, measurement 0
+//! drop 0, feature 0                                     feature 0
+//! drop 0, feature 1                                     feature 1
+//! drop 1, feature 0
 //! ```
 //!
 //! Random play spends half its time on stacks that are too high for a 16-bit lane. So unlike the other
@@ -14,11 +14,11 @@
 
 use super::afterstates::lock;
 use crate::board::columns::Columns;
-use crate::features::{Column, LaneAfterstates, Measurement, MoveFeatures};
+use crate::features::{Column, LaneAfterstates, MoveFeatures};
 use crate::simd::{Isa, Lanes, MAX_LANES, Portable, Scalar, Token, Vector, dispatch};
-use crate::{Backend, Move, Piece, Position, WIDTH};
+use crate::{Backend, Feature, Move, Piece, Position, WIDTH};
 
-/// One measurement of one afterstate in each lane.
+/// One feature of one afterstate in each lane.
 pub type TableRow = [u16; MAX_LANES];
 
 /// Whether [`measure_drops`] can take a position: its legal moves are the straight drops that stay
@@ -41,7 +41,7 @@ pub fn measure_drops(
     backend: Backend,
     positions: &[&Position],
     piece: Piece,
-    measurements: &[Measurement],
+    features: &[Feature],
     table: &mut [TableRow],
 ) {
     fn in_vectors<S: Token>(isa: Vector<S>, work: Work<'_, &Position>, piece: Piece) {
@@ -50,7 +50,7 @@ pub fn measure_drops(
             false => drops::<S::TallRegister>(isa, work, piece),
         }
     }
-    let work = Work { items: positions, measurements, table };
+    let work = Work { items: positions, features, table };
     dispatch!(backend, isa => in_vectors(isa, work, piece), scalar => drops::<Scalar>(Portable, work, piece));
 }
 
@@ -60,13 +60,13 @@ pub fn measure_boards(
     backend: Backend,
     boards: &[(Option<Move>, Columns)],
     height: u8,
-    measurements: &[Measurement],
+    features: &[Feature],
     table: &mut [TableRow],
 ) {
     fn in_vectors<S: Token>(isa: Vector<S>, work: Work<'_, (Option<Move>, Columns)>, height: u8) {
         whole_boards::<S::TallRegister>(isa, work, height);
     }
-    let work = Work { items: boards, measurements, table };
+    let work = Work { items: boards, features, table };
     dispatch!(
         backend,
         isa => in_vectors(isa, work, height),
@@ -77,20 +77,20 @@ pub fn measure_boards(
 /// What to measure, and where the results go. Each of the `items` has a lane of the table.
 struct Work<'a, T> {
     items: &'a [T],
-    measurements: &'a [Measurement],
+    features: &'a [Feature],
     table: &'a mut [TableRow],
 }
 
-/// Writes a row for each measurement, into the lanes from `first` on.
+/// Writes a row for each feature, into the lanes from `first` on.
 #[inline(always)]
 fn store<L: Lanes>(
     boards: &LaneAfterstates<L>,
-    measurements: &[Measurement],
+    features: &[Feature],
     rows: &mut [TableRow],
     first: usize,
 ) {
-    for (&measurement, row) in measurements.iter().zip(rows) {
-        let (values, lanes) = (boards.measure(measurement), &mut row[first..][..L::LANES]);
+    for (&feature, row) in features.iter().zip(rows) {
+        let (values, lanes) = (boards.feature(feature), &mut row[first..][..L::LANES]);
         for lane in 0..L::LANES {
             lanes[lane] = values.get(lane) as u16;
         }
@@ -99,7 +99,7 @@ fn store<L: Lanes>(
 
 /// Puts a board in each lane, and lets them all take the same drop.
 fn drops<L: Lanes>(isa: L::Isa, work: Work<'_, &Position>, piece: Piece) {
-    let Work { items, measurements, table } = work;
+    let Work { items, features, table } = work;
     isa.vectorize(
         #[inline(always)]
         || {
@@ -133,8 +133,8 @@ fn drops<L: Lanes>(isa: L::Isa, work: Work<'_, &Position>, piece: Piece) {
                     let landing_height = y + top - zero.constant(1);
                     let played = MoveFeatures { landing_height, ..lock(&mut cells, &added) };
                     let boards = LaneAfterstates::new(&cells, played, height);
-                    let rows = &mut table[index * measurements.len()..];
-                    store(&boards, measurements, rows, nth * L::LANES);
+                    let rows = &mut table[index * features.len()..];
+                    store(&boards, features, rows, nth * L::LANES);
                 }
             }
         },
@@ -143,7 +143,7 @@ fn drops<L: Lanes>(isa: L::Isa, work: Work<'_, &Position>, piece: Piece) {
 
 /// Puts a board in each 32-bit lane.
 fn whole_boards<L: Lanes>(isa: L::Isa, work: Work<'_, (Option<Move>, Columns)>, height: u8) {
-    let Work { items, measurements, table } = work;
+    let Work { items, features, table } = work;
     isa.vectorize(
         #[inline(always)]
         || {
@@ -160,7 +160,7 @@ fn whole_boards<L: Lanes>(isa: L::Isa, work: Work<'_, (Option<Move>, Columns)>, 
                     }
                 }
                 let boards = LaneAfterstates::new(&cells, played, height);
-                store(&boards, measurements, table, nth * L::LANES);
+                store(&boards, features, table, nth * L::LANES);
             }
         },
     );

@@ -3,17 +3,34 @@
 //! ```text
 //! bytes
 //!     1  the number of inputs
-//!        the number of each input's measurement, in a byte
+//!        the `input_number` of each input's feature, in a byte
 //!        the layers, with one output
 //! ```
 
 use super::layers::{Layers, Units};
-use crate::features::Measurement;
 use crate::simd::Portable;
 use crate::{Feature, ImageError};
 
 /// The last layer shifts its sum right by at least this, so that a search can add up several values.
 pub const LEAST_SHIFT: u8 = 4;
+
+/// The stored number of the height of column 0. Networks took the heights before those were features.
+const FIRST_HEIGHT: u8 = 128;
+
+/// The number that a network stores for a feature.
+pub fn input_number(feature: Feature) -> u8 {
+    let column = Feature::HEIGHTS.iter().position(|&height| height == feature);
+    column.map_or(feature as u8, |x| FIRST_HEIGHT + x as u8)
+}
+
+/// The feature with this [`input_number`].
+#[inline(always)]
+fn input(number: u8) -> Option<Feature> {
+    match number.checked_sub(FIRST_HEIGHT) {
+        Some(x) => Feature::HEIGHTS.get(usize::from(x)).copied(),
+        None => Feature::ALL.get(usize::from(number)).copied(),
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct QNetwork<'a> {
@@ -25,8 +42,7 @@ impl<'a> QNetwork<'a> {
     pub fn read(bytes: &'a [u8]) -> Result<Self, ImageError> {
         let (&count, rest) = bytes.split_first().ok_or(ImageError::Malformed)?;
         let (inputs, rest) = rest.split_at_checked(count.into()).ok_or(ImageError::Malformed)?;
-        if let Some(&unknown) = inputs.iter().find(|&&one| Measurement::from_number(one).is_none())
-        {
+        if let Some(&unknown) = inputs.iter().find(|&&one| input(one).is_none()) {
             return Err(ImageError::UnknownFeature(unknown));
         }
         let (layers, last) = Layers::read(inputs.len(), 1, rest)?;
@@ -41,8 +57,8 @@ impl<'a> QNetwork<'a> {
     }
 
     #[inline(always)]
-    pub fn inputs(&self) -> impl Iterator<Item = Measurement> {
-        self.inputs.iter().filter_map(|&number| Measurement::from_number(number))
+    pub fn inputs(&self) -> impl Iterator<Item = Feature> {
+        self.inputs.iter().filter_map(|&number| input(number))
     }
 
     /// The network's output for one set of inputs.

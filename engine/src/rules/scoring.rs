@@ -55,7 +55,7 @@ impl ScoreState {
 
     /// Counts some cleared lines toward the next level. After the first, a level takes ten.
     #[inline]
-    fn advance_level(&mut self, lines: u8) {
+    pub fn advance_level(&mut self, lines: u8) {
         let lines = u16::from(lines);
         if lines >= self.lines_to_next_level {
             self.level = self.level.saturating_add(1);

@@ -97,6 +97,7 @@ fn features_keep_their_numbers() {
          inner_row_transitions inner_column_transitions well_cells fits_o fits_sz fits_t fits_lj \
          steps_1 steps_2 steps_3 steps_4 edges_below_1 edges_below_2 edges_below_3 edges_above_1 \
          edges_above_2 edges_above_3 well_blocks ready_rows tetris_ready stack_bumpiness stack_wells \
-         covering_rows peaks"
+         covering_rows peaks height_0 height_1 height_2 height_3 height_4 height_5 height_6 height_7 \
+         height_8 height_9"
     );
 }

@@ -215,7 +215,10 @@ impl Grid {
             Feature::Peaks => {
                 self.rises().windows(2).filter(|pair| pair[0] > 0 && pair[1] < 0).count() as i32
             }
-            other => panic!("the oracle does not know {other}"),
+            other => match other.name().strip_prefix("height_") {
+                Some(x) => self.height(x.parse().unwrap()),
+                None => panic!("the oracle does not know {other}"),
+            },
         }
     }
 }

@@ -82,7 +82,7 @@ def fitness(
 
     Args:
         weights: An array of the shape (candidates, features). Only the direction of a row counts.
-        features: The feature of each column, as `feature_names` takes them, but no heights.
+        features: The feature of each column, as `feature_names` takes them.
         generation: Each has games of its own, so that weights cannot fit one set of games.
         **options: `games`, `objective`, `seed`, `threads`, the rules, the caps and the search, with
             the defaults of `lanefall train`. Those give the lines per death in 32 games of at most

@@ -124,7 +124,7 @@ def test_ctrl_c_stops_a_long_call(endless: Callable[[], Any]) -> None:
         (lambda: lanefall.train("ga", learning_rate=0.1), ValueError, "^learning_rate is for"),
         (lambda: lanefall.fitness(np.ones(9)), ValueError, r"\(9,\)"),
         (lambda: lanefall.fitness(np.full((1, 9), np.nan)), ValueError, "row 0 .* finite"),
-        (lambda: lanefall.fitness(np.ones((1, 10)), "heights"), ValueError, "heights"),
+        (lambda: lanefall.fitness(np.ones((1, 10)), "hieghts"), ValueError, "heights"),
     ],
 )
 def test_a_mistake_is_named(call: Callable[[], Any], error: type[Exception], message: str) -> None:

@@ -1,51 +1,31 @@
 //! The features that a model outside the engine takes, and their values for many boards at once.
 
+use lanefall_engine::unstable::MAX_DROPS;
 use lanefall_engine::unstable::environment::{
     Columns, TableRow, columns, has_classic_drops, has_low_stack, lock, measure_boards,
     measure_drops,
 };
-use lanefall_engine::unstable::{MAX_DROPS, Measurement};
-use lanefall_engine::{Backend, Feature, Move, Piece, Placement, Position, WIDTH};
+use lanefall_engine::{Backend, Feature, Move, Piece, Placement, Position};
 
 use super::actions::{DROP_ACTIONS, Legal, Numbering, pieces, set_bits};
 use super::array::{Array, zeros};
-use crate::error::{Error, Result};
-use crate::names;
-use crate::train::feature_sets;
+use crate::error::Result;
+use crate::train::parse_features;
 
 /// The number of boards that the kernels take at once.
 const LANES: usize = size_of::<TableRow>() / size_of::<u16>();
 
-/// The columns of an observation, which are also the inputs of a model: features, and heights of the
-/// board's columns. There is at least one.
+/// The columns of an observation, which are also the inputs of a model. There is at least one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Features {
-    measurements: Vec<Measurement>,
+    list: Vec<Feature>,
     backend: Backend,
 }
 
 impl Features {
-    /// Reads names with commas between. They are those that `train --features` takes, `height_0` to
-    /// `height_9`, and `heights` for all ten. A repeated feature is kept once.
+    /// Reads the names of features and of sets of them, with commas between. A repeated feature is kept once.
     pub fn parse(list: &str) -> Result<Self> {
-        let heights: Vec<_> = (0..WIDTH as u8).map(Measurement::Height).collect();
-        let sets = feature_sets().map(|(name, set)| {
-            (name.to_owned(), set.iter().copied().map(Measurement::Feature).collect())
-        });
-        let single_heights = heights.iter().map(|&one| (names::of_measurement(one), vec![one]));
-        let all: Vec<(String, Vec<_>)> =
-            sets.chain([("heights".into(), heights.clone())]).chain(single_heights).collect();
-        let table: Vec<_> = all.iter().map(|(name, set)| (name.as_str(), set)).collect();
-
-        let mut measurements = Vec::new();
-        for name in list.split(',') {
-            for one in names::look_up("feature or set", name, &table).map_err(Error::input)? {
-                if !measurements.contains(one) {
-                    measurements.push(*one);
-                }
-            }
-        }
-        Ok(Self { measurements, backend: Backend::detect() })
+        Ok(Self { list: parse_features(list)?, backend: Backend::detect() })
     }
 
     /// Sets the instruction set, which changes the speed and never a value.
@@ -56,25 +36,23 @@ impl Features {
 
     /// The name of each column.
     pub fn names(&self) -> Vec<String> {
-        self.measurements.iter().copied().map(names::of_measurement).collect()
+        self.list.iter().map(Feature::to_string).collect()
     }
 
     /// For each column, a value that it never exceeds.
     pub fn limits(&self) -> Vec<f64> {
-        self.measurements.iter().map(|one| f64::from(one.limit(u32::BITS as u8))).collect()
+        const ROWS: u8 = u32::BITS as u8;
+        let limit =
+            |one| if Feature::HEIGHTS.contains(one) { ROWS.into() } else { Feature::limit(ROWS) };
+        self.list.iter().map(|one| limit(one).into()).collect()
     }
 
-    pub(crate) fn measurements(&self) -> &[Measurement] {
-        &self.measurements
+    pub(crate) fn list(&self) -> &[Feature] {
+        &self.list
     }
 
     pub(crate) fn count(&self) -> usize {
-        self.measurements.len()
-    }
-
-    /// The columns as the terms of a weighted sum, or `None` if one is a height.
-    pub(crate) fn without_heights(&self) -> Option<Vec<Feature>> {
-        self.measurements.iter().map(|one| one.feature()).collect()
+        self.list.len()
     }
 
     /// A row for the board of each position, as it is. The features of a move are zero. The positions
@@ -100,9 +78,9 @@ impl Features {
     fn measure(&self, boards: &[(Option<Move>, Columns)], height: u8, rows: &mut [f32]) {
         let mut table = vec![[0; LANES]; self.count()];
         for (boards, rows) in boards.chunks(LANES).zip(rows.chunks_mut(LANES * self.count())) {
-            measure_boards(self.backend, boards, height, &self.measurements, &mut table);
+            measure_boards(self.backend, boards, height, &self.list, &mut table);
             for (lane, row) in rows.chunks_mut(self.count()).enumerate() {
-                for ((value, steps), one) in row.iter_mut().zip(&table).zip(&self.measurements) {
+                for ((value, steps), one) in row.iter_mut().zip(&table).zip(&self.list) {
                     *value = f32::from(steps[lane]) * one.step() as f32;
                 }
             }
@@ -160,17 +138,17 @@ struct Drops<'a> {
 /// The number of values of a row that are converted to floating point together.
 const GROUP: usize = 4;
 
-/// The measurements of a batch of drops, on their way from the kernel's layout to the model's.
+/// The features of a batch of drops, on their way from the kernel's layout to the model's.
 ///
-/// The kernel gives one measurement of many boards side by side, and a model takes all measurements of
+/// The kernel gives one feature of many boards side by side, and a model takes all features of
 /// one board side by side. Moving them in groups lets the compiler use vector instructions for that.
 struct DropTable<'a> {
     features: &'a Features,
     /// The kernel's table.
     steps: Vec<TableRow>,
-    /// For each drop and each group of measurements in turn: the group's steps in each lane.
+    /// For each drop and each group of features in turn: the group's steps in each lane.
     groups: Vec<[[u16; GROUP]; LANES]>,
-    /// The first column of each group, and what a step of each of its measurements is worth. The last
+    /// The first column of each group, and what a step of each of its features is worth. The last
     /// group overlaps the one before it, unless the width is a multiple of [`GROUP`].
     layout: Vec<(usize, [f32; GROUP])>,
 }
@@ -178,7 +156,7 @@ struct DropTable<'a> {
 impl<'a> DropTable<'a> {
     fn new(features: &'a Features) -> Self {
         let width = features.count();
-        let step = |column: usize| features.measurements.get(column).map_or(0.0, |one| one.step());
+        let step = |column: usize| features.list.get(column).map_or(0.0, |one| one.step());
         let firsts = (0..width).step_by(GROUP).map(|first| first.min(width.saturating_sub(GROUP)));
         let layout = firsts.map(|first| (first, std::array::from_fn(|i| step(first + i) as f32)));
         // The spare rows are read with a last group that is wider than the features.
@@ -188,13 +166,13 @@ impl<'a> DropTable<'a> {
     }
 
     fn measure(&mut self, piece: Piece, batch: &[Drops<'_>]) {
-        let Features { measurements, backend } = self.features;
+        let Features { list, backend } = self.features;
         let positions: Vec<_> = batch.iter().map(|drops| drops.position).collect();
-        measure_drops(*backend, &positions, piece, measurements, &mut self.steps);
+        measure_drops(*backend, &positions, piece, list, &mut self.steps);
         let of_each_drop = self.groups.chunks_mut(self.layout.len()).take(piece.drop_count());
         for (drop, groups) in of_each_drop.enumerate() {
             for (group, (first, _)) in groups.iter_mut().zip(&self.layout) {
-                let rows = &self.steps[drop * measurements.len() + first..][..GROUP];
+                let rows = &self.steps[drop * list.len() + first..][..GROUP];
                 interleave([&rows[0], &rows[1], &rows[2], &rows[3]], group);
             }
         }

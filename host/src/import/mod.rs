@@ -46,15 +46,14 @@ impl FloatModel {
         let mut agent = match self.weights() {
             Some(weights) => AgentFile::new(&weights)?,
             None => {
-                let network = self.as_network();
-                let (mut ranges, mut random) = (network.empty_ranges(), Random::new(0));
+                let (mut ranges, mut random) = (self.empty_ranges(), Random::new(0));
                 let games = Games { rules, stream: Stream::Training, should_stop };
                 games.play(CALIBRATION_MOVES, |position, placements| {
-                    let best = best(&network.values(position, placements, &mut ranges));
+                    let best = best(&self.values(position, placements, &mut ranges));
                     let is_random = random.uniform() < CALIBRATION_NOISE;
                     if is_random { random.below(placements.len()) } else { best }
                 })?;
-                integers::agent(network, &ranges)?
+                integers::agent(self.clone(), &ranges)?
             }
         };
 

@@ -101,24 +101,6 @@ impl FloatModel {
     /// The weights of the features, if the engine can play the model as a weighted sum.
     pub(super) fn weights(&self) -> Option<Vec<(Feature, f64)>> {
         let [only] = &self.layers[..] else { return None };
-        Some(
-            self.features
-                .without_heights()?
-                .into_iter()
-                .zip(only.weights.iter().copied())
-                .collect(),
-        )
-    }
-
-    /// A model with the same values and a hidden layer, which the engine's networks need.
-    pub(super) fn as_network(&self) -> Self {
-        let [Layer { name, weights, biases }] = &self.layers[..] else { return self.clone() };
-        // A sum is its positive part less its negative part.
-        let both_signs = weights.iter().flat_map(|&weight| [weight, -weight]).collect();
-        let layers = vec![
-            Layer { name: name.clone(), weights: both_signs, biases: vec![0.0; 2] },
-            Layer { name: name.clone(), weights: vec![1.0, -1.0], biases: biases.clone() },
-        ];
-        Self { features: self.features.clone(), layers }
+        Some(self.features.list().iter().copied().zip(only.weights.iter().copied()).collect())
     }
 }

@@ -33,8 +33,6 @@ mod settings;
 pub use crate::agent::NetworkOutput;
 pub use builder::Training;
 pub use run::{Generation, Run, RunDirError, TrainError, Trained};
-#[cfg(all(feature = "cli", feature = "unstable"))]
-pub(crate) use settings::features::feature_sets;
 pub use settings::{
     Hyperparameter, Method, Objective, Preset, Settings, SettingsError, parse_features,
 };

@@ -25,10 +25,6 @@ fn positions(rules: Rules) -> Vec<Position> {
     positions
 }
 
-fn heights(board: &Board) -> impl Iterator<Item = f32> {
-    (0..10).map(|x| (0..32).rfind(|&y| board.is_filled(x, y)).map_or(0.0, |y| y as f32 + 1.0))
-}
-
 #[test]
 fn the_legal_actions_are_the_legal_moves_with_their_features_and_boards() {
     for rules in all_rules() {
@@ -39,7 +35,7 @@ fn the_legal_actions_are_the_legal_moves_with_their_features_and_boards() {
             (bytes(observe(Observation::Cells).values), bytes(observe(Observation::Board).values));
         let rows = floats(observe(Observation::Features(features("all,heights"))).values);
         let (actions, width, height) =
-            (mask.shape[1], Feature::ALL.len() + 10, usize::from(rules.height()));
+            (mask.shape[1], Feature::ALL.len(), usize::from(rules.height()));
 
         // A move as the bits of all that is observed of it.
         let observed = |row: usize| {
@@ -53,8 +49,7 @@ fn the_legal_actions_are_the_legal_moves_with_their_features_and_boards() {
         };
         let expected = |after: Afterstate| {
             let board = after.board();
-            let values =
-                Feature::ALL.iter().map(|&one| after.feature(one) as f32).chain(heights(&board));
+            let values = Feature::ALL.iter().map(|&one| after.feature(one) as f32);
             let filled = (0..height * 10)
                 .map(|cell| board.is_filled(cell % 10, height - 1 - cell / 10).into());
             (

@@ -23,10 +23,8 @@ impl Evaluate for QNetwork<'_> {
     /// A feature's gain is how far the output falls if that one input is set to its mean.
     fn explain(&self, explainer: &Explainer<'_>, contributions: &mut Contributions) {
         let inputs: heapless::Vec<_, { Feature::COUNT }> =
-            self.inputs().map(|input| explainer.chosen.measure(input) as i16).collect();
-        let features =
-            self.inputs().enumerate().filter_map(|(nth, input)| Some((nth, input.feature()?)));
-        contributions.extend(features.map(|(nth, feature)| {
+            self.inputs().map(|input| explainer.chosen.steps(input) as i16).collect();
+        contributions.extend(self.inputs().enumerate().map(|(nth, feature)| {
             let mut with_mean = inputs.clone();
             with_mean[nth] =
                 libm::round(explainer.mean(|other| other.steps(feature) as i32)) as i16;

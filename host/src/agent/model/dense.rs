@@ -1,8 +1,7 @@
 //! The `[dense]` table of an agent file.
 
 use lanefall_engine::Feature;
-use lanefall_engine::unstable::Measurement;
-use lanefall_engine::unstable::learned::{Kind, LEAST_SHIFT};
+use lanefall_engine::unstable::learned::{Kind, LEAST_SHIFT, input_number};
 use serde::{Deserialize, Serialize};
 
 use super::layer::{Layer, write_layers};
@@ -13,7 +12,7 @@ use crate::names;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct DenseTable {
-    /// The names of the features and the heights of columns that the network takes, in order.
+    /// The names of the features that the network takes, in order.
     pub inputs: Vec<String>,
     /// What 1 in the network's integer output is worth.
     pub unit: f64,
@@ -21,8 +20,8 @@ pub(crate) struct DenseTable {
 }
 
 impl DenseTable {
-    fn measurements(&self) -> Result<Vec<Measurement>, String> {
-        self.inputs.iter().map(|name| names::measurement(name)).collect()
+    fn named_features(&self) -> Result<Vec<Feature>, String> {
+        self.inputs.iter().map(|name| names::feature(name)).collect()
     }
 }
 
@@ -32,7 +31,7 @@ impl ModelTable for DenseTable {
     }
 
     fn parameters(&self, _: &[(Feature, f64)]) -> Result<Vec<u8>, String> {
-        let features = self.measurements()?;
+        let features = self.named_features()?;
         if !(1..=Feature::ALL.len()).contains(&features.len()) {
             return Err(format!("`inputs` must name from 1 to {} features", Feature::ALL.len()));
         }
@@ -41,7 +40,7 @@ impl ModelTable for DenseTable {
             return Err(format!("the last layer's `shift` must be at least {LEAST_SHIFT}"));
         }
         let mut bytes = vec![features.len() as u8];
-        bytes.extend(features.iter().map(|input| input.number()));
+        bytes.extend(features.iter().copied().map(input_number));
         write_layers(&self.layers, features.len(), 1, &mut bytes).map(|()| bytes)
     }
 
@@ -50,6 +49,6 @@ impl ModelTable for DenseTable {
     }
 
     fn features(&self, _: &[(Feature, f64)]) -> Vec<Feature> {
-        self.measurements().into_iter().flatten().filter_map(Measurement::feature).collect()
+        self.named_features().unwrap_or_default()
     }
 }

@@ -63,9 +63,7 @@ pub fn fitness(
     should_stop: ShouldStop<'_>,
 ) -> Result<Vec<f64>> {
     check_names::<FitnessFlags>(keywords)?;
-    let terms = features.without_heights().ok_or(Error::input(
-        "the heights of single columns can be the inputs of an imported model, but not of the fitness",
-    ))?;
+    let terms = features.list();
     // The smallest population keeps that of the defaults from limiting the number of games.
     let population = [("population".to_owned(), Value::Text("2".into()))];
     let RunFlags { flags, work, .. } = parse(&[keywords, &population].concat())?;

@@ -72,7 +72,7 @@ pub(crate) const SCORING: &[Feature] =
 /// The features that tell whether a piece can reach the sides at NES speed.
 pub(crate) const SIDES: &[Feature] = &[LeftOutOfReach, RightOutOfReach];
 
-const SETS: [(&str, &[Feature]); 9] = [
+const SETS: [(&str, &[Feature]); 10] = [
     ("dellacherie", DELLACHERIE),
     ("bcts", BCTS),
     ("dt", DT),
@@ -81,13 +81,14 @@ const SETS: [(&str, &[Feature]); 9] = [
     ("surface", SURFACE),
     ("scoring", SCORING),
     ("sides", SIDES),
+    ("heights", Feature::HEIGHTS),
     ("all", Feature::ALL),
 ];
 
 /// Reads a list of features and sets of them with commas between, as `--features` takes it. A feature
 /// that the list repeats is kept once.
 ///
-/// The sets are `dt`, `bcts`, `dellacherie`, `kothur`, `dqn`, `surface`, `scoring`, `sides` and `all`.
+/// The sets are `dt`, `bcts`, `dellacherie`, `kothur`, `dqn`, `surface`, `scoring`, `sides`, `heights` and `all`.
 ///
 /// ```
 /// assert_eq!(lanefall::train::parse_features("dellacherie,holes,bumpiness")?.len(), 7);
@@ -101,7 +102,7 @@ pub fn parse_features(list: &str) -> Result<Vec<Feature>, SettingsError> {
 }
 
 /// Every name that a list of features may hold, with the features that it stands for.
-pub(crate) fn feature_sets() -> impl Iterator<Item = (&'static str, &'static [Feature])> {
+fn feature_sets() -> impl Iterator<Item = (&'static str, &'static [Feature])> {
     let singles = Feature::ALL.iter().map(|one| (one.name(), std::slice::from_ref(one)));
     SETS.into_iter().chain(singles)
 }

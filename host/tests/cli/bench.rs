@@ -166,3 +166,17 @@ fn a_bad_saved_result_is_refused_before_anything_is_measured() {
     sandbox.run(&format!("{command} --csv saved.json")).refused(&["saved.json"]);
     assert_eq!(sandbox.read("saved.json"), good);
 }
+
+#[test]
+fn a_row_of_format_1_is_compared_with_the_agent_that_had_its_name() {
+    let sandbox = Sandbox::new();
+    let compare = |saved: &str| {
+        let row = json!({"agent": saved, "simd": "scalar", "threads": 1, "pieces_per_second": 1});
+        sandbox.write("saved.json", json!({"results": [row]}).to_string());
+        sandbox.run(
+            "bench heuristic --time 20ms --simd scalar --threads 1 --compare saved.json --json",
+        )
+    };
+    assert!(number(&compare("heuristic-v2").json()["results"][0]["ratio"]) > 0.0);
+    compare("heuristic").refused(&["no row"]);
+}

@@ -32,6 +32,8 @@ pub(super) struct Report {
 /// The program and the machine that a report comes from. The first release recorded none of this.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Origin {
+    /// The format of the report. Format 1 did not record its number.
+    pub format: Option<u32>,
     pub version: Option<String>,
     pub processor: Option<String>,
     /// The architecture and the operating system, such as `x86_64 linux`.
@@ -66,6 +68,7 @@ impl Origin {
         let system = System::new_with_specifics(names_only).ok();
         let brand = system.iter().flat_map(System::cpus).next().map(|cpu| cpu.brand().trim());
         Self {
+            format: Some(2),
             version: Some(env!("CARGO_PKG_VERSION").into()),
             processor: brand.filter(|brand| !brand.is_empty()).map(String::from),
             platform: Some(format!("{} {}", std::env::consts::ARCH, std::env::consts::OS)),

@@ -6,11 +6,21 @@ use serde::Deserialize;
 
 use super::report::{Origin, Report, Row};
 use crate::cli::output::note;
-use crate::error::{Error, Result};
+use crate::error::{Error, InputError, Result, invalid};
 use crate::text;
 
 /// The most bytes in a saved result.
 const SIZE_LIMIT: u64 = 16 << 20;
+
+/// The names that built-in agents had in reports of format 1, and what a row of each is compared with.
+const RENAMED: [(&str, &str); 6] = [
+    ("nes", "nes-microbit2"),
+    ("nes-v2", "nes"),
+    ("heuristic", "the retired heuristic"),
+    ("heuristic-v2", "heuristic"),
+    ("champion10", "the retired champion10"),
+    ("champion10-v2", "champion10"),
+];
 
 /// The part of a saved report that a comparison needs. Other fields are skipped, so the report of a
 /// later version can be read too.
@@ -57,14 +67,22 @@ impl Saved {
         Ok(saved)
     }
 
-    fn parse(json: &str) -> Result<Self, String> {
-        let saved: Self = serde_json::from_str(json).map_err(|error| {
+    fn parse(json: &str) -> Result<Self, InputError> {
+        let mut saved: Self = serde_json::from_str(json).map_err(|error| {
             let place = format!(" at line {} column {}", error.line(), error.column());
             let cause = text::in_plain_words(error.to_string().trim_end_matches(&place));
-            text::excerpt(&cause.replace("expected u16", "expected a thread count")) + &place
+            InputError::invalid(
+                text::excerpt(&cause.replace("expected u16", "expected a thread count")) + &place,
+            )
         })?;
         if saved.results.iter().chain(&saved.suite).any(|row| row.pieces_per_second < 0.0) {
-            return Err("`pieces_per_second` is negative".into());
+            return Err(invalid!("`pieces_per_second` is negative"));
+        }
+        for row in saved.results.iter_mut().chain(&mut saved.suite) {
+            let renamed = RENAMED.iter().find(|(old, _)| *old == row.agent);
+            if let Some((_, name)) = renamed.filter(|_| saved.origin.format.is_none()) {
+                row.agent = name.to_string();
+            }
         }
         Ok(saved)
     }

@@ -19,7 +19,7 @@ const SUITE: [(&str, RuleSet, u8); 10] = [
     ("kothur", RuleSet::Classic, 2),
     ("guideline", RuleSet::Guideline, 3),
     ("champion", RuleSet::Classic, 1),
-    ("nes", RuleSet::Nes, 3),
+    ("nes-microbit2", RuleSet::Nes, 3),
     ("dqn", RuleSet::Marathon, 1),
     (SURFACE, RuleSet::Nes, 1),
     ("neuro", RuleSet::Nes, 1),

@@ -38,9 +38,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         match bot.hear(line) {
             Ok(Response::Say(answer)) => assert!(answer.starts_with(r#"{"type":"#), "{answer}"),
             Ok(Response::Nothing | Response::Quit) => {}
-            Ok(Response::Warn(cause)) | Err(cause) => {
-                assert!(!cause.contains(char::is_control), "{cause:?}");
-            }
+            Ok(Response::Warn(cause)) => assert!(!cause.contains(char::is_control), "{cause:?}"),
+            Err(error) => assert!(!error.to_string().contains(char::is_control), "{error:?}"),
         }
     }
 });

@@ -16,10 +16,11 @@ fn check(bytes: &[u8]) {
             Ok(position) => {
                 assert!(position.placements().take(2).all(|one| position.after(one).is_some()));
             }
-            Err(cause) => messages.push(cause),
+            Err(cause) => messages.push(cause.message().clone()),
         }
     }
     for message in messages.into_iter().chain(reader.take_warnings()) {
+        let message = message.to_string();
         assert!(message.starts_with("line ") && !message.contains(char::is_control), "{message:?}");
     }
 }

@@ -15,7 +15,7 @@ use crate::text;
 const SCRATCH_PREFIX: &str = ".lanefall-";
 
 /// The bytes at the start of a file that tell whether it is an agent file.
-const TELLING_BYTES: usize = 1 << 16;
+pub(crate) const TELLING_BYTES: usize = 1 << 16;
 
 /// Checks that [`write()`] could write each of a command's `outputs`, none of which is an agent file. No output
 /// may be the same file as another or as one of the `inputs`. Commands call this before any long work.
@@ -75,7 +75,7 @@ pub(crate) fn check_spares_agent(path: &Path) -> Result<()> {
 
 /// Whether some text is the start of an agent file, even one with a mistake in it. No other file that
 /// Lanefall writes has the heading of a TOML table, or an inline table of weights.
-fn is_agent(start: &str) -> bool {
+pub(crate) fn is_agent(start: &str) -> bool {
     start.lines().any(|line| {
         let line = line.split('#').next().unwrap_or_default().replace(char::is_whitespace, "");
         let name = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));

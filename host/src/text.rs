@@ -17,14 +17,27 @@ fn decode(bytes: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(bytes)
 }
 
-/// Gives `text` with every line ending in LF, and with no byte order mark at its start. This is for
+/// Gives `text` with every line ending in LF, and with no byte order mark or Markdown fence. This is for
 /// text that a caller has decoded; [`read`] and `Lines` do it themselves.
 pub(crate) fn normalise(text: &str) -> String {
     // A program that writes CRLF to a Windows text stream ends its lines with two CRs and an LF.
     let lines = text.trim_start_matches('\u{feff}').split_inclusive('\n').flat_map(|line| {
         line.strip_suffix('\n').map_or([line, ""], |line| [line.trim_end_matches('\r'), "\n"])
     });
-    lines.collect::<String>().replace('\r', "\n")
+    let mut text = lines.collect::<String>().replace('\r', "\n");
+    // Text that was copied from a manual or a chat may begin and end with a fence. Its lines are left blank.
+    let last = text.trim_end().rfind('\n').map_or(0, |end| end + 1);
+    let first = (text.len() - text.trim_start().len()).min(last);
+    for start in [last, first] {
+        let line = text[start..].lines().next().unwrap_or_default();
+        if line
+            .strip_prefix("```")
+            .is_some_and(|language| language.chars().all(char::is_alphabetic))
+        {
+            text.drain(start..start + line.len());
+        }
+    }
+    text
 }
 
 /// Reads a whole text file, and refuses one of more than `limit` bytes.
@@ -67,6 +80,8 @@ mod stream {
     use std::collections::VecDeque;
     use std::io::{self, BufRead, BufReader, Read};
     use std::rc::Rc;
+
+    use crate::error::{InputError, InputErrorKind};
 
     /// The most bytes in one line of a stream.
     pub(crate) const LINE_LIMIT: u64 = 1 << 20;
@@ -113,7 +128,7 @@ mod stream {
 
         /// The next line without its ending, or `None` at the end of the stream. A line that is too
         /// long is skipped, and gives the inner error.
-        pub fn read(&mut self) -> io::Result<Option<Result<String, String>>> {
+        pub fn read(&mut self) -> io::Result<Option<Result<String, InputError>>> {
             if self.pending.is_empty() {
                 let mut line = Vec::new();
                 let length = (&mut self.input).take(LINE_LIMIT + 1).read_until(b'\n', &mut line)?;
@@ -123,7 +138,10 @@ mod stream {
                         // as another line.
                         (&mut self.input).take(64 * LINE_LIMIT).skip_until(b'\n')?;
                     }
-                    return Ok(Some(Err("the line is over the limit of 1 MiB".into())));
+                    return Ok(Some(Err(InputError::new(
+                        InputErrorKind::TooLarge,
+                        "the line is over the limit of 1 MiB",
+                    ))));
                 }
                 // Each line is normalised alone, so files that are joined by `cat` may each begin
                 // with a byte order mark.
@@ -212,6 +230,12 @@ mod tests {
     #[test]
     fn every_line_ending_becomes_one_line_feed() {
         assert_eq!(normalise("\u{feff}a\r\nb\rc\r\r\nd\r\re\n\nf\r"), "a\nb\nc\nd\n\ne\n\nf\n");
+    }
+
+    #[test]
+    fn only_the_fences_around_a_text_are_removed() {
+        assert_eq!(normalise("\n```toml\r\na\n```\nb\n```\n"), "\n\na\n```\nb\n\n");
+        assert_eq!(["```", " \n", "", "\n```"].map(normalise), ["", " \n", "", "\n"]);
     }
 
     #[cfg(feature = "cli")]

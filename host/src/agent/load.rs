@@ -7,9 +7,9 @@ use lanefall_engine::{Image, ImageError};
 
 use super::builtin::{BUILT_IN, NAMES, built_in_text};
 use super::file::AgentFile;
-use super::parse;
+use super::{foreign, parse};
 use crate::error::{Error, InputError, InputErrorKind, Result};
-use crate::{names, text};
+use crate::{atomic, names, text};
 
 /// The most bytes in an agent file or an image. No board could hold as many.
 pub(crate) const SIZE_LIMIT: u64 = 16 << 20;
@@ -53,14 +53,22 @@ impl AgentFile {
     /// # Ok::<(), lanefall::Error>(())
     /// ```
     pub fn load(path: impl AsRef<Path>) -> Result<Self, InputError> {
-        Self::from_contents(&text::read(path.as_ref(), SIZE_LIMIT)?, path.as_ref())
+        let path = path.as_ref();
+        let text = text::read(path, SIZE_LIMIT).map_err(|error| {
+            let is_large = error.kind() == InputErrorKind::TooLarge && path.is_file();
+            let start =
+                is_large.then(|| text::read_start(path, atomic::TELLING_BYTES).ok()).flatten();
+            start.and_then(|start| foreign::refusal(&start, path)).unwrap_or(error)
+        })?;
+        Self::from_contents(&text, path)
     }
 
     /// Reads the [normalised](text::normalise) contents of the file at a path.
     pub(crate) fn from_contents(text: &str, path: &Path) -> Result<Self, InputError> {
         let name = text::path(path);
         match Image::parse(text.as_bytes()) {
-            Err(ImageError::NotAnImage) => parse::agent_file(text, &name),
+            Err(ImageError::NotAnImage) => parse::agent_file(text, &name)
+                .map_err(|error| foreign::refusal(text, path).unwrap_or(error)),
             _ => Err(InputError::new(
                 InputErrorKind::IsImage,
                 format!(

@@ -10,6 +10,7 @@ mod builtin;
 mod entry;
 mod evaluator;
 mod file;
+mod foreign;
 mod image;
 mod load;
 mod model;

@@ -9,10 +9,10 @@ use std::sync::mpsc::{self, Receiver};
 use clap::Parser;
 use lanefall_engine::{RuleSet, Rules};
 
-use super::flags::parse_arguments;
+use super::flags::{parse_arguments, within};
 use super::output::{Output, note};
-use crate::error::{Error, Result};
-use crate::formats::tbp::{Bot, Response, Waiting};
+use crate::error::{Error, InputError, Result};
+use crate::formats::tbp::{Bot, Response, USUAL_MOVES, Waiting};
 use crate::{AgentFile, text};
 
 /// A bot for the Tetris Bot Protocol, on standard input and output.
@@ -22,6 +22,10 @@ struct CommandLine {
     /// A built-in agent or an agent file
     #[arg(long, env = "LANEFALL_AGENT", hide_env_values = true, default_value = "versus")]
     agent: PathBuf,
+
+    /// Suggest at most this many moves, best first; 1 suits a frontend that plays the last
+    #[arg(long, value_name = "N", default_value_t = USUAL_MOVES as u64, value_parser = within(1, 1000))]
+    moves: u64,
 
     /// Think only when asked for a move, so that the same messages always get the same answers
     #[arg(long)]
@@ -37,7 +41,7 @@ struct CommandLine {
 }
 
 /// A line of input, or why it is not one. The outer error ends the input.
-type Line = io::Result<Result<String, String>>;
+type Line = io::Result<Result<String, InputError>>;
 
 /// Runs the `lanefall-tbp` command, whose exit statuses mean what those of `lanefall` do.
 pub fn run() -> ExitCode {
@@ -61,7 +65,8 @@ impl CommandLine {
     fn serve(&self, out: &mut Output) -> Result<()> {
         let (file, rules) = (AgentFile::open(&self.agent)?, self.rules()?);
         file.check_rules(rules)?;
-        let (mut bot, mut response) = Bot::new(file.agent(), rules);
+        let (bot, mut response) = Bot::new(file.agent(), rules);
+        let mut bot = bot.with_most_moves(self.moves as usize);
         let lines = read_lines();
         for number in 1u64.. {
             match response {

@@ -93,7 +93,7 @@ impl Play {
             atomic::write(path, &gif::encode(&scenes).map_err(Error::failed)?)?;
         }
         if let Some(path) = &self.fumen {
-            let link = fumen::link(scenes.iter().filter_map(|scene| scene.placed));
+            let link = fumen::link(&scenes);
             atomic::write(path, (link + "\n").as_bytes())?;
         }
         printed.and_then(|()| print_result(&GameResult::of(&game), out))

@@ -3,7 +3,7 @@
 use lanefall::AgentFile;
 use lanefall::engine::{Feature, Lookahead};
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, assert_same_on_any_work, case, number};
 
 const TYPED: &str = "[weights]\nlanding_height = -1\neroded_cells = 1\nholes = -4.5\n";
 
@@ -33,6 +33,7 @@ fn every_way_of_saving_a_file_gives_the_same_agent() {
         TYPED.replace('\n', "\r\n").into(),
         TYPED.replace('\n', "\r").into(),
         TYPED.to_uppercase().into(),
+        format!("```toml\n{TYPED}```\n").into(),
         TYPED.replace('_', "-").into(),
         TYPED.replace('-', "\u{2212}").replace(' ', "\u{a0}").into(),
         [b"# caf\xe9\n", TYPED.as_bytes()].concat(),
@@ -115,4 +116,60 @@ proptest::proptest! {
             Err(error) => assert!(error.to_string().starts_with("damaged")),
         }
     }
+}
+
+#[test]
+fn a_file_of_another_kind_is_named_with_what_to_do() {
+    let sandbox = Sandbox::new();
+    sandbox.run("flash dt20 --board pico --out made.uf2").text();
+    sandbox.run("flash dt20 --board microbit --out made.hex").text();
+    sandbox.run("play dt20 --max-pieces 2 --gif made.gif --fumen made.txt").text();
+    let made = |name| std::fs::read(sandbox.path(name)).unwrap();
+    let zip = b"PK\x03\x04\0\0\x08\x08\0\0archive/data.pkl";
+    for (name, contents, parts) in [
+        ("list.json", case("list.json").into(), &["a list of numbers", "[weights]"][..]),
+        ("named.json", br#"{"holes": -4}"#.into(), &["is JSON", "[weights]"]),
+        ("named.csv", b"feature,weight\r\nholes,-4\r\n".into(), &["CSV", "[weights]"]),
+        ("named.yaml", b"weights:\n  holes: -4\n".into(), &["YAML", "[weights]"]),
+        ("data.csv", case("clean.csv").into(), &["dataset", "lanefall fit"]),
+        ("model.pt", zip.into(), &["PyTorch", "from_model"]),
+        ("large.pt", [&zip[..], &vec![0; 17 << 20]].concat(), &["PyTorch", "from_model"]),
+        ("model.keras", zip.into(), &["Keras", "from_weights"]),
+        ("model.h5", b"\x89HDF\r\n\x1a\n\0\0".into(), &["Keras", "from_weights"]),
+        ("shot.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR".into(), &["a picture", "lanefall agents"]),
+        ("board.txt", case("r3-picture.txt").into(), &["picture of a board", "suggest"]),
+        ("position.json", case("clean.json").into(), &["a position", "suggest"]),
+        ("a.uf2", made("made.uf2"), &["UF2", "drive"]),
+        ("a.hex", made("made.hex"), &["HEX", "drive"]),
+        ("a.gif", made("made.gif"), &["a picture"]),
+        ("a.txt", made("made.txt"), &["fumen", "suggest"]),
+    ] {
+        sandbox.write(name, contents);
+        for command in ["eval", "export --out a.bin"] {
+            sandbox
+                .run(&format!("{command} {name}"))
+                .refused(&[parts, &[name, "not an agent file"]].concat());
+        }
+    }
+}
+
+#[test]
+fn the_heights_of_columns_can_be_weighed_and_trained() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", case("heights.toml"));
+    let answer = sandbox.feed("suggest a.toml --json", "....#.....\n....##....\nO").json();
+    let best = &answer["placements"][0];
+    let [four, five, bumpiness] =
+        ["height_4", "height_5", "bumpiness"].map(|name| number(&best["features"][name]));
+    assert_eq!((four, five), (2.0, 1.0));
+    assert!((number(&best["value"]) + 0.6 * 3.0 + bumpiness).abs() < 1e-3, "{best}");
+    assert_same_on_any_work(&format!("{} --height 8 --games 40", sandbox.path("a.toml").display()));
+
+    sandbox
+        .run(
+            "train --features heights,holes --height 6 --population 8 --generations 2 --out b.toml",
+        )
+        .text();
+    assert_eq!(AgentFile::load(sandbox.path("b.toml")).unwrap().weights().len(), 11);
+    assert!(sandbox.make_again("b.toml").contains("--features heights,holes"));
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::support::{Ran, Sandbox, case, list};
 
 fn bot(agent: Option<&str>, lines: &[Value]) -> Ran {
-    bot_with(&[], agent, lines)
+    bot_with(&["--moves", "1000"], agent, lines)
 }
 
 fn bot_with(flags: &[&str], agent: Option<&str>, lines: &[Value]) -> Ran {
@@ -185,7 +185,7 @@ fn the_combo_and_the_back_to_back_come_from_start_and_follow_each_play() {
     let single = start(&["######....", "#........."], "I", None);
     assert!(
         !clears(&[with(single.clone(), "combo", json!(1))])
-            && clears(&[with(single, "combo", json!(2))])
+            && clears(&[with(single, "combo", json!(2.0))])
     );
     let tetris = start(&["#########."; 5], "I", None);
     assert!(
@@ -209,8 +209,9 @@ fn all_spin_and_half_turns_add_their_moves() {
     // A J can go down the shaft upright, and then only a half turn puts its foot under the overhang.
     let lines =
         [start(&["###..#####", "####..####", "####..####", "####..####"], "JL", None), suggest()];
-    let count =
-        |flags: &[&str]| list(&bot_with(flags, None, &lines).json_lines()[1]["moves"]).len();
+    let count = |flags: &[&str]| {
+        list(&bot_with(&[flags, &["--moves", "1000"]].concat(), None, &lines).json_lines()[1]["moves"]).len()
+    };
     assert!(count(&["--half-turns"]) > count(&[]));
 }
 
@@ -243,4 +244,45 @@ fn a_start_in_the_middle_of_a_search_takes_effect() {
     send(start(&[], "IOLJSZ", None), 0);
     send(json!({"type": "quit"}), 0);
     assert!(bot.wait().unwrap().success());
+}
+
+fn lines_of(name: &str) -> Vec<Value> {
+    case(name).lines().map(Value::from).collect()
+}
+
+#[test]
+fn an_empty_cell_may_be_written_as_other_programs_do() {
+    for empty in ["0", "false", "\"\"", "\" \"", "\".\"", "\"_\""] {
+        let text = case("zero-cells.jsonl")
+            .replace("[0", &format!("[{empty}"))
+            .replace(",0", &format!(",{empty}"));
+        let ran = bot_with(&["--no-ponder"], None, &Vec::from_iter(text.lines().map(Value::from)));
+        assert_eq!(ran.stderr, "", "{empty}");
+        assert_eq!(
+            ran.json_lines()[2]["moves"][0]["location"],
+            location("I", "east", 9, 2),
+            "{empty}"
+        );
+    }
+    let unknown = case("zero-cells.jsonl").replace("[0", "[\"empty\"").replace(",0", ",\"empty\"");
+    bot(None, &Vec::from_iter(unknown.lines().map(Value::from)))
+        .warned(&["`null` for an empty cell"]);
+
+    let top_first = [vec![".........."; 39], vec!["#########."]].concat();
+    bot(None, &[start(&top_first, "I", None)]).warned(&["bottom row first"]);
+}
+
+#[test]
+fn a_suggestion_fits_the_buffer_of_a_frontend_and_its_length_can_be_set() {
+    let reply = |flags: &[&str]| {
+        let ran =
+            bot_with(&[flags, &["--no-ponder"]].concat(), None, &lines_of("long-reply.jsonl"));
+        let line = ran.text().lines().nth(2).unwrap().to_owned();
+        (line.len(), list(&serde_json::from_str::<Value>(&line).unwrap()["moves"]).to_vec())
+    };
+    let [(bytes, usual), (_, one), (_, all)] =
+        [&[][..], &["--moves", "1"], &["--moves", "1000"]].map(reply);
+    assert!(bytes < 3500, "{bytes}");
+    assert_eq!((all.len(), &usual[..], &one[..]), (68, &all[..40], &all[..1]));
+    bot_with(&["--moves", "0"], None, &[]).refused(&["--moves"]);
 }

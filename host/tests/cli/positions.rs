@@ -96,7 +96,7 @@ fn a_request_to_stackrabbit_is_read_with_its_tap_rate() {
         let link = format!("/engine?{}", pairs.join("&").replace('"', ""));
         for typed in [request, link] {
             let ran = suggest("nes", typed);
-            ran.warned(&["`lines` is ignored"]);
+            assert!(!ran.stderr.contains("ignored"), "{}", ran.stderr);
             assert_eq!(ran.text(), answer("nes", &plain.replace("12", hz)));
         }
     }
@@ -183,5 +183,78 @@ fn a_letter_alone_is_a_piece_on_an_empty_board() {
 fn input_with_no_position_gets_a_warning() {
     for input in ["", "# only a comment\n\n"] {
         suggest("dt20", input).warned(&["no position"]);
+    }
+}
+
+#[test]
+fn a_timeline_may_have_hyphens_and_begin_on_any_frame() {
+    let request = case("timeline.txt");
+    let expected = answer("nes --tap-hz 30", &request.replace("&inputFrameTimeline=X-", ""));
+    let best = &serde_json::from_str::<Value>(&expected).unwrap()["placements"][0];
+    assert_eq!((&best["cells"][0][0], &best["lines"]), (&json!(0), &json!(4)));
+    for timeline in ["X-", "x.", "-X", "X-X."] {
+        assert_eq!(answer("nes", &request.replace("X-", timeline)), expected, "{timeline}");
+    }
+    suggest("nes", request.replace("X-", "X?")).refused(&["inputFrameTimeline", "no timeline"]);
+}
+
+#[test]
+fn a_request_gives_the_reaction_time() {
+    let request = case("reaction.txt");
+    let expected = answer("nes --reaction-frames 21", &request.replace("&reactionTime=21", ""));
+    assert!(expected.contains("first_inputs") && answer("nes", &request) == expected);
+    suggest("nes", request.replace("=21", "=350")).refused(&["reactionTime", "350"]);
+}
+
+#[test]
+fn a_compressed_board_is_read() {
+    let rows = [&["##........"][..], &["#########."; 4]].concat();
+    let expected =
+        answer("nes-microbit2", &json!({"rows": rows, "piece": "I", "preview": "T"}).to_string());
+    assert_eq!(answer("nes-microbit2", &case("packed.txt")), expected);
+    assert_eq!(answer("dt20", "18,bFFE,0 T"), answer("dt20", "....######\n#########.\nT"));
+    suggest("dt20", case("packed.txt").replace("15", "14")).refused(&["compressed", "20 rows"]);
+}
+
+#[test]
+fn a_comment_needs_no_space_after_its_sign() {
+    let typed = case("comment.txt");
+    let plain = typed.splitn(3, '\n').nth(2).unwrap();
+    let expected = answer("dt20 --piece T", plain);
+    for typed in [
+        typed.clone(),
+        format!("#TIJ\n#42\n#IIII__OO__ old\n{plain}"),
+        plain.replace("3\n", "3#lines\n").replace("X_________", "X_________#1"),
+    ] {
+        assert_eq!(answer("dt20 --piece T", &typed), expected, "{typed}");
+    }
+    for row in ["#..........", "#__________", "#________", "##"] {
+        suggest("dt20 --piece T", format!("{row}\n{plain}")).refused(&["line 1", "cells", "`//`"]);
+    }
+}
+
+#[test]
+fn the_combo_and_the_back_to_back_are_read() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", "rules = 'guideline'\n[versus]\nattack = 1");
+    let attack = |keys: &str| {
+        let position = format!(r#"{{"rows": {:?}, "piece": "I"{keys}}}"#, ["#########."; 5]);
+        let ran = sandbox.feed("suggest a.toml --json", position);
+        assert_eq!(ran.stderr, "");
+        number(&ran.json()["placements"][0]["value"]).round()
+    };
+    let keys =
+        ["", r#", "back_to_back": true"#, r#", "b2b": 3"#, r#", "combo": 2, "backToBack": false"#];
+    assert_eq!(keys.map(attack), [4.0, 5.0, 5.0, 5.0]);
+}
+
+/// The first release wrote this game, with no comment that names the pieces.
+#[test]
+fn the_following_pages_of_a_fumen_give_the_preview() {
+    let game = "nes-microbit2 --seed 3 --depth 2";
+    let moves = Sandbox::new().run(&format!("play {game} --max-pieces 121 --json")).json_lines();
+    for page in (1..=120).step_by(7) {
+        let answer = suggest(&format!("{game} --page {page}"), case("nes-game.fumen")).json();
+        assert_eq!(answer["placements"][0]["cells"], moves[page - 1]["cells"], "{page}");
     }
 }

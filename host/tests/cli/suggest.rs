@@ -42,6 +42,7 @@ fn a_position_means_the_same_however_it_is_typed() {
         &format!("[\n{position:#}\n]"),
         &position.to_string().to_uppercase(),
         "#.........\n####..####\nO",
+        "```text\n#.........\n####..####\nO\n```",
         "#.........\r####..####\rO\r",
         "\u{feff}\r\n  x_________ \r\n  IIII__jjjl\r\nPiece: o\r\n",
         "1,0,0,0,0,0,0,0,0,0\n1 1 1 1 0 0 1 1 1 1\npiece = O",

@@ -13,9 +13,9 @@ use serde_json::{Map, Value};
 
 use super::flags::{GameFlags, WorkFlags, within};
 use super::idle_flags::{self, Player, no_effect};
-use super::output::{Output, note};
+use super::output::{Output, note, warn};
 use super::play::cells;
-use crate::error::{Error, Result};
+use crate::error::{InputError, Message, Result, message};
 use crate::formats::fumen::PageChoice;
 use crate::formats::position::{self, Defaults, Reader};
 use crate::view::numbers::table;
@@ -25,7 +25,8 @@ use plan::PlanJson;
 /// Rank the placements of each position on standard input
 ///
 /// A position is a JSON object: `rows` (top first, of `.` and `#`), `piece`, and optionally `height`,
-/// `level`, `tap_hz`, `preview` (letters) and `hold`. It may also be a fumen, or rows of `.` and `#`
+/// `preview` (letters), `hold`, `bag`, `combo`, `back_to_back`, `level`, `lines`, `tap_hz` and `reaction_frames`.
+/// It may also be a fumen, or rows of `.` and `#`
 /// followed by the letter of the piece, or a request to StackRabbit. Placements that lose are left out.
 /// Under nes, --level may be any level, and with --reaction-frames the answer also has the first inputs, and
 /// the adjustment for each next piece.
@@ -94,11 +95,10 @@ impl Suggest {
         let mut reader = Reader::with_defaults(io::stdin(), defaults, self.page);
         let mut has_answered = false;
         while let Some(position) = reader.next() {
-            for warning in reader.take_warnings() {
-                note(format_args!("warning: standard input, {warning}"));
-            }
-            let position =
-                position.map_err(|cause| Error::input(format!("standard input, {cause}")))?;
+            let in_input = |message: &Message| message!("standard input, "(message.clone()));
+            warn(reader.take_warnings().iter().map(in_input));
+            let position = position
+                .map_err(|error| InputError::new(error.kind(), in_input(error.message())))?;
             let suggestions = file.suggest_on(self.work.backend(), &position).into_iter();
             let placements = suggestions.map(|one| PlacementJson::new(one, &position)).collect();
             let plan = PlanJson::new(&file.agent().with_backend(self.work.backend()), &position);

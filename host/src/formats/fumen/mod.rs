@@ -12,6 +12,7 @@ mod write;
 
 use lanefall_engine::Piece;
 
+pub(crate) use pages::{Clear, Page};
 pub(crate) use read::{Fumen, PageChoice, find};
 pub(crate) use write::link;
 

@@ -1,7 +1,7 @@
 //! Decodes the pages of a fumen, one after another.
 
 use lanefall_engine::unstable::Pose;
-use lanefall_engine::{Piece, RuleSet, Spin, WIDTH};
+use lanefall_engine::{Piece, Placement, RuleSet, Rules, Spin, WIDTH};
 
 use super::quiz::Quiz;
 use super::{DIGITS, PIECES, ROTATIONS, UNCHANGED, flag, pivot_offset};
@@ -23,6 +23,7 @@ pub(super) struct Pages<'a> {
     pose: Option<Pose>,
     flags: usize,
     quiz: Quiz,
+    past: Past,
 }
 
 /// The parts of a page that describe a position.
@@ -33,6 +34,28 @@ pub(crate) struct Page {
     /// The piece that the page shows, which is not in the rows.
     pub piece: Option<Piece>,
     pub quiz: Quiz,
+    pub past: Past,
+    /// The next pieces that the later pages lock, as far as any preview reaches.
+    pub following: Vec<Piece>,
+}
+
+/// What the pieces of the earlier pages did.
+#[derive(Default)]
+pub(crate) struct Past {
+    /// How many of each of [`Piece::ALL`] were locked.
+    pub locked: [u32; 7],
+    pub lines: u16,
+    /// How many of the last pieces have each cleared lines.
+    pub combo: u8,
+    pub last_clear: Option<Clear>,
+}
+
+/// A move that cleared lines.
+pub(crate) struct Clear {
+    /// The board that the move was played on, written as [`Page::rows`] is.
+    pub rows_before: Vec<String>,
+    pub placement: Placement,
+    pub lines: u16,
 }
 
 impl<'a> Pages<'a> {
@@ -45,6 +68,7 @@ impl<'a> Pages<'a> {
             pose: None,
             flags: flag::DOES_NOT_LOCK,
             quiz: Quiz::default(),
+            past: Past::default(),
         }
     }
 
@@ -55,7 +79,7 @@ impl<'a> Pages<'a> {
 
     /// Moves on to the next page.
     pub fn advance(&mut self) -> Result<(), &'static str> {
-        if self.flags & flag::DOES_NOT_LOCK == 0 {
+        if self.locks() {
             self.lock();
         }
         match self.repeats {
@@ -69,15 +93,49 @@ impl<'a> Pages<'a> {
         Ok(())
     }
 
-    /// This page. Its full rows are left out, since fumen clears them on the way to the next.
-    pub fn into_page(self) -> Page {
-        let drawn = |row: &Row| row.iter().map(|&cell| if cell == 0 { '.' } else { '#' }).collect();
-        let rows = self.field[..self.field.len() - 1].iter().filter(|row| row.contains(&0));
-        Page {
-            rows: rows.map(drawn).collect(),
-            piece: self.pose.map(|pose| pose.piece),
-            quiz: self.quiz,
+    /// This page, with the pieces of the next ones.
+    pub fn into_page(mut self) -> Page {
+        let (rows, piece) =
+            (drawn(&self.field[..self.field.len() - 1]), self.pose.map(|pose| pose.piece));
+        let (quiz, past) = (std::mem::take(&mut self.quiz), std::mem::take(&mut self.past));
+        // A piece that this page does not lock is on its way, and a later page locks it.
+        let mut on_its_way = piece.filter(|_| !self.locks());
+        let mut following = Vec::new();
+        while following.len() < Rules::MAX_PREVIEW.into()
+            && !self.is_at_end()
+            && self.advance().is_ok()
+        {
+            if let Some(pose) = self.pose.filter(|_| self.locks())
+                && on_its_way.take() != Some(pose.piece)
+            {
+                following.push(pose.piece);
+            }
         }
+        Page { rows, piece, quiz, past, following }
+    }
+
+    fn locks(&self) -> bool {
+        self.flags & flag::DOES_NOT_LOCK == 0
+    }
+
+    /// Puts a piece in the field, which must have no row of garbage under it.
+    fn place(&mut self, placement: Placement) {
+        let (before, piece) = (self.field.clone(), placement.piece());
+        let colour = PIECES.iter().take_while(|&&other| other != piece).count() as u8 + 1;
+        for [x, y] in placement.cells().map(|cell| cell.map(usize::from)) {
+            if let Some(row) = self.field.iter_mut().nth_back(y) {
+                row[x] = colour;
+            }
+        }
+        let full = |field: &[Row]| field.iter().filter(|row| !row.contains(&0)).count() as u16;
+        let (lines, past) = (full(&self.field) - full(&before), &mut self.past);
+        past.locked[piece as usize] += 1;
+        past.lines = past.lines.saturating_add(lines);
+        past.combo = if lines > 0 { past.combo.saturating_add(1) } else { 0 };
+        if lines > 0 {
+            past.last_clear = Some(Clear { rows_before: drawn(&before), placement, lines });
+        }
+        self.quiz.play(piece.letter());
     }
 
     /// Does what a viewer does between two pages: it locks the piece and clears rows, and then
@@ -85,15 +143,10 @@ impl<'a> Pages<'a> {
     fn lock(&mut self) {
         let height = self.field.len() - 1;
         let mut garbage = self.field.remove(height);
-        if let Some(pose) = self.pose {
-            let cells = pose.placement(RuleSet::Guideline, Spin::None).map(|one| one.cells());
-            for [x, y] in cells.into_iter().flatten().map(|cell| cell.map(usize::from)) {
-                if let Some(row) = self.field.iter_mut().nth_back(y) {
-                    row[x] =
-                        PIECES.iter().take_while(|&&other| other != pose.piece).count() as u8 + 1;
-                }
-            }
-            self.quiz.play(pose.piece.letter());
+        if let Some(placement) =
+            self.pose.and_then(|pose| pose.placement(RuleSet::Guideline, Spin::None))
+        {
+            self.place(placement);
         }
         self.field.retain(|row| row.contains(&0));
         while self.field.len() < height {
@@ -160,4 +213,10 @@ impl<'a> Pages<'a> {
                 | digit.ok_or("the fumen holds a character that is not one of its digits")?)
         })
     }
+}
+
+/// Writes rows with `.` and `#`. Full rows are left out, since fumen clears them on the way to the next page.
+fn drawn(rows: &[Row]) -> Vec<String> {
+    let text = |row: &Row| row.iter().map(|&cell| if cell == 0 { '.' } else { '#' }).collect();
+    rows.iter().filter(|row| row.contains(&0)).map(text).collect()
 }

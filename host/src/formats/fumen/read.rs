@@ -2,6 +2,8 @@
 
 use super::ROWS;
 use super::pages::{Page, Pages};
+use crate::error::{InputError, invalid};
+use crate::formats::Result;
 
 /// The rows of a field in version 110, without the garbage.
 const ROWS_110: usize = 21;
@@ -27,18 +29,18 @@ pub(crate) struct Fumen {
 }
 
 /// Reads the fumen in a line, which may be a link. Returns `None` if the line has no fumen.
-pub(crate) fn find(line: &str) -> Option<Result<Fumen, String>> {
+pub(crate) fn find(line: &str) -> Option<Result<Fumen>> {
     let line = percent_encoding::percent_decode_str(line).decode_utf8_lossy();
     for (mark, rows) in
         [("115@", ROWS), ("v110@", ROWS_110), ("m110@", ROWS_110), ("d110@", ROWS_110)]
     {
         if let Some((_, text)) = line.split_once(mark) {
-            return Some(Fumen::read(text, rows).map_err(String::from));
+            return Some(Fumen::read(text, rows).map_err(InputError::invalid));
         }
     }
     let version = line.split_once('@')?.0.rsplit_once('v')?.1;
     (version.len() == 3 && version.bytes().all(|byte| byte.is_ascii_digit()))
-        .then(|| Err(format!("this fumen is of version {version}, but only 110 and 115 are read")))
+        .then(|| Err(invalid!("this fumen is of version {version}, but only 110 and 115 are read")))
 }
 
 impl Fumen {
@@ -77,19 +79,20 @@ impl Fumen {
     }
 
     /// Decodes one page.
-    pub fn page(&self, choice: PageChoice) -> Result<Page, String> {
+    pub fn page(&self, choice: PageChoice) -> Result<Page> {
         let number = match choice {
             PageChoice::Number(number) => number,
             PageChoice::Last => self.pages + u64::from(self.damage.is_some()),
         };
-        if number > self.pages {
+        let (last, next) = (self.pages, self.pages + 1);
+        if number > last {
             return Err(match self.damage {
-                Some(cause) => format!("page {}: {cause}", self.pages + 1),
-                None => format!("--page is {number}, but the fumen ends at page {}", self.pages),
+                Some(cause) => invalid!("page {next}: {cause}"),
+                None => invalid!([page] " is {number}, but the fumen ends at page {last}"),
             });
         }
         let mut decoder = Pages::new(&self.digits, self.rows);
-        (0..number).try_for_each(|_| decoder.advance())?;
+        (0..number).try_for_each(|_| decoder.advance()).map_err(InputError::invalid)?;
         Ok(decoder.into_page())
     }
 }

@@ -2,19 +2,26 @@
 
 use lanefall_engine::unstable::Pose;
 use lanefall_engine::{Placement, RuleSet, WIDTH};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::{DIGITS, PIECES, ROTATIONS, ROWS, UNCHANGED, flag, pivot_offset};
+use crate::agent::pieces::letters;
+use crate::scene::Scene;
 
 const CELLS: usize = (ROWS + 1) * WIDTH;
 
 /// What the flags of an action are multiplied by.
 const FLAGS: usize = 8 * 4 * CELLS;
 
-/// Returns a link to a game that starts on an empty board, with a page for each placement. The game
-/// ends before the first placement that is too high for fumen's field.
-pub(crate) fn link(placements: impl Iterator<Item = Placement>) -> String {
+/// The most pages that can share one field.
+const PAGES_OF_A_FIELD: usize = 64;
+
+/// Returns a link to a game that starts on an empty board, with a page for each move. `scenes` has the game
+/// before its first move and after each. The link ends before the first move that is too high for fumen's field.
+pub(crate) fn link(scenes: &[Scene]) -> String {
     let fits =
         |placement: &Placement| placement.cells().iter().all(|cell| usize::from(cell[1]) < ROWS);
+    let placements = scenes.iter().filter_map(|scene| scene.placed);
     let mut actions: Vec<_> = placements.take_while(fits).map(action).collect();
     if actions.is_empty() {
         actions.push(0);
@@ -26,13 +33,40 @@ pub(crate) fn link(placements: impl Iterator<Item = Placement>) -> String {
         data.extend((0..digits).map(|nth| char::from(DIGITS[number >> (6 * nth) & 63])));
     };
     // A viewer locks each page's piece and clears rows by itself. So every field is written as
-    // unchanged, with a count of up to 63 more pages that repeat it.
-    for pages in actions.chunks(64) {
+    // unchanged, with a count of the further pages that repeat it.
+    for (nth, pages) in actions.chunks(PAGES_OF_A_FIELD).enumerate() {
         put(UNCHANGED * CELLS + CELLS - 1, 2);
         put(pages.len() - 1, 1);
-        pages.iter().for_each(|&action| put(action, 3));
+        match quiz(&scenes[nth * PAGES_OF_A_FIELD..], pages.len()) {
+            None => put(pages[0], 3),
+            Some(comment) => {
+                put(pages[0] + flag::HAS_COMMENT * FLAGS, 3);
+                put(comment.len(), 2);
+                for four in comment.as_bytes().chunks(4) {
+                    put(four.iter().rfold(0, |sum, byte| 96 * sum + usize::from(byte - b' ')), 5);
+                }
+            }
+        }
+        pages[1..].iter().for_each(|&action| put(action, 3));
     }
     format!("https://fumen.zui.jp/?v115@{data}")
+}
+
+/// The escaped comment that tells the hold and the preview of some `pages`, from the first of `scenes` on. A game
+/// with neither needs no comment.
+fn quiz(scenes: &[Scene], pages: usize) -> Option<String> {
+    let Scene { rules, held, coming, .. } = &scenes[0];
+    let mut dealt = coming.clone();
+    for [before, after] in scenes.array_windows().take(pages - 1) {
+        // The first hold of a game takes one more piece.
+        let count = 1 + usize::from(before.held.is_none() && after.held.is_some());
+        dealt.extend(&after.coming[after.coming.len() - count..]);
+    }
+    let [held, current, next] =
+        [held.as_slice(), &dealt[..1], &dealt[1..]].map(|some| letters(some.iter().copied()));
+    let comment = format!("#Q=[{held}]({current}){next}");
+    let is_needed = rules.has_hold() || rules.preview() > 0;
+    is_needed.then(|| utf8_percent_encode(&comment, NON_ALPHANUMERIC).to_string())
 }
 
 fn action(placement: Placement) -> usize {

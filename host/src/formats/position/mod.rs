@@ -4,10 +4,11 @@
 //! bytes ─stream─► JSON, a fumen or a picture ─► a JSON object ─json─► Position ─mistakes─► warnings
 //! ```
 
-mod cells;
+pub(super) mod cells;
 mod json;
 mod keys;
 mod mistakes;
+mod page;
 mod picture;
 mod stream;
 
@@ -18,6 +19,8 @@ use std::io::Read;
 use lanefall_engine::Position;
 use serde_json::{Value, json};
 
+use super::Result;
+use crate::error::{Message, message};
 use crate::formats::fumen::{Fumen, PageChoice};
 pub(crate) use json::{Defaults, letter};
 use stream::{Item, Stream};
@@ -37,7 +40,7 @@ pub struct Reader<'a> {
     /// Whether those came from a fumen.
     is_fumen: bool,
     /// The warnings that have not been taken yet.
-    warnings: Vec<String>,
+    warnings: Vec<Message>,
     /// The warnings that are given only once, and have been.
     given: HashSet<String>,
 }
@@ -82,24 +85,27 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes the warnings about the positions so far. Each names its line.
-    pub fn take_warnings(&mut self) -> Vec<String> {
+    pub fn take_warnings(&mut self) -> Vec<Message> {
         std::mem::take(&mut self.warnings)
     }
 
     /// Gives a warning that would be the same for many positions, for the first of them only.
-    fn warn_once(&mut self, place: &str, warning: String) {
-        if self.given.len() < WARNING_LIMIT && self.given.insert(warning.clone()) {
-            self.warnings.push(format!("{place}: {warning}"));
+    fn warn_once(&mut self, place: &str, warning: Message) {
+        if self.given.len() < WARNING_LIMIT && self.given.insert(warning.to_string()) {
+            self.warnings.push(message!("{place}: "(warning)));
         }
     }
 
     /// Adds the positions of an item to those that are pending.
-    fn add(&mut self, item: Item) -> Result<(), String> {
+    fn add(&mut self, item: Item) -> Result<()> {
         let start = self.stream.start;
         let place = format!("line {start}");
         self.is_fumen = matches!(item, Item::Fumen(_));
         if self.page.is_some() && !self.is_fumen {
-            self.warn_once(&place, "--page has no effect on a position that is no fumen".into());
+            self.warn_once(
+                &place,
+                message!([page] " has no effect on a position that is no fumen"),
+            );
         }
         match item {
             Item::Json(Value::Array(rows))
@@ -125,24 +131,19 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Converts the chosen page of a fumen to the JSON form. The piece to place is a letter typed after
-    /// the fumen, or else the current piece of a quiz in the comments, or else the page's own piece.
-    fn page_of(&mut self, fumen: &Fumen, place: &str) -> Result<Value, String> {
+    /// Converts the chosen page of a fumen to the JSON form.
+    fn page_of(&mut self, fumen: &Fumen, place: &str) -> Result<Value> {
         let page = fumen.page(self.page.unwrap_or(PageChoice::Number(1)))?;
-        if self.page.is_none() && fumen.pages > 1 {
-            let pages = fumen.pages;
-            self.warnings.push(format!(
-                "{place}: page 1 of {pages} was read; choose with --page N or --page last"
+        let (pages, next) = (fumen.pages, fumen.pages + 1);
+        if self.page.is_none() && pages > 1 {
+            self.warnings.push(message!(
+                "{place}: page 1 of {pages} was read; choose with " [page = "N"] " or " [page = "last"]
             ));
         }
         if let Some(cause) = fumen.damage {
-            self.warnings
-                .push(format!("{place}: page {} cannot be read: {cause}", fumen.pages + 1));
+            self.warnings.push(message!("{place}: page {next} cannot be read: {cause}"));
         }
-        let piece = fumen.letter.or(page.quiz.current).or(page.piece.map(|piece| piece.letter()));
-        let preview =
-            Some(String::from_iter(page.quiz.preview)).filter(|letters| !letters.is_empty());
-        Ok(json!({ "rows": page.rows, "piece": piece, "hold": page.quiz.held, "preview": preview }))
+        Ok(page::to_json(page, fumen.letter, self.defaults.rules))
     }
 
     /// Warns of a board that is probably not what its writer meant.
@@ -150,20 +151,20 @@ impl<'a> Reader<'a> {
         let (board, piece) = (position.board(), position.piece());
         let falling = mistakes::falling_piece(&board, piece).unwrap_or_default();
         if let Some([x, y]) = falling.first() {
-            self.warnings.push(format!(
+            self.warnings.push(message!(
                 "{place}: four floating cells at {x},{y} have the shape of {piece}, the piece in \
                  hand, and are read as part of the stack; leave the falling piece out of the rows"
             ));
         }
         if !self.is_fumen && mistakes::is_upside_down(&board, &falling) {
-            self.warnings.push(format!(
+            self.warnings.push(message!(
                 "{place}: the stack hangs from the top over an empty floor or empty cells; rows go \
                  top first, so reverse them if they are from the bottom up"
             ));
         }
     }
 
-    fn read_position(&mut self) -> Result<Option<Position>, String> {
+    fn read_position(&mut self) -> Result<Option<Position>> {
         let (place, value) = loop {
             if let Some(next) = self.pending.pop_front() {
                 break next;
@@ -172,15 +173,19 @@ impl<'a> Reader<'a> {
                 .stream
                 .read_item()
                 .and_then(|item| item.map(|item| self.add(item)).transpose());
-            if added.map_err(|cause| format!("line {}: {cause}", self.stream.line))?.is_none() {
+            if added.map_err(|error| error.within(format!("line {}", self.stream.line)))?.is_none()
+            {
                 return Ok(None);
             }
         };
         let (position, warnings) =
-            json::read(value, self.defaults).map_err(|cause| format!("{place}: {cause}"))?;
+            json::read(value, self.defaults).map_err(|error| error.within(place.as_str()))?;
         warnings.into_iter().for_each(|warning| self.warn_once(&place, warning));
         if self.defaults.piece.is_some_and(|piece| piece != position.piece()) {
-            self.warn_once(&place, "--piece has no effect on a position that names its own".into());
+            self.warn_once(
+                &place,
+                message!([piece] " has no effect on a position that names its own"),
+            );
         }
         self.check_board(&position, &place);
         Ok(Some(position))
@@ -188,7 +193,7 @@ impl<'a> Reader<'a> {
 }
 
 impl Iterator for Reader<'_> {
-    type Item = Result<Position, String>;
+    type Item = Result<Position>;
 
     fn next(&mut self) -> Option<Self::Item> {
         self.read_position().transpose()

@@ -2,7 +2,9 @@
 
 use lanefall_engine::WIDTH;
 
-use super::cells::{cell, whole_board};
+use super::cells::{cell, compressed_board, whole_board};
+use crate::error::invalid;
+use crate::formats::Result;
 use crate::text;
 
 #[derive(Default)]
@@ -14,11 +16,11 @@ pub(super) struct Picture {
 
 impl Picture {
     /// Adds a row, which was `typed` so.
-    pub fn add_row(&mut self, row: String, typed: &str) -> Result<(), String> {
+    pub fn add_row(&mut self, row: String, typed: &str) -> Result<()> {
         if self.has_floor {
-            return Err(
-                "this row is under the floor of its picture; write `.` for an empty cell".into()
-            );
+            return Err(invalid!(
+                "this row is under the floor of its picture; write `.` for an empty cell"
+            ));
         }
         self.rows.push((row, typed.contains('_')));
         Ok(())
@@ -60,9 +62,15 @@ pub(super) enum Line {
 
 impl Line {
     /// Reads a line, which may end in a comment.
-    pub fn parse(typed: &str) -> Result<Self, String> {
+    pub fn parse(typed: &str) -> Result<Self> {
         let typed = typed.trim();
         Self::parse_whole(typed).or_else(|cause| {
+            // solution-finder takes all from the first `#` on for a comment.
+            let (head, _) =
+                typed.split_once('#').filter(|(head, _)| !head.contains('.')).unwrap_or_default();
+            if let Ok(line @ (Self::Row(_) | Self::RowsToClear)) = Self::parse_whole(head.trim()) {
+                return Ok(line);
+            }
             let (first, rest) = typed.split_once(char::is_whitespace).unwrap_or_default();
             match (Self::parse_whole(first), Self::parse_whole(rest.trim())) {
                 (Ok(Self::Board(rows, _)), Ok(Self::Piece(letter))) => {
@@ -74,7 +82,7 @@ impl Line {
         })
     }
 
-    fn parse_whole(typed: &str) -> Result<Self, String> {
+    fn parse_whole(typed: &str) -> Result<Self> {
         let capitals = typed.to_uppercase();
         let letter = capitals
             .strip_prefix("PIECE")
@@ -91,12 +99,14 @@ impl Line {
             Ok(Self::RowsToClear)
         } else if typed.chars().all(|c| "+-=".contains(c)) {
             Ok(Self::Border)
+        } else if let Some(rows) = compressed_board(typed) {
+            Ok(Self::Board(rows?, None))
         } else {
             Self::of_cells(typed)
         }
     }
 
-    fn of_cells(typed: &str) -> Result<Self, String> {
+    fn of_cells(typed: &str) -> Result<Self> {
         // Between walls that are a board's width apart, a space is an empty cell. Elsewhere it is a separator.
         let inside = typed.strip_prefix('|').and_then(|rest| rest.strip_suffix('|'));
         let cells = match inside.filter(|inside| inside.chars().count() == WIDTH) {
@@ -105,7 +115,7 @@ impl Line {
         };
         let Some(cells) = cells.chars().map(cell).collect::<Option<String>>() else {
             let typed = text::excerpt(typed);
-            return Err(format!(
+            return Err(invalid!(
                 "`{typed}` is not a JSON object, a fumen, or a row of `.` and `#`"
             ));
         };
@@ -113,7 +123,14 @@ impl Line {
             (WIDTH, _) => Ok(Self::Row(cells)),
             (_, Some(rows)) => Ok(Self::Board(rows, None)),
             (count, None) => {
-                Err(format!("this row of a picture has {count} cells, but a board is {WIDTH} wide"))
+                let advice = if typed.starts_with('#') {
+                    "; if it is a comment, begin it with `//`"
+                } else {
+                    ""
+                };
+                Err(invalid!(
+                    "this row of a picture has {count} cells, but a board is {WIDTH} wide{advice}"
+                ))
             }
         }
     }
@@ -128,13 +145,18 @@ fn is_separator(c: char) -> bool {
 pub(super) fn is_comment(line: &str) -> bool {
     let Some(rest) = line.strip_prefix('#') else { return line.starts_with("//") };
     let is_spaced = rest.is_empty() || rest.starts_with(char::is_whitespace);
-    // A whole row after `# ` is a row that was commented out.
-    if is_spaced && !rest.trim().contains(is_separator) && rest.trim().chars().count() >= WIDTH {
+    // A whole row after `#` was commented out, if a space or its other way of writing a filled cell sets it apart.
+    let row = rest.split_whitespace().next().unwrap_or_default();
+    let is_apart =
+        is_spaced || !row.contains(['#', '.']) && row.chars().any(|c| cell(c) == Some('#'));
+    let length = row.chars().count();
+    if is_apart && !row.contains(is_separator) && (length == WIDTH || is_spaced && length > WIDTH) {
         return true;
     }
     let cells: Vec<_> = line.chars().filter(|&c| !is_separator(c)).collect();
     let has_only_cells = cells.iter().all(|&c| cell(c).is_some());
     let plain = cells.iter().filter(|&&c| "#._01Xx".contains(c)).count();
     let is_mostly_plain = cells.len() >= WIDTH / 2 && 2 * plain >= cells.len();
-    !(is_mostly_plain || has_only_cells && (!is_spaced || cells.len() == WIDTH))
+    let begins_a_row = !is_spaced && rest.contains(['#', '.', '_']);
+    !(is_mostly_plain || has_only_cells && (begins_a_row || cells.len() == WIDTH))
 }

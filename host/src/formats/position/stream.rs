@@ -6,6 +6,8 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::picture::{Line, Picture, is_comment};
+use crate::error::{InputError, invalid};
+use crate::formats::Result;
 use crate::formats::fumen::{self, Fumen};
 use crate::text::{self, Lines};
 
@@ -40,7 +42,7 @@ impl<'a> Stream<'a> {
     }
 
     /// Reads the next item. It never waits for a line that the item does not need.
-    pub fn read_item(&mut self) -> Result<Option<Item>, String> {
+    pub fn read_item(&mut self) -> Result<Option<Item>> {
         loop {
             self.start = self.line + 1;
             let Some(line) = self.read_line()? else { return Ok(None) };
@@ -63,19 +65,20 @@ impl<'a> Stream<'a> {
         }
     }
 
-    fn read_line(&mut self) -> Result<Option<String>, String> {
+    fn read_line(&mut self) -> Result<Option<String>> {
         self.line += 1;
         match self.put_back.take() {
             Some(line) => Ok(Some(line)),
-            None => self.lines.read().map_err(|error| error.to_string())?.transpose(),
+            None => self
+                .lines
+                .read()
+                .map_err(|error| InputError::invalid(error.to_string()))?
+                .transpose(),
         }
     }
 
     /// Reads the next line if `pick` takes something from it, and otherwise leaves it for later.
-    fn read_line_if<T>(
-        &mut self,
-        pick: impl Fn(Line, &str) -> Option<T>,
-    ) -> Result<Option<T>, String> {
+    fn read_line_if<T>(&mut self, pick: impl Fn(Line, &str) -> Option<T>) -> Result<Option<T>> {
         let Some(line) = self.read_line()? else { return Ok(None) };
         let picked = Line::parse(&line).ok().and_then(|parsed| pick(parsed, &line));
         if picked.is_none() {
@@ -86,7 +89,7 @@ impl<'a> Stream<'a> {
 
     /// Reads JSON whose first line is `text`. It takes more lines until the brackets close, unless the
     /// first line already has an error.
-    fn read_json(&mut self, mut text: String) -> Result<Value, String> {
+    fn read_json(&mut self, mut text: String) -> Result<Value> {
         let is_unfinished =
             serde_json::from_str::<IgnoredAny>(&text).is_err_and(|error| error.is_eof());
         let mut open = if is_unfinished { brackets(&text) } else { 0 };
@@ -96,23 +99,23 @@ impl<'a> Stream<'a> {
             text = text + "\n" + more.trim_end();
             open += brackets(&more);
             if text.len() as u64 > text::LINE_LIMIT {
-                return Err(
+                return Err(invalid!(
                     "the JSON is over the limit of 1 MiB; give each position a line of its own"
-                        .into(),
-                );
+                ));
             }
         }
         serde_json::from_str(&text).map_err(|error| {
             self.line = self.start + error.line().max(1) as u64 - 1;
             let cause =
                 text::excerpt(error.to_string().split(" at line").next().unwrap_or_default());
-            format!("this is not a JSON object: {cause} at column {}", error.column())
+            let column = error.column();
+            invalid!("this is not a JSON object: {cause} at column {column}")
         })
     }
 
     /// Reads a picture whose first line is `line`. It ends at the letter of its piece, at a blank line,
     /// or at the end of the input.
-    fn read_picture(&mut self, mut line: String) -> Result<Value, String> {
+    fn read_picture(&mut self, mut line: String) -> Result<Value> {
         let mut picture = Picture::default();
         for _ in 0..PICTURE_LIMIT {
             match Line::parse(&line)? {
@@ -124,20 +127,19 @@ impl<'a> Stream<'a> {
                 Line::Border => picture.add_border(),
                 Line::Row(row) => picture.add_row(row, &line)?,
                 Line::RowsToClear | Line::Board(..) => {
-                    return Err(
+                    return Err(invalid!(
                         "this is not a row of the picture above; put a blank line after that"
-                            .into(),
-                    );
+                    ));
                 }
             }
             line = self.read_line()?.unwrap_or_default();
         }
-        Err(format!("the picture is over the limit of {PICTURE_LIMIT} lines"))
+        Err(invalid!("the picture is over the limit of {PICTURE_LIMIT} lines"))
     }
 
     /// Reads on from a letter with no board above it. It is the piece of a picture that has come right
     /// under it and names none. Otherwise it is a piece on an empty board.
-    fn read_after_letter(&mut self, letter: String) -> Result<Item, String> {
+    fn read_after_letter(&mut self, letter: String) -> Result<Item> {
         let alone = json!({ "rows": [], "piece": letter });
         let is_picture = |line, typed: &str| {
             matches!(line, Line::Row(_) | Line::Border).then(|| typed.to_owned())
@@ -153,11 +155,7 @@ impl<'a> Stream<'a> {
     }
 
     /// Reads on from a board that is on one line, whose letter may be on the next.
-    fn read_after_board(
-        &mut self,
-        rows: Vec<String>,
-        mut letter: Option<String>,
-    ) -> Result<Value, String> {
+    fn read_after_board(&mut self, rows: Vec<String>, mut letter: Option<String>) -> Result<Value> {
         if letter.is_none() && (!self.has_default_piece || self.lines.has_more()) {
             letter = self.read_line_if(|line, _| {
                 if let Line::Piece(letter) = line { Some(letter) } else { None }
@@ -169,7 +167,10 @@ impl<'a> Stream<'a> {
 
 /// Converts a request to StackRabbit, such as `…?board=…&currentPiece=L`, to a JSON object.
 fn query_string(line: &str) -> Option<Value> {
-    let query = line.split_once('?').map_or(line, |(_, query)| query);
+    let query = line
+        .split_once('?')
+        .filter(|(address, _)| !address.contains('='))
+        .map_or(line, |(_, query)| query);
     let decoded =
         |text| percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
     let pairs = query.split('&').filter_map(|pair| pair.split_once('='));

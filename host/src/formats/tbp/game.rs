@@ -6,7 +6,9 @@ use lanefall_engine::unstable::versus::{chain, with_bag, with_chain};
 use lanefall_engine::unstable::{Pose, play_unchecked, position_on};
 use lanefall_engine::{Piece, PieceSet, Placement, Position, RuleSet, Rules, WIDTH};
 
-use super::message::{Move, ROWS, Randomizer, Start};
+use super::message::{Cell, Move, ROWS, Randomizer, Start};
+use crate::error::invalid;
+use crate::formats::Result;
 
 /// The rows that one of the engine's positions holds.
 const ENGINE_ROWS: usize = 32;
@@ -32,13 +34,14 @@ pub(super) struct Game {
 }
 
 impl Game {
-    pub fn new(start: Start, rules: Rules) -> Result<Self, String> {
+    pub fn new(start: Start, rules: Rules) -> Result<Self> {
         let Start { hold, queue, board, combo, back_to_back, randomizer } = start;
         if board.len() > ROWS {
-            return Err(format!("`board` has {} rows, but may have at most {ROWS}", board.len()));
+            let rows = board.len();
+            return Err(invalid!("`board` has {rows} rows, but may have at most {ROWS}"));
         }
-        let bits = |row: [Option<_>; WIDTH]| {
-            row.iter().rev().fold(0, |bits, cell| bits << 1 | u16::from(cell.is_some()))
+        let bits = |row: [Cell; WIDTH]| {
+            row.iter().rev().fold(0, |bits, cell| bits << 1 | u16::from(cell.0))
         };
         let mut rows: Vec<_> = board.into_iter().map(bits).collect();
         let solid = rows.iter().take_while(|&&row| row == FULL_ROW).count();
@@ -50,7 +53,7 @@ impl Game {
             queue: queue.iter().map(|letter| letter.0).collect(),
             held: hold.map(|letter| letter.0),
             rules,
-            combo: combo.unwrap_or(0).clamp(0, u8::MAX.into()) as u8,
+            combo: combo.unwrap_or(0.0).clamp(0.0, u8::MAX.into()) as u8,
             back_to_back: back_to_back.unwrap_or(false),
             bag: match randomizer {
                 Some(Randomizer::SevenBag { bag_state }) => {
@@ -69,9 +72,20 @@ impl Game {
         self.bag = bag.and_then(|bag| bag_of(bag.pieces().filter(|&other| other != piece)));
     }
 
-    /// The lowest full row that is not solid garbage. The next move clears it.
-    pub fn full_row(&self) -> Option<usize> {
-        self.rows.iter().position(|&row| row == FULL_ROW).map(|y| y + usize::from(self.solid))
+    /// Says what is probably not as the frontend meant it on the board of a `start`, if anything is.
+    pub fn doubt(&self) -> Option<String> {
+        if self.solid == 0 && self.rows[0] == 0 && self.rows.iter().any(|&row| row != 0) {
+            return Some(
+                "the stack hangs over an empty floor; the protocol has the bottom row first".into(),
+            );
+        }
+        if usize::from(self.solid) == ROWS {
+            return Some("every cell is filled; the protocol has `null` for an empty cell".into());
+        }
+        let y = self.rows.iter().position(|&row| row == FULL_ROW)? + usize::from(self.solid);
+        Some(format!(
+            "the row at y {y} is full, and the next move clears it; only full rows at the bottom are solid garbage"
+        ))
     }
 
     /// The position that the engine plays, whose floor is the top of the solid garbage. There is none

@@ -5,6 +5,8 @@ use lanefall_engine::{Piece, Placement, RuleSet, Spin, WIDTH};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::error::{InputError, invalid};
+use crate::formats::position::cells;
 use crate::names;
 
 /// The rows of a board.
@@ -32,12 +34,23 @@ pub(super) enum FromFrontend {
 pub(super) struct Start {
     pub hold: Option<Letter>,
     pub queue: Vec<Letter>,
-    /// The rows, from the bottom up. The bot reads only whether each cell is filled.
-    pub board: Vec<[Option<IgnoredAny>; WIDTH]>,
-    /// The moves in a row that have cleared lines.
-    pub combo: Option<i64>,
+    /// The rows, from the bottom up.
+    pub board: Vec<[Cell; WIDTH]>,
+    /// The moves in a row that have cleared lines. Some languages write a whole number with a point.
+    pub combo: Option<f64>,
     pub back_to_back: Option<bool>,
     pub randomizer: Option<Randomizer>,
+}
+
+/// Whether a cell is filled. The protocol has `null` for an empty one, but some frontends send `0` or the like.
+#[derive(Deserialize)]
+#[serde(from = "serde_json::Value")]
+pub(super) struct Cell(pub bool);
+
+impl From<serde_json::Value> for Cell {
+    fn from(value: serde_json::Value) -> Self {
+        Self(cells::is_filled(&value).unwrap_or(true))
+    }
 }
 
 /// The protocol's extension for the state of the randomizer.
@@ -71,10 +84,10 @@ pub(super) enum FromBot {
 pub(super) struct Letter(pub Piece);
 
 impl TryFrom<char> for Letter {
-    type Error = String;
+    type Error = InputError;
 
-    fn try_from(letter: char) -> Result<Self, String> {
-        Piece::from_letter(letter).map(Self).ok_or_else(|| format!("{letter:?} is no piece"))
+    fn try_from(letter: char) -> Result<Self, InputError> {
+        Piece::from_letter(letter).map(Self).ok_or_else(|| invalid!("{letter:?} is no piece"))
     }
 }
 

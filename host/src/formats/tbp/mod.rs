@@ -10,6 +10,8 @@ use lanefall_engine::unstable::placements_including_losing;
 use lanefall_engine::unstable::versus::queue_width;
 use lanefall_engine::{Agent, Placement, Position, Rules, Search};
 
+use super::Result;
+use crate::error::{InputError, invalid};
 use crate::text;
 use game::Game;
 use message::{FromBot, FromFrontend, Move};
@@ -18,6 +20,10 @@ use thought::Thought;
 /// The bot starts no expectimax search that is likely to take longer than this. Frontends expect an answer
 /// within 100 ms.
 const THINKING_TIME: Duration = Duration::from_millis(40);
+
+/// The most moves in a suggestion, unless the user asks for another number. A frontend plays the first that it
+/// finds legal, so the others are seldom needed. This many fit in the 4,096 bytes that some frontends read.
+pub(crate) const USUAL_MOVES: usize = 40;
 
 /// What to do after a message.
 #[derive(Debug)]
@@ -59,6 +65,8 @@ impl Waiting {
 pub struct Bot<'a> {
     agent: Agent<'a>,
     rules: Rules,
+    /// The most moves in a suggestion.
+    most_moves: usize,
     game: Option<Game>,
     /// What the agent has found out about the game's position, if it has a beam search.
     thought: Option<Thought>,
@@ -75,7 +83,13 @@ impl<'a> Bot<'a> {
             features: [],
         };
         let thought = queue_width(agent.search()).map(Thought::new);
-        (Self { agent, rules, game: None, thought }, say(&info))
+        (Self { agent, rules, most_moves: USUAL_MOVES, game: None, thought }, say(&info))
+    }
+
+    /// Sets the most moves in a suggestion.
+    #[must_use]
+    pub fn with_most_moves(self, most_moves: usize) -> Self {
+        Self { most_moves, ..self }
     }
 
     /// Searches the current position once more, with a wider beam. Returns false if there is nothing left
@@ -120,9 +134,10 @@ impl<'a> Bot<'a> {
     }
 
     /// Handles one line from the frontend. A line that gives an error does not change the game.
-    pub fn hear(&mut self, line: &str) -> Result<Response, String> {
-        let message = serde_json::from_str(line)
-            .map_err(|error| text::printable(&text::in_plain_words(&error.to_string())))?;
+    pub fn hear(&mut self, line: &str) -> Result<Response> {
+        let message = serde_json::from_str(line).map_err(|error| {
+            InputError::invalid(text::printable(&text::in_plain_words(&error.to_string())))
+        })?;
         if !matches!(message, FromFrontend::Suggest | FromFrontend::Rules | FromFrontend::Unknown) {
             self.thought.iter_mut().for_each(Thought::forget);
         }
@@ -132,23 +147,26 @@ impl<'a> Bot<'a> {
             (FromFrontend::Suggest, _) => {
                 let ranked = self.moves();
                 return Ok(say(&FromBot::Suggestion {
-                    moves: ranked.into_iter().flatten().map(Move::of).collect(),
+                    moves: ranked
+                        .into_iter()
+                        .flatten()
+                        .take(self.most_moves)
+                        .map(Move::of)
+                        .collect(),
                 }));
             }
             (FromFrontend::Quit, _) => return Ok(Response::Quit),
             (FromFrontend::Start(start), game) => {
-                if let Some(y) = game.insert(Game::new(start, self.rules)?).full_row() {
-                    return Ok(Response::Warn(format!(
-                        "the row at y {y} is full, and the next move clears it; only full rows at \
-                         the bottom are solid garbage"
-                    )));
-                }
+                let doubt = game.insert(Game::new(start, self.rules)?).doubt();
+                return Ok(doubt.map_or(Response::Nothing, Response::Warn));
             }
             (FromFrontend::Stop, game) => *game = None,
-            (FromFrontend::Play { r#move }, Some(game)) => game.play(r#move)?,
+            (FromFrontend::Play { r#move }, Some(game)) => {
+                game.play(r#move).map_err(InputError::invalid)?
+            }
             (FromFrontend::NewPiece { piece }, Some(game)) => game.reveal(piece.0),
             (FromFrontend::Play { .. } | FromFrontend::NewPiece { .. }, None) => {
-                return Err("no game has been started".into());
+                return Err(invalid!("no game has been started"));
             }
             (FromFrontend::Unknown, _) => {}
         }

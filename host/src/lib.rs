@@ -25,8 +25,6 @@
 //!
 //! - `cli` (default): the `lanefall` and `lanefall-tbp` commands. A library needs none of it.
 //! - `mpi`: lets those commands share their games among the ranks of an MPI job.
-//! - `unstable`: internals for Lanefall's own crates, which may change in any release. Without `cli`, it
-//!   gives only those that the web page needs.
 
 // The layers, from the lowest up. A module uses nothing from a later group; `tests/layers` has the
 // exact order, and tests it.
@@ -34,6 +32,7 @@ mod algebra;
 mod atomic;
 mod error;
 mod names;
+mod options;
 mod random;
 mod text;
 
@@ -48,16 +47,14 @@ pub mod train;
 
 pub mod fit;
 
-#[cfg(all(feature = "cli", feature = "unstable"))]
+#[cfg(feature = "cli")]
 mod environment;
 
-#[cfg(all(feature = "cli", feature = "unstable"))]
+#[cfg(feature = "cli")]
 mod import;
 
-#[cfg(any(feature = "cli", feature = "unstable"))]
 mod device;
 
-#[cfg(any(feature = "cli", feature = "unstable"))]
 #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "the web page has its own colours"))]
 mod scene;
 
@@ -67,8 +64,7 @@ mod view;
 #[cfg(feature = "cli")]
 mod cli;
 
-#[cfg(feature = "unstable")]
-mod web;
+mod bindings;
 
 pub use agent::{AgentFile, Suggestion};
 #[cfg(feature = "cli")]
@@ -96,29 +92,19 @@ pub mod engine {
 }
 
 /// Internals for Lanefall's own crates. **Anything here may change in any release.**
-#[cfg(feature = "unstable")]
+#[doc(hidden)]
 pub mod unstable {
+    pub use crate::bindings::page;
+    #[cfg(feature = "cli")]
+    pub use crate::bindings::python;
+    #[cfg(feature = "cli")]
+    pub use crate::cli::run_with as run_command_line;
     #[cfg(feature = "cli")]
     pub use crate::formats::position::Reader as PositionReader;
     #[cfg(feature = "cli")]
     pub use crate::formats::tbp::{Bot, Response, Waiting};
+    pub use crate::options::{About, Field, Group, Options};
     #[cfg(feature = "cli")]
     pub use crate::run::bench::PLACEMENTS_PER_PIECE;
     pub use crate::train::run::trainer::Trainer;
-
-    /// What the Python package is made of.
-    #[cfg(feature = "cli")]
-    pub mod python {
-        pub use crate::cli::calls::*;
-        pub use crate::cli::run_with as run_command_line;
-        pub use crate::environment::*;
-        pub use crate::import::*;
-    }
-
-    /// What the web page is made of.
-    pub mod web {
-        pub use crate::scene::{Scene, preview_cells};
-        pub use crate::train::run::replica::{Milestone, Replica};
-        pub use crate::web::*;
-    }
 }

@@ -204,7 +204,6 @@ pub(crate) fn excerpt(text: &str) -> String {
 }
 
 /// Reads a whole number from `low` to `high`, which may have underscores.
-#[cfg(any(feature = "cli", feature = "unstable"))]
 pub(crate) fn whole_number(text: &str, low: u64, high: u64) -> Result<u64, String> {
     match text.replace('_', "").parse() {
         Ok(number) if (low..=high).contains(&number) => Ok(number),

@@ -83,7 +83,7 @@ class Agent:
                 they have one for each input, as in Keras, Flax and scikit-learn.
             name: The agent's name.
             moves: The number of the float model's moves over which the agreement is measured.
-            **options: The rules of those games. The agent is then meant for their rule set.
+            **options: The rules of those games. The agent then carries them.
         """
         checked = _models.float_model(model, _arguments.feature_list(features), layout, mean, std)
         moves = _arguments.whole_number("moves", moves, 1, 10**9)

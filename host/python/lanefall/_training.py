@@ -1,8 +1,5 @@
 """Measures and trains agents, with the results of the command line."""
 
-import os
-import tempfile
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -53,20 +50,14 @@ def train(
     """
     if callback is not None and not callable(callback):
         raise TypeError(f"callback must be callable, not {type(callback).__name__}")
-    if isinstance(start, Agent):
-        with tempfile.TemporaryDirectory() as directory:
-            path = os.path.join(directory, "start.toml")
-            start.save(path)
-            return train(method, callback=callback, start=path, **options)
 
     def goes_on(generation: str) -> bool:
         answer = None if callback is None else callback(Generation(**fields(generation)))
         return not isinstance(answer, bool | np.bool_) or bool(answer)
 
-    keywords = _arguments.keywords({"method": method, "from": start, **options})
-    native, validation, warning = _native.train(keywords, goes_on)
-    if warning is not None:
-        warnings.warn(warning, stacklevel=2)
+    path, loaded = (None, start._native) if isinstance(start, Agent) else (start, None)
+    keywords = _arguments.keywords({"method": method, "from": path, **options})
+    native, validation = _native.train(keywords, loaded, goes_on)
     agent = Agent(native)
     agent.validation = None if validation is None else Summary(**fields(validation))
     return agent

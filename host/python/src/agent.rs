@@ -6,7 +6,7 @@ use lanefall::AgentFile;
 use lanefall::unstable::python::{self, Array, Evaluation};
 use pyo3::prelude::*;
 
-use crate::convert::{Keywords, OrRaise, array, json};
+use crate::convert::{Keywords, OrRaise, array, json, with_warnings};
 use crate::interrupt;
 
 #[derive(Debug)]
@@ -22,7 +22,7 @@ impl Agent {
 
     #[staticmethod]
     fn parse(text: &str) -> PyResult<Self> {
-        AgentFile::parse(text, "agent file").map(Self).or_raise()
+        text.parse().map(Self).or_raise()
     }
 
     fn text(&self) -> String {
@@ -45,8 +45,8 @@ impl Agent {
         Self(self.0.clone().with_name(name))
     }
 
-    fn with_search(&self, keywords: Keywords) -> PyResult<Self> {
-        python::player(&self.0, &keywords.0).map(|(file, _)| Self(file)).or_raise()
+    fn with_search(&self, py: Python<'_>, keywords: Keywords) -> PyResult<Self> {
+        with_warnings(py, |warn| python::player(&self.0, &keywords.0, warn).map(Self).or_raise())
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
@@ -54,7 +54,9 @@ impl Agent {
     }
 
     fn export(&self, py: Python<'_>, path: PathBuf, keywords: Keywords) -> PyResult<()> {
-        py.detach(|| python::export(&self.0, &path, &keywords.0)).or_raise()
+        with_warnings(py, |warn| {
+            py.detach(|| python::export(&self.0, &path, &keywords.0, warn)).or_raise()
+        })
     }
 
     /// Returns the summary as JSON, the instruction set, and each game's lines, pieces, score and death.
@@ -63,9 +65,12 @@ impl Agent {
         py: Python<'py>,
         keywords: Keywords,
     ) -> PyResult<(String, &'static str, Bound<'py, PyAny>)> {
-        let Evaluation { summary, simd, outcomes } =
-            interrupt::on_other_threads(py, |stop| python::evaluate(&self.0, &keywords.0, stop))?
-                .or_raise()?;
+        let Evaluation { summary, simd, outcomes } = with_warnings(py, |warn| {
+            interrupt::on_other_threads(py, |stop| {
+                python::evaluate(&self.0, &keywords.0, (warn, stop))
+            })?
+            .or_raise()
+        })?;
         let values = outcomes
             .iter()
             .flat_map(|game| [game.lines, game.pieces, game.score, game.died.into()]);

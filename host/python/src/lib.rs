@@ -16,12 +16,12 @@ use std::ffi::OsString;
 use lanefall::AgentFile;
 use lanefall::engine::{Piece, RuleSet};
 use lanefall::train::Method;
-use lanefall::unstable::python::{self, COUNTERS};
+use lanefall::unstable::python::COUNTERS;
 use pyo3::prelude::*;
 
 #[pyfunction]
 fn run_command_line(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-    py.detach(|| python::run_command_line(arguments))
+    py.detach(|| lanefall::unstable::run_command_line(arguments))
 }
 
 #[pymodule(name = "_native")]

@@ -8,18 +8,21 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use crate::agent::Agent;
-use crate::convert::{Keywords, OrRaise, json};
+use crate::convert::{Keywords, OrRaise, json, warn, with_warnings};
 use crate::interrupt;
 
 /// Calls `on_generation` with the JSON of each generation, until it returns false. Returns the agent
-/// and, if the run was finished, the JSON of its validation and any warning.
+/// and, if the run was finished, the JSON of its validation.
 #[pyfunction]
 pub fn train(
     py: Python<'_>,
     keywords: Keywords,
+    start: Option<&Agent>,
     on_generation: Py<PyAny>,
-) -> PyResult<(Agent, Option<String>, Option<String>)> {
-    let (run, mut arena) = py.detach(|| python::start_training(&keywords.0)).or_raise()?;
+) -> PyResult<(Agent, Option<String>)> {
+    let start = start.map(|agent| agent.0.clone());
+    let (run, mut arena) = py.detach(|| python::start_training(&keywords.0, start)).or_raise()?;
+    run.warnings().iter().try_for_each(|warning| warn(py, warning))?;
     let result = interrupt::with_events(
         py,
         |stop, goes_on| {
@@ -35,12 +38,12 @@ pub fn train(
         },
     )?;
     if let Err(TrainError::Interrupted { best: Some(best), .. }) = result {
-        return Ok((Agent(*best), None, None));
+        return Ok((Agent(*best), None));
     }
     let trained = result.or_raise()?;
     let summary = json(serde_json::to_string(trained.summary()))?;
-    let warning = trained.warning().map(python::in_keywords);
-    Ok((Agent(trained.into_agent()), Some(summary), warning))
+    trained.warning().map(|warning| warn(py, warning)).transpose()?;
+    Ok((Agent(trained.into_agent()), Some(summary)))
 }
 
 #[pyfunction]
@@ -52,8 +55,11 @@ pub fn fitness<'py>(
 ) -> PyResult<Bound<'py, PyArray1<f64>>> {
     let (py, features) = (weights.py(), Features::parse(features).or_raise()?);
     let weights: Vec<_> = weights.as_array().iter().copied().collect();
-    let fitness = interrupt::on_other_threads(py, |stop| {
-        python::fitness(&features, &weights, generation, &keywords.0, stop)
+    let fitness = with_warnings(py, |warn| {
+        let measure = |stop: python::ShouldStop<'_>| {
+            python::fitness(&features, &weights, generation, &keywords.0, (warn, stop))
+        };
+        interrupt::on_other_threads(py, measure)?.or_raise()
     });
-    Ok(fitness?.or_raise()?.into_pyarray(py))
+    Ok(fitness?.into_pyarray(py))
 }

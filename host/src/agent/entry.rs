@@ -101,10 +101,9 @@ impl<'a> Entry<'a> {
         })
     }
 
-    /// Reads a name, and looks it up in `table`. `kind` says what is being named.
-    pub fn one_of<T: Copy>(&self, kind: &str, table: &[(&str, T)]) -> Result<T, ParseError> {
-        names::look_up(kind, &self.read::<String>()?, table)
-            .map_err(|cause| self.unknown_name(cause))
+    /// The offset in bytes of the key.
+    pub fn offset(&self) -> usize {
+        self.key.span().start
     }
 
     /// The entries of the table that this entry holds.

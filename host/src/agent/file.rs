@@ -1,22 +1,15 @@
 //! What an agent file holds, once it has been read.
 
-use lanefall_engine::{Agent, Backend, Feature, Lookahead, RuleSet, Rules, Search};
-use lanefall_protocol::DeviceError;
+use lanefall_engine::{Agent, Backend, Feature, RuleSet, Rules, Search};
+use lanefall_protocol::{DeviceError, PlaySettings};
 
 use super::evaluator::OwnedEvaluator;
+use super::rules::RuleOptions;
 use super::speeds::Evaluators;
 use crate::error::{InputError, InputErrorKind, Result};
 
-/// The newest format of agent files, which is the one that is written.
-pub(super) const FORMAT: i64 = 1;
-
-/// The names of the ways to treat an unknown piece, in files and flags.
-pub(crate) const LOOKAHEADS: [(&str, Lookahead); 3] =
-    [("mean", Lookahead::Mean), ("worst", Lookahead::Worst), ("queue", Lookahead::Queue)];
-
-pub(crate) fn lookahead_name(lookahead: Lookahead) -> &'static str {
-    LOOKAHEADS.iter().find(|entry| entry.1 == lookahead).map_or("", |entry| entry.0)
-}
+/// The newest format of agent files, which is the one that is written. Format 1 could state only the rule set.
+pub(super) const FORMAT: i64 = 2;
 
 /// An agent as it is stored: its weights or its model, how it searches, and where it came from.
 ///
@@ -35,7 +28,9 @@ pub struct AgentFile {
     pub(crate) search: Search,
     /// How the agent was made. It is written back as it was read, and never affects play.
     pub(super) provenance: toml::Table,
-    pub(crate) rules: RuleSet,
+    pub(super) rules: Rules,
+    /// Those of the rules that the file states. The others are the defaults of its rule set.
+    pub(super) stated_rules: RuleOptions,
     pub(super) evaluators: Evaluators,
 }
 
@@ -48,9 +43,9 @@ impl AgentFile {
 
     /// A greedy agent for the classic rules, with this evaluator.
     pub(crate) fn of(evaluator: OwnedEvaluator) -> Self {
-        let (name, notes, search, provenance) = Default::default();
+        let (name, notes, search, provenance, rules, stated_rules) = Default::default();
         let evaluators = Evaluators::new(evaluator, Vec::new());
-        Self { name, notes, search, provenance, rules: RuleSet::Classic, evaluators }
+        Self { name, notes, search, provenance, rules, stated_rules, evaluators }
     }
 
     /// Sets the agent's name, which its image carries too.
@@ -65,10 +60,21 @@ impl AgentFile {
         Self { search, ..self }
     }
 
-    /// Sets the rule set that the agent is meant for.
+    /// Sets the rules that the agent is made for. Its file then states all of them.
     #[must_use]
-    pub fn with_rule_set(self, rules: RuleSet) -> Self {
-        Self { rules, ..self }
+    pub fn with_rules(self, rules: Rules) -> Self {
+        Self { rules, stated_rules: RuleOptions::of(rules), ..self }
+    }
+
+    /// Makes the agent one for a rule set, with that set's default rules.
+    #[must_use]
+    pub fn with_rule_set(self, set: RuleSet) -> Self {
+        let stated_rules = RuleOptions { rules: Some(set), ..RuleOptions::default() };
+        Self { rules: Rules::new(set), stated_rules, ..self }
+    }
+
+    pub(crate) fn with_stated_rules(self, stated_rules: RuleOptions) -> Result<Self, InputError> {
+        Ok(Self { rules: stated_rules.rules()?, stated_rules, ..self })
     }
 
     /// The agent's name, if its file gives one.
@@ -98,14 +104,33 @@ impl AgentFile {
         Agent::new(self.evaluators.borrowed()).with_search(self.search)
     }
 
-    /// The rule set that the agent is meant for, with its default settings.
+    /// The rules that the agent was made for.
     pub fn rules(&self) -> Rules {
-        Rules::new(self.rules)
+        self.rules
+    }
+
+    pub(crate) fn stated_rules(&self) -> &RuleOptions {
+        &self.stated_rules
+    }
+
+    pub(crate) fn play_settings(&self) -> PlaySettings {
+        PlaySettings { rules: self.rules, search: self.search }
     }
 
     /// Refuses rules that the agent cannot play by.
-    pub(crate) fn check_rules(&self, rules: Rules) -> Result<()> {
-        Ok(check_rules(&self.agent(), rules)?)
+    pub(crate) fn check_rules(&self, rules: Rules) -> Result<(), InputError> {
+        check_rules(&self.agent(), rules)
+    }
+
+    /// Whether two agents have the same evaluators, whatever their names, notes, rules and searches.
+    pub(crate) fn has_evaluators_of(&self, other: &Self) -> bool {
+        let bare = |file: &Self| {
+            let (name, notes, search, provenance) = Default::default();
+            Self { name, notes, search, provenance, ..file.clone() }
+                .with_rules(Rules::default())
+                .to_string()
+        };
+        bare(self) == bare(other)
     }
 
     /// Adds a key to the `[provenance]` table.

@@ -17,6 +17,7 @@ mod model;
 pub(crate) mod packed;
 mod parse;
 pub(crate) mod pieces;
+pub(crate) mod play;
 mod quantise;
 #[cfg(feature = "cli")]
 mod replace;
@@ -30,11 +31,8 @@ mod write;
 pub(crate) use builtin::built_in_text;
 pub(crate) use evaluator::OwnedEvaluator;
 pub use file::AgentFile;
-pub(crate) use file::LOOKAHEADS;
-pub(crate) use file::lookahead_name;
 #[cfg(feature = "cli")]
 pub(crate) use image::{check_storable, image_of};
-#[cfg(any(feature = "cli", feature = "unstable"))]
 pub(crate) use load::SIZE_LIMIT;
 pub(crate) use model::Model;
 pub(crate) use model::buttons::ButtonsTable;
@@ -43,7 +41,7 @@ pub(crate) use model::dense::DenseTable;
 pub(crate) use model::graph;
 pub(crate) use model::layer::Layer;
 pub(crate) use model::neat::NeatTable;
-pub(crate) use model::network::{NetworkTable, check_width};
+pub(crate) use model::network::NetworkTable;
 pub(crate) use model::surface::{SurfaceTable, predictor_names};
 pub(crate) use model::versus::VersusTable;
 pub use model::windows::NetworkOutput;

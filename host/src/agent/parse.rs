@@ -1,18 +1,19 @@
 //! Reads agent files, and says exactly where a bad one is wrong.
 
-use std::num::NonZeroU8;
-
 use lanefall_engine::unstable::learned::Threshold;
 use lanefall_engine::{Feature, Search};
 use toml::de::DeTable;
 
 use super::entry::{Entry, ParseError, entries};
 use super::evaluator::OwnedEvaluator;
-use super::file::{AgentFile, FORMAT, LOOKAHEADS};
+use super::file::{AgentFile, FORMAT};
 use super::model::Model;
+use super::play::{PlayOptions, SearchOptions};
+use super::rules::RuleOptions;
 use super::speeds::{self, Evaluators, LEVEL_KEYS, MAX_FASTER};
-use super::{rules, typography};
+use super::typography;
 use crate::error::{InputError, InputErrorKind, Location};
+use crate::options::Group;
 use crate::{names, text};
 
 /// Reads an agent file from [normalised](text::normalise) text. Error messages call it `origin`.
@@ -38,17 +39,21 @@ fn document(toml: &str) -> Result<AgentFile, ParseError> {
         return Err(syntax_error(toml, error));
     }
     let root = entries(root.get_ref())?;
-    let get = |name| root.iter().find(|entry| entry.name == name);
+    let get = |name: &str| root.iter().find(|entry| entry.name == name);
     // The format is checked before the other keys, because a newer format may have changed them.
     get("format").map(check_format).transpose()?;
 
-    let keys = ["format", "name", "notes", "rules", "search", "provenance", speeds::KEY];
-    let keys: Vec<_> =
-        keys.into_iter().chain(evaluator_keys()).chain(LEVEL_KEYS.map(|key| key.0)).collect();
+    let keys = ["format", "name", "notes", "search", "provenance", speeds::KEY];
+    let keys: Vec<_> = keys
+        .into_iter()
+        .chain(RuleOptions::names())
+        .chain(evaluator_keys())
+        .chain(LEVEL_KEYS.map(|key| key.0))
+        .collect();
     if let Some(stray) = root.iter().find(|entry| !keys.contains(&entry.name.as_str())) {
         return Err(stray.unknown_name(match Feature::from_name(&stray.name) {
             Some(feature) => format!("`{feature}` belongs under a `[weights]` line"),
-            None if SEARCH_KEYS.contains(&stray.name.as_str()) => {
+            None if SearchOptions::names().contains(&stray.name.as_str()) => {
                 format!("`{}` belongs under a `[search]` line", stray.name)
             }
             None => names::unknown("key", stray.key.get_ref(), keys),
@@ -60,11 +65,20 @@ fn document(toml: &str) -> Result<AgentFile, ParseError> {
     file.evaluators = Evaluators::new(usual, faster_evaluators(&root)?);
     file.name = get("name").map(Entry::read).transpose()?;
     file.notes = get("notes").map(Entry::read).transpose()?;
-    if let Some(entry) = get("rules") {
-        file.rules =
-            rules::rule_set(&entry.read::<String>()?).map_err(|cause| entry.unknown_name(cause))?;
+    let rules: RuleOptions = settings(&root)?;
+    let at_fault = |error: InputError| {
+        let name = error.message().settings().next().map_or("rules", |setting| setting.name);
+        ParseError {
+            kind: error.kind(),
+            at: get(name).map(Entry::offset),
+            cause: error.to_string(),
+        }
+    };
+    file = match get("search") {
+        Some(table) => file.with_search(search(table)?).with_stated_rules(rules),
+        None => PlayOptions { rules, ..PlayOptions::default() }.apply_to(file),
     }
-    file.search = get("search").map(search).transpose()?.unwrap_or_default();
+    .map_err(at_fault)?;
     file.provenance = get("provenance").map(Entry::read).transpose()?.unwrap_or_default();
     Ok(file)
 }
@@ -197,8 +211,10 @@ fn inner_evaluator(table: &Entry<'_>, path: &str) -> Result<OwnedEvaluator, Pars
 
 fn weights(table: &Entry<'_>) -> Result<OwnedEvaluator, ParseError> {
     let weight = |entry: &Entry<'_>| {
-        let feature =
-            names::feature(entry.key.get_ref()).map_err(|cause| entry.unknown_name(cause))?;
+        // Among weights, `height` is more likely meant as a feature, and gets a hint for that.
+        let as_rule = misplaced_rule(entry).filter(|_| entry.name != "height");
+        let feature = names::feature(entry.key.get_ref())
+            .map_err(|cause| as_rule.unwrap_or_else(|| entry.unknown_name(cause)))?;
         match entry.read::<f64>()? {
             weight if weight.is_finite() => Ok((feature, weight)),
             _ => Err(entry.error(lanefall_engine::WeightsError::NotFinite(feature))),
@@ -208,23 +224,39 @@ fn weights(table: &Entry<'_>) -> Result<OwnedEvaluator, ParseError> {
     OwnedEvaluator::new(weights).map_err(|error| table.error(error))
 }
 
-const SEARCH_KEYS: [&str; 3] = ["depth", "lookahead", "beam"];
+/// Reads those of the `entries` that are settings of a group.
+fn settings<G: Group>(entries: &[Entry<'_>]) -> Result<G, ParseError> {
+    let mut group = G::default();
+    for mut field in group.fields() {
+        let Some(entry) = entries.iter().find(|entry| entry.name == field.about.name) else {
+            continue;
+        };
+        let text = match entry.read()? {
+            toml::Value::String(text) => text,
+            other => other.to_string(),
+        };
+        field
+            .set(&text)
+            .map_err(|error| ParseError { kind: error.kind(), ..entry.error(&error) })?;
+    }
+    Ok(group)
+}
 
 fn search(table: &Entry<'_>) -> Result<Search, ParseError> {
-    let (mut search, mut lookahead, mut beam) = Default::default();
-    for entry in table.entries()? {
-        match entry.name.as_str() {
-            "depth" => search = Search::to_depth(entry.read()?).map_err(|e| entry.error(e))?,
-            "lookahead" => lookahead = entry.one_of("lookahead", &LOOKAHEADS)?,
-            "beam" => beam = NonZeroU8::new(entry.read()?),
-            _ => {
-                return Err(entry.unknown_name(names::unknown(
-                    "key",
-                    entry.key.get_ref(),
-                    SEARCH_KEYS,
-                )));
-            }
-        }
+    let (entries, keys) = (table.entries()?, SearchOptions::names());
+    match entries.iter().find(|entry| !keys.contains(&entry.name.as_str())) {
+        Some(stray) => Err(misplaced_rule(stray).unwrap_or_else(|| {
+            stray.unknown_name(names::unknown("key", stray.key.get_ref(), keys))
+        })),
+        None => Ok(settings::<SearchOptions>(&entries)?.over(Search::GREEDY)),
     }
-    Ok(Search::with_beam(search, beam).with_lookahead(lookahead))
+}
+
+/// The error for a rule that stands in a table, as one does that is added at the end of a file.
+fn misplaced_rule(entry: &Entry<'_>) -> Option<ParseError> {
+    let cause = format!(
+        "`{}` is a rule, and belongs at the top of the file, above every table",
+        entry.name
+    );
+    RuleOptions::names().contains(&entry.name.as_str()).then(|| entry.unknown_name(cause))
 }

@@ -1,18 +1,20 @@
-//! The pieces that `--pieces` and `--piece-set` choose.
+//! The pieces that the settings `pieces` and `piece_set` choose.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use lanefall_engine::{Piece, PieceSequence, PieceSet, Rules, RulesError};
 
-use crate::text;
+use crate::error::{InputError, invalid};
+use crate::options::Value;
+use crate::{names, text};
 
 /// Reads the letters of pieces, in either case. Spaces and commas between them are skipped.
-pub(crate) fn parse(letters: &str) -> Result<Vec<Piece>, String> {
+pub(crate) fn parse(letters: &str) -> Result<Vec<Piece>, InputError> {
     let piece = |letter: char| {
         Piece::from_letter(letter).ok_or_else(|| {
             let letter = text::printable(&letter.to_string());
-            format!("`{letter}` is not a piece; a piece is one of I, O, T, S, Z, J, L")
+            invalid!("`{letter}` is not a piece; a piece is one of I, O, T, S, Z, J, L")
         })
     };
     letters.chars().filter(|&c| !c.is_whitespace() && c != ',').map(piece).collect()
@@ -23,25 +25,60 @@ pub(crate) fn letters(pieces: impl IntoIterator<Item = Piece>) -> String {
     pieces.into_iter().map(Piece::letter).collect()
 }
 
-/// Reads the value of `--piece-set`.
-pub(crate) fn parse_set(letters: &str) -> Result<PieceSet, String> {
-    let pieces = parse(letters)?;
-    let set = PieceSet::new(pieces.iter().copied()).ok_or("the set must have a piece")?;
-    match set.pieces().count() == pieces.len() {
-        true => Ok(set),
-        false => Err("a piece is given twice, but all pieces of a set are equally likely".into()),
+impl Value for PieceSet {
+    const PLACEHOLDER: Option<&str> = Some("LETTERS");
+
+    fn parse(letters: &str) -> Result<Self, InputError> {
+        let pieces = parse(letters)?;
+        match Self::new(pieces.iter().copied()) {
+            None => Err(invalid!("the set must have a piece")),
+            Some(set) if set.pieces().count() == pieces.len() => Ok(set),
+            Some(_) => {
+                Err(invalid!("a piece is given twice, but all pieces of a set are equally likely"))
+            }
+        }
+    }
+
+    fn text(&self) -> String {
+        letters(self.pieces())
     }
 }
 
-/// Reads the value of `--pieces`.
-pub(crate) fn parse_sequence(letters: &str) -> Result<&'static PieceSequence, String> {
+/// Where the pieces of a game come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pieces {
+    /// The rule set's randomizer.
+    Random,
+    /// A sequence that is dealt over and over.
+    Sequence(&'static PieceSequence),
+}
+
+impl Value for Pieces {
+    const PLACEHOLDER: Option<&str> = Some("LETTERS");
+
+    fn parse(text: &str) -> Result<Self, InputError> {
+        match names::fold(text) == Self::Random.text() {
+            true => Ok(Self::Random),
+            false => parse_sequence(text).map(Self::Sequence),
+        }
+    }
+
+    fn text(&self) -> String {
+        match self {
+            Self::Random => "random".into(),
+            Self::Sequence(sequence) => letters(sequence.pieces().iter().copied()),
+        }
+    }
+}
+
+fn parse_sequence(letters: &str) -> Result<&'static PieceSequence, InputError> {
     // Rules borrow their sequence for the rest of the program. Each different one is leaked only
     // once, because an MPI rank reads the same rules again for every generation.
     static KNOWN: Mutex<BTreeMap<Vec<Piece>, &PieceSequence>> = Mutex::new(BTreeMap::new());
 
     let pieces = parse(letters)?;
     if !(1..=PieceSequence::MAX_LENGTH).contains(&pieces.len()) {
-        return Err(RulesError::SequenceLength.to_string());
+        return Err(InputError::invalid(RulesError::SequenceLength.to_string()));
     }
     let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     Ok(known.entry(pieces).or_insert_with_key(|pieces| {
@@ -66,7 +103,6 @@ pub(crate) fn mean(values: [f64; 7], frequencies: [f64; 7]) -> f64 {
 }
 
 /// The mean number of straight drops of the pieces that some rules deal.
-#[cfg(any(feature = "cli", feature = "unstable"))]
 pub fn placements_per_piece(rules: Rules) -> f64 {
     mean([17.0, 9.0, 34.0, 17.0, 17.0, 34.0, 34.0], frequencies(rules))
 }

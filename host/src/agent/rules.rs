@@ -1,135 +1,197 @@
-//! Rules in the form of flags, which is how the command line, run directories and MPI messages give them.
+//! The rules as settings, which is how flags, keywords, agent files and stored runs give them.
 
-use lanefall_engine::{Caps, RuleSet, Rules, RulesError};
-use serde::{Deserialize, Serialize};
+use lanefall_engine::{Caps, PieceSet, RuleSet, Rules, RulesError};
 
-use super::pieces;
-use crate::names;
+use super::pieces::Pieces;
+use crate::error::{InputError, Message, invalid};
+use crate::options::{Group, Named, Options, Value, only, settings, within};
 
-/// The rule set of this name.
-pub(crate) fn rule_set(name: &str) -> Result<RuleSet, String> {
-    let table: Vec<_> = RuleSet::ALL.iter().map(|&set| (set.name(), set)).collect();
-    names::look_up("rule set", name, &table)
+impl Named for RuleSet {
+    const KIND: &str = "rule set";
+
+    fn table() -> Vec<(&'static str, Self, &'static str)> {
+        Self::ALL.iter().map(|&set| (set.name(), set, "")).collect()
+    }
 }
 
-/// Changes to some rules. Each field is the command-line flag of its name, and is stored under that name.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) struct RuleFlags {
-    pub rules: Option<String>,
-    pub height: Option<u8>,
-    pub preview: Option<u8>,
-    pub hold: bool,
-    pub no_hold: bool,
-    pub no_tucks: bool,
-    #[serde(default)]
-    pub half_turns: bool,
-    #[serde(default)]
-    pub all_spin: bool,
-    pub level: Option<u8>,
-    pub tap_hz: Option<u8>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub reaction_frames: Option<u8>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub double_killscreen: bool,
-    pub cycle: bool,
-    pub pieces: Option<String>,
-    pub piece_set: Option<String>,
+settings! {
+    /// Some of the rules of a game. Those that are `None` are left as they are.
+    pub struct RuleOptions under "Game" {
+        /// The rule set
+        pub rules: Option<RuleSet> = None,
+        /// Rows of a classic board
+        pub height: Option<u8> = None => within(Rules::HEIGHTS),
+        /// Coming pieces that are known; an agent that is given a preview searches it
+        pub preview: Option<u8> = None => within(0..=Rules::MAX_PREVIEW),
+        /// Let a piece be put aside for later
+        pub hold: Option<bool> = None,
+        /// Under nes and guideline, allow tucks and spins
+        pub tucks: Option<bool> = None,
+        /// Under guideline, let a piece turn by 180° in one press
+        pub half_turns: Option<bool> = None,
+        /// Under guideline, count any piece that locks where it cannot move as a spin
+        pub all_spin: Option<bool> = None,
+        /// The first level under nes
+        // A position may be at any level, so the limit is left to the rules of a game.
+        pub level: Option<u8> = None => only("0 to 19, 29 or 39", |_| true),
+        /// Taps a second under nes
+        pub tap_hz: Option<u8> = None
+            => only("10, 12, 15, 20 or 30", |&hz| Rules::new(RuleSet::Nes).with_tap_hz(hz).is_ok()),
+        /// Under nes, the frames of a piece's fall before the agent may use the next piece
+        pub reaction_frames: Option<u8> = None => within(0..=u8::MAX),
+        /// Under nes, make a piece fall two rows a frame from level 39
+        pub double_killscreen: Option<bool> = None,
+        /// Under nes, deal T, Z, S, J, L, O and I over and over
+        pub cycle: Option<bool> = None,
+        /// Deal a sequence of pieces, such as TIOSZJL, over and over; `random` is the rule set's randomizer
+        pub pieces: Option<Pieces> = None,
+        /// Draw uniformly from these pieces alone; SZ gives SZ-Tetris
+        pub piece_set: Option<PieceSet> = None,
+    }
 }
 
-impl RuleFlags {
-    /// The flags that turn the default rules into `rules`.
+impl RuleOptions {
+    /// Every rule that applies under the rule set of `rules`.
     pub fn of(rules: Rules) -> Self {
-        let (usual, is_classic) = (Rules::new(rules.set()), rules.set() == RuleSet::Classic);
+        let set = rules.set();
+        let (is_nes, is_guideline) = (set == RuleSet::Nes, set == RuleSet::Guideline);
+        let is_random = !rules.has_cycle() && rules.piece_set().is_none();
         Self {
-            rules: (!is_classic).then(|| rules.set().to_string()),
-            height: is_classic.then_some(rules.height()),
-            preview: (rules.preview() != usual.preview()).then_some(rules.preview()),
-            hold: rules.has_hold() && !usual.has_hold(),
-            no_hold: !rules.has_hold() && usual.has_hold(),
-            no_tucks: rules.has_tucks() != usual.has_tucks(),
-            half_turns: rules.has_half_turns(),
-            all_spin: rules.has_all_spin(),
-            level: rules.tap_hz().map(|_| rules.first_level()),
+            rules: Some(set),
+            height: (set == RuleSet::Classic).then_some(rules.height()),
+            preview: Some(rules.preview()),
+            hold: Some(rules.has_hold()),
+            tucks: set.has_buttons().then_some(rules.has_tucks()),
+            half_turns: is_guideline.then_some(rules.has_half_turns()),
+            all_spin: is_guideline.then_some(rules.has_all_spin()),
+            level: is_nes.then_some(rules.first_level()),
             tap_hz: rules.tap_hz(),
-            reaction_frames: Some(rules.reaction_frames()).filter(|&frames| frames > 0),
-            double_killscreen: rules.has_double_killscreen(),
-            cycle: rules.has_cycle(),
-            pieces: rules.sequence().map(|one| pieces::letters(one.pieces().iter().copied())),
-            piece_set: rules.piece_set().map(|set| pieces::letters(set.pieces())),
+            reaction_frames: is_nes.then_some(rules.reaction_frames()),
+            double_killscreen: is_nes.then_some(rules.has_double_killscreen()),
+            cycle: rules.has_cycle().then_some(true),
+            pieces: rules.sequence().map(Pieces::Sequence).or(is_random.then_some(Pieces::Random)),
+            piece_set: rules.piece_set(),
         }
     }
 
-    /// The rule set that the flags name, or else `agent_rules`.
-    pub fn set(&self, agent_rules: RuleSet) -> Result<RuleSet, String> {
-        self.rules.as_deref().map_or(Ok(agent_rules), rule_set)
+    /// Reads rules as format 1 of runs and of Python's saved states has them: as flags that change a rule
+    /// set's defaults, where `false` means that a flag was not given.
+    pub(crate) fn of_format_1(flags: &Options) -> Result<Self, InputError> {
+        let given = flags.iter().filter(|&(_, value)| value != "false");
+        let given = given.map(|(name, value)| match name.strip_prefix("no_") {
+            Some(switch) => (switch, "false"),
+            None => (name, value),
+        });
+        Self::read(&given.collect())?.rules().map(Self::of)
     }
 
-    /// Applies the flags to an agent's own rules. If they name another rule set, they are applied to
-    /// that set's default rules instead.
-    pub fn over(&self, agent_rules: Rules) -> Result<Rules, String> {
+    /// The rule set that is named, or else classic.
+    pub fn set(&self) -> RuleSet {
+        self.rules.unwrap_or(RuleSet::Classic)
+    }
+
+    /// The settings among these that say which pieces come. Rules can have only one.
+    fn dealers(&self) -> Vec<Message> {
+        let all = [
+            ("cycle", self.cycle == Some(true)),
+            ("pieces", self.pieces.is_some()),
+            ("piece_set", self.piece_set.is_some()),
+        ];
+        all.into_iter().filter(|one| one.1).map(|one| Message::setting(one.0, None)).collect()
+    }
+
+    /// The value of a setting, if that is a switch, which is spelled in two ways.
+    fn switch(&self, name: &str) -> Option<String> {
+        self.options().take(name).filter(|value| value.parse::<bool>().is_ok())
+    }
+
+    /// These options, with those that are `given` in their place. Another rule set replaces them all.
+    pub(crate) fn changed_by(mut self, given: &Self) -> Result<Self, InputError> {
+        if given.all_spin == Some(true) && given.tucks == Some(false) {
+            return Err(invalid!([all_spin] " cannot be used with " [tucks = false]));
+        }
+        if given.rules.is_some_and(|set| set != self.set()) {
+            return Ok(given.clone());
+        }
+        if !given.dealers().is_empty() {
+            (self.cycle, self.pieces, self.piece_set) = (None, None, None);
+        }
+        self.apply(&given.options()).map(|()| self)
+    }
+
+    /// Some rules, such as an agent's, as these options change them.
+    pub fn over(&self, rules: Rules) -> Result<Rules, InputError> {
+        Self::of(rules).changed_by(self)?.rules()
+    }
+
+    /// The rules that these options give, with the rule set's defaults for the rest.
+    pub fn rules(&self) -> Result<Rules, InputError> {
         type Setter = fn(Rules, u8) -> Result<Rules, RulesError>;
 
-        let set = self.set(agent_rules.set())?;
-        let mut rules = if set == agent_rules.set() { agent_rules } else { Rules::new(set) };
-        // A reaction time goes last, so that the error is about it if a preview or a hold rules it out.
-        let reaction = self.reaction_frames.or(Self::of(rules).reaction_frames);
-        rules = rules.with_reaction_frames(0).unwrap_or(rules);
-        rules = rules.with_hold(self.hold || rules.has_hold() && !self.no_hold);
+        if let [first, second, ..] = &self.dealers()[..] {
+            return Err(invalid!((first.clone()) " cannot be used with " (second.clone())));
+        }
+        let mut rules = Rules::new(self.set());
+        rules = rules.with_hold(self.hold.unwrap_or(rules.has_hold()));
+        let on = |switch: Option<bool>| switch.filter(|&is_on| is_on).map(u8::from);
         let changes: [(&str, Option<u8>, Setter); _] = [
             ("height", self.height, Rules::with_height),
             ("preview", self.preview, Rules::with_preview),
-            ("no-tucks", self.no_tucks.then_some(0), |rules, _| rules.without_tucks()),
-            ("half-turns", self.half_turns.then_some(0), |rules, _| rules.with_half_turns()),
-            ("all-spin", self.all_spin.then_some(0), |rules, _| rules.with_all_spin()),
+            ("tucks", self.tucks.map(u8::from), |rules, has_tucks| {
+                rules.without_tucks().map(|without| if has_tucks == 1 { rules } else { without })
+            }),
+            ("half_turns", on(self.half_turns), |rules, _| rules.with_half_turns()),
+            ("all_spin", on(self.all_spin), |rules, _| rules.with_all_spin()),
             ("level", self.level, Rules::with_first_level),
-            ("tap-hz", self.tap_hz, Rules::with_tap_hz),
-            ("cycle", self.cycle.then_some(0), |rules, _| rules.with_cycle()),
-            ("double-killscreen", self.double_killscreen.then_some(0), |rules, _| {
+            ("tap_hz", self.tap_hz, Rules::with_tap_hz),
+            ("cycle", on(self.cycle), |rules, _| rules.with_cycle()),
+            ("double_killscreen", on(self.double_killscreen), |rules, _| {
                 rules.with_double_killscreen()
             }),
-            ("reaction-frames", reaction, Rules::with_reaction_frames),
+            // A reaction time goes last, so that the error is about it if a preview or a hold rules it out.
+            ("reaction_frames", self.reaction_frames, Rules::with_reaction_frames),
         ];
-        for (flag, value, change) in changes {
+        for (name, value, change) in changes {
             let changed = value.map_or(Ok(rules), |value| change(rules, value));
-            rules = changed.map_err(|error| format!("--{flag}: {error}"))?;
+            rules = changed.map_err(
+                |error| invalid!((Message::setting(name, self.switch(name))) ": {error}"),
+            )?;
         }
-        if let Some(letters) = &self.piece_set {
-            rules = rules.with_piece_set(pieces::parse_set(letters)?);
+        match (self.piece_set, self.pieces) {
+            (Some(set), _) => Ok(rules.with_piece_set(set)),
+            (_, Some(Pieces::Sequence(sequence))) => {
+                rules.with_sequence(sequence).map_err(|error| invalid!([pieces] ": {error}"))
+            }
+            _ => Ok(rules),
         }
-        if let Some(letters) = &self.pieces {
-            let sequence = pieces::parse_sequence(letters)?;
-            rules = rules.with_sequence(sequence).map_err(|error| error.to_string())?;
-        }
-        Ok(rules)
     }
 }
 
-/// The caps that `--max-pieces` and `--max-lines` set.
+/// The caps for the settings `max_pieces` and `max_lines`.
 pub(crate) fn caps(pieces: Option<u64>, lines: Option<u64>) -> Caps {
     Caps::NONE.with_pieces(pieces.unwrap_or(u64::MAX)).with_lines(lines.unwrap_or(u64::MAX))
 }
 
 /// Describes rules in a few words, such as `nes from level 18 at 12 Hz, preview 1`.
-#[cfg(any(feature = "cli", feature = "unstable"))]
-pub(crate) fn describe(rules: Rules) -> String {
+pub fn describe(rules: Rules) -> String {
     let name = match (rules.set(), rules.tap_hz()) {
         (RuleSet::Classic, _) => format!("classic on 10x{}", rules.height()),
         (set, Some(hz)) => format!("{set} from level {} at {hz} Hz", rules.first_level()),
         (set, None) => set.to_string(),
     };
-    let flags = RuleFlags::of(rules);
+    let sequence = rules.sequence().map(|sequence| Pieces::Sequence(sequence).text());
     let extras = [
         (rules.preview() > 0).then(|| format!("preview {}", rules.preview())),
         rules.has_hold().then(|| "hold".into()),
-        flags.no_tucks.then(|| "no tucks".into()),
-        flags.half_turns.then(|| "half turns".into()),
-        flags.all_spin.then(|| "all-spin".into()),
-        flags.reaction_frames.map(|frames| format!("{frames}-frame reaction")),
-        flags.double_killscreen.then(|| "double killscreen".into()),
+        (rules.set().has_buttons() && !rules.has_tucks()).then(|| "no tucks".into()),
+        rules.has_half_turns().then(|| "half turns".into()),
+        rules.has_all_spin().then(|| "all-spin".into()),
+        (rules.reaction_frames() > 0)
+            .then(|| format!("{}-frame reaction", rules.reaction_frames())),
+        rules.has_double_killscreen().then(|| "double killscreen".into()),
         rules.has_cycle().then(|| "fixed cycle".into()),
-        flags.pieces.map(|letters| format!("sequence {}", crate::text::excerpt(&letters))),
-        flags.piece_set.map(|letters| format!("pieces drawn from {letters}")),
+        sequence.map(|letters| format!("sequence {}", crate::text::excerpt(&letters))),
+        rules.piece_set().map(|set| format!("pieces drawn from {}", set.text())),
     ];
     [name].into_iter().chain(extras.into_iter().flatten()).collect::<Vec<_>>().join(", ")
 }

@@ -77,7 +77,6 @@ impl Evaluators {
 
 impl AgentFile {
     /// Whether the agent uses the same evaluator at every NES speed.
-    #[cfg(any(feature = "cli", feature = "unstable"))]
     pub(crate) fn has_one_evaluator(&self) -> bool {
         self.evaluators.faster.is_empty()
     }
@@ -137,14 +136,12 @@ impl AgentFile {
     }
 
     /// Like [`with_evaluator_at`](Self::with_evaluator_at), but `evaluator` takes over from exactly
-    /// `speed`. It fails as [`check_room_for`](Self::check_room_for) does.
-    pub(crate) fn with_evaluator_from(
-        &self,
-        speed: RowsPerTap,
-        evaluator: OwnedEvaluator,
-    ) -> Result<Self, InputError> {
-        self.check_room_for(speed)?;
-        Ok(self.replacing(Some(Threshold::Speed(speed)), evaluator))
+    /// `speed`. Evaluators by level cannot stand beside it, so a new run must first
+    /// [check for room](Self::check_room_for).
+    pub(crate) fn with_evaluator_from(&self, speed: RowsPerTap, evaluator: OwnedEvaluator) -> Self {
+        let mut by_speed = self.clone();
+        by_speed.evaluators.faster.retain(|entry| matches!(entry.0, Threshold::Speed(_)));
+        by_speed.replacing(Some(Threshold::Speed(speed)), evaluator)
     }
 
     /// Refuses a new evaluator for `speed` if the agent could not keep all its others beside it.

@@ -3,15 +3,17 @@
 use std::fmt;
 use std::path::Path;
 
+use lanefall_engine::Search;
 use lanefall_engine::unstable::learned::Threshold;
-use lanefall_engine::{RuleSet, Search};
 use toml::{Table, Value};
 
 use super::evaluator::OwnedEvaluator;
-use super::file::{AgentFile, FORMAT, lookahead_name};
+use super::file::{AgentFile, FORMAT};
+use super::play::SearchOptions;
 use super::speeds;
 use crate::atomic;
 use crate::error::Result;
+use crate::options::Group;
 
 impl AgentFile {
     /// Writes the file atomically: after a crash, the path holds the old file or the new one.
@@ -28,8 +30,16 @@ impl fmt::Display for AgentFile {
         put("format", Some(FORMAT.into()));
         put("name", self.name.clone().map(Value::from));
         put("notes", self.notes.clone().map(Value::from));
-        put("rules", (self.rules != RuleSet::Classic).then(|| self.rules.name().into()));
-        put("search", (self.search != Search::GREEDY).then(|| search(self.search).into()));
+        for (key, value) in table_of(self.stated_rules()) {
+            put(&key, Some(value));
+        }
+        // A file that states a preview and no search would get a search that uses the preview.
+        let has_search = self.search != Search::GREEDY
+            || self.stated_rules().preview > Some(0)
+            || self.stated_rules().reaction_frames > Some(0);
+        let mut search = SearchOptions::of(self.search);
+        search.beam.take_if(|beam| *beam == 0);
+        put("search", has_search.then(|| table_of(&search).into()));
         let mut own = tables(self.evaluators.usual());
         put("weights", own.remove("weights"));
         put("provenance", (!self.provenance.is_empty()).then(|| self.provenance.clone().into()));
@@ -63,12 +73,7 @@ fn tables(evaluator: &OwnedEvaluator) -> Table {
     tables
 }
 
-fn search(search: Search) -> Table {
-    let mut table = Table::new();
-    table.insert("depth".into(), search.depth().into());
-    table.insert("lookahead".into(), lookahead_name(search.lookahead()).into());
-    if let Some(beam) = search.beam() {
-        table.insert("beam".into(), beam.get().into());
-    }
-    table
+fn table_of(settings: &impl Group) -> Table {
+    Table::try_from(settings.options())
+        .expect("these settings are names, switches and small numbers")
 }

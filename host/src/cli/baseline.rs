@@ -16,6 +16,9 @@ const PUBLISHED: [&str; 5] = ["kothur", "dellacherie", "bcts", "dt20", "rvce"];
 /// The most games that each of them plays. Lines per death are then known to about a tenth.
 const MAX_GAMES: u64 = 400;
 
+/// The fewest games that one of them must have ended, to be named. Its figure is then known to about a third.
+const MIN_GAMES: u64 = 30;
+
 /// They can last for hours where a weak agent lost at once, so they get only this long.
 const MAX_TIME: Duration = Duration::from_secs(5);
 
@@ -50,7 +53,10 @@ pub(super) fn nearest(
         Baseline { name, measure, summary }
     });
     let is_measured = |one: &Baseline| {
-        measure != Measure::LinesPerDeath || one.summary.estimates_game_length(games.rules())
+        let is_per_death = measure == Measure::LinesPerDeath;
+        let ended = if is_per_death { one.summary.deaths } else { one.summary.games };
+        (ended >= MIN_GAMES || games.are_all_alike())
+            && (!is_per_death || one.summary.estimates_game_length(games.rules()))
     };
     let log = |summary: &Summary| measure.value(summary).ln_1p();
     let distance = |one: &Baseline| (log(&one.summary) - log(own)).abs();

@@ -10,11 +10,12 @@ use super::file_names::{Contents, check_extension};
 use super::flags::{GameFlags, WorkFlags};
 use super::idle_flags::{self, Player, no_effect};
 use super::interrupt;
-use super::output::{Output, progress_bar};
-use crate::atomic;
+use super::output::{self, Output, progress_bar};
 use crate::error::{Error, Result};
 use crate::fit::{DatasetBuilder, FitError};
+use crate::run::options::GameOptions;
 use crate::view::numbers::counted;
+use crate::{AgentFile, atomic};
 
 /// Write surfaces without holes from an agent's games, labelled by its search, for `fit`
 ///
@@ -42,9 +43,11 @@ pub(super) struct Dataset {
 
 impl Dataset {
     pub fn run(self, out: &mut Output) -> Result<()> {
-        let agent = self.game.play.open(&self.agent)?;
+        let agent = AgentFile::open(&self.agent)?;
+        let usual = DatasetBuilder::new(&agent).rules();
+        let agent = self.game.play.apply_to(agent.with_rules(usual))?;
         let mut builder = DatasetBuilder::new(&agent).with_backend(self.work.backend());
-        let rules = self.game.play.rules(builder.rules())?;
+        let rules = agent.rules();
         // A board is labelled with no preview, so only the hold of the greedy games can use one.
         let is_deep = agent.search().depth() > 1;
         let is_unused = self.game.play.rules.preview.is_some() && is_deep && !rules.has_hold();
@@ -61,7 +64,8 @@ impl Dataset {
         set(&mut builder, self.game.seed, DatasetBuilder::with_seed);
         set(&mut builder, self.game.max_pieces, DatasetBuilder::with_max_pieces);
         set(&mut builder, self.game.max_lines, DatasetBuilder::with_max_lines);
-        idle_flags::warn_of_killscreen(rules, self.game.max_pieces, Some(builder.max_lines()));
+        let capped = GameOptions { max_lines: Some(builder.max_lines()), ..self.game.0.clone() };
+        output::warn(capped.killscreen_warning(rules));
         atomic::check_outputs([&self.out], [&self.agent])?;
         check_extension(&self.out, Contents::Csv)?;
         interrupt::catch()?;

@@ -10,11 +10,12 @@ use super::flags::GameFlags;
 use super::idle_flags::{self, Player};
 use super::output::{Output, note};
 use super::play::{MoveLine, print_result};
+use crate::agent::check_storable;
 use crate::agent::pieces::placements_per_piece;
 use crate::agent::rules::describe;
-use crate::agent::{check_storable, lookahead_name};
 use crate::device::{RemoteDevice, discovery};
 use crate::error::{Error, Result};
+use crate::options::Value;
 use crate::text::printable;
 use crate::view::numbers::{counted, number, table};
 
@@ -81,7 +82,7 @@ struct InfoReport<'a> {
     rules: &'static str,
     height: u8,
     depth: u8,
-    lookahead: &'static str,
+    lookahead: String,
     beam: u8,
     game: u64,
     pieces: u64,
@@ -105,7 +106,7 @@ fn info(device: &RemoteDevice, out: &mut Output) -> Result<()> {
         rules: rules.set().name(),
         height: rules.height(),
         depth: search.depth(),
-        lookahead: lookahead_name(search.lookahead()),
+        lookahead: search.lookahead().text(),
         beam: search.beam().map_or(0, u8::from),
         game: info.game,
         pieces: info.pieces,
@@ -159,7 +160,7 @@ impl GameOnBoard {
         if let Some(problem) = device.info.agent.fallback {
             note(format_args!("note: the board plays its built-in agent, because {problem}"));
         }
-        let settings = self.game.play.settings(device.settings()?)?;
+        let settings = self.game.play.over(device.settings()?)?;
         check_storable(settings.rules)?;
         let player = Player::with_search(settings.search);
         idle_flags::warn_of_search(&self.game.play, settings.rules, &[player]);

@@ -3,26 +3,24 @@
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Once;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use clap::Args;
 use indicatif::HumanCount;
 use lanefall_engine::{Outcome, RuleSet};
 use serde::{Serialize, Serializer};
 
-use super::flags::{GameFlags, WorkFlags, duration, within};
-use super::output::{Output, note, progress_bar};
+use super::arguments::Flags;
+use super::output::{self, Output, note, progress_bar};
 use super::plots::PlotFlags;
-use super::{idle_flags, interrupt, long_games};
+use super::{interrupt, long_games};
 use crate::agent::rules::describe;
 use crate::error::{Error, Result};
+use crate::run::options::EvalOptions;
 use crate::text::printable;
 use crate::view::chart::Chart;
 use crate::view::numbers::{number, score, strength, table};
 use crate::{AgentFile, Games, Results, Summary};
-
-/// The most games of all agents together. Every outcome is kept, and these take over a gigabyte.
-const MAX_OUTCOMES: u64 = 2 * Games::MAX;
 
 /// Measure an agent over many games
 #[derive(Args)]
@@ -41,43 +39,14 @@ pub(super) struct Eval {
 }
 
 /// The flags and the work that `eval` and `compare` share.
-#[derive(Args)]
-pub(super) struct EvalFlags {
-    /// Games to play [default: 100, or with --time as many as fit]
-    #[arg(long, value_name = "N", value_parser = within(1, Games::MAX))]
-    games: Option<u64>,
-
-    /// Stop after this long, such as 90s or 8h; the games under way count as capped
-    #[arg(long, value_name = "TIME", value_parser = duration)]
-    pub time: Option<Duration>,
-
-    #[command(flatten)]
-    pub game: GameFlags,
-
-    #[command(flatten)]
-    pub work: WorkFlags,
-}
+pub(super) type EvalFlags = Flags<EvalOptions>;
 
 impl EvalFlags {
     /// The games that each of the agents is to play.
     pub fn games(&self, files: &[AgentFile]) -> Result<Games> {
-        let most = Games::MAX.min(MAX_OUTCOMES / files.len() as u64);
-        let count = self.games.unwrap_or(if self.time.is_some() { most } else { 100 });
-        if count > most {
-            let (agents, limit) = (files.len(), MAX_OUTCOMES / 1_000_000);
-            return Err(Error::input(format!(
-                "--games times the {agents} agents is over the limit of {limit} million"
-            )));
-        }
-        let games = self.game.games(files, count)?;
-        idle_flags::warn(&self.game, games.rules(), files);
-        let repeats = games.are_all_alike() && self.games.is_some_and(|count| count > 1);
-        idle_flags::no_effect(
-            "--games",
-            repeats,
-            "the pieces are fixed, so there is only one game",
-        );
-        Ok(games.without_repeats())
+        let games = self.0.games(files)?;
+        output::warn(self.warnings(&games, files));
+        Ok(games)
     }
 
     /// Lets each agent play the same games, until they end, the time is up or Ctrl-C is pressed.

@@ -49,7 +49,7 @@ pub(super) struct Source {
 
 impl Source {
     pub fn image(&self) -> Result<Vec<u8>> {
-        let (bytes, file) = device::image::make(&self.agent, |own| self.play.settings(own))?;
+        let (bytes, file) = device::image::make(&self.agent, |own| Ok(self.play.over(own)?))?;
         let image = Image::parse(&bytes).map_err(Error::failed)?;
         let (rules, search) = (image.rules(), image.agent().search());
         let player = file.map_or(Player::with_search(search), |file| Player::of(&file, rules));

@@ -93,9 +93,16 @@ impl GarbageFlags {
         flags: &GameFlags,
         count: u64,
     ) -> Result<(Vec<AgentFile>, MatchGames)> {
-        let files: Vec<_> =
-            agents.iter().map(|agent| flags.play.open(agent)).collect::<Result<_>>()?;
-        let rules = flags.play.rules(default_rules())?;
+        let files: Vec<_> = agents.iter().map(AgentFile::open).collect::<Result<_>>()?;
+        // Agents that were made for the same guideline rules play by them. Others meet on the usual terms.
+        let states_rules = |file: &AgentFile| {
+            let (rules, has_preview) = (file.rules(), file.stated_rules().preview.is_some());
+            rules == files[0].rules() && rules.set() == RuleSet::Guideline && has_preview
+        };
+        let own = if files.iter().all(states_rules) { files[0].rules() } else { default_rules() };
+        let rules = flags.play.rules.over(own)?;
+        let files = files.into_iter().map(|file| flags.play.apply_to(file.with_rules(own)));
+        let files = files.collect::<Result<Vec<_>, _>>()?;
         if rules.set() != RuleSet::Guideline {
             let set = rules.set();
             return Err(Error::input(format!("--rules: a match needs `guideline`, not `{set}`")));

@@ -1,12 +1,11 @@
 //! The command line. It only parses, calls and prints.
 
 mod agents;
+mod arguments;
 mod baseline;
 mod bench;
 pub(crate) mod bot;
 mod builder_flags;
-#[cfg(feature = "unstable")]
-pub(crate) mod calls;
 mod compare;
 mod completions;
 mod dataset;
@@ -25,7 +24,6 @@ mod output;
 mod play;
 mod plots;
 mod report;
-mod rule_flags;
 mod suggest;
 mod train;
 mod watch;

@@ -9,15 +9,17 @@ use serde::{Deserialize, Serialize};
 use super::buttons::SavedPiece;
 use super::episode::{Control, Episode, Player};
 use super::vector::Environments;
-use crate::agent::rules::{RuleFlags, describe};
+use crate::agent::rules::{RuleOptions, describe};
 use crate::error::{Error, Result};
+use crate::options::{Group, Options};
 
-const FORMAT: u32 = 1;
+/// The format that is written. Format 1 differs only in how it spells the rules.
+const FORMAT: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct State {
     format: u32,
-    rules: RuleFlags,
+    rules: Options,
     episodes: Vec<SavedEpisode>,
 }
 
@@ -51,7 +53,7 @@ impl Environments {
             SavedEpisode { seed, index, steps, lines_cleared, was_illegal, game, piece }
         };
         let (rules, episodes) =
-            (RuleFlags::of(self.settings.rules), self.episodes.iter().map(save));
+            (RuleOptions::of(self.settings.rules).options(), self.episodes.iter().map(save));
         let state = State { format: FORMAT, rules, episodes: episodes.collect() };
         let mut bytes = serde_json::to_vec(&state).map_err(Error::failed)?;
         bytes.extend(checksum(&bytes));
@@ -65,10 +67,11 @@ impl Environments {
         let whole = bytes.split_last_chunk().filter(|(json, stored)| checksum(json) == **stored);
         let (json, _) = whole.ok_or(Error::input("the state is damaged, or is no saved state"))?;
         let state =
-            serde_json::from_slice::<State>(json).ok().filter(|state| state.format == FORMAT);
+            serde_json::from_slice::<State>(json).ok().filter(|state| state.format <= FORMAT);
         let state = state.ok_or(Error::input("the state is from a newer version of Lanefall"))?;
 
-        let rules = state.rules.over(Default::default()).map_err(Error::input)?;
+        let read = if state.format == 1 { RuleOptions::of_format_1 } else { RuleOptions::read };
+        let rules = read(&state.rules)?.rules()?;
         let has_buttons = state.episodes.iter().any(|saved| saved.piece.is_some());
         let difference = if rules != settings.rules {
             format!("the rules `{}`, and not `{}`", describe(rules), describe(settings.rules))

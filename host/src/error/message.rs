@@ -40,6 +40,8 @@ impl Setting {
     pub(crate) fn as_flag(&self) -> String {
         let name = self.name.replace('_', "-");
         match self.value.as_deref() {
+            // The method has no flag, and stands after `train` by itself.
+            value if name == "method" => value.unwrap_or("the method").into(),
             None | Some("true") => format!("--{name}"),
             Some("false") => format!("--no-{name}"),
             // After a space, a value that begins with a dash would be taken for a flag.

@@ -71,7 +71,7 @@ impl FloatModel {
         let agreement = agreed as f64 / moves.max(1) as f64;
         agent.record("method", "import");
         agent.record("agreement", agreement);
-        Ok(Imported { agent: agent.with_rule_set(rules.set()), agreement })
+        Ok(Imported { agent: agent.with_rules(rules), agreement })
     }
 }
 

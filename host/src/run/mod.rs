@@ -9,6 +9,7 @@ pub(crate) mod arena;
 pub(crate) mod bench;
 pub(crate) mod cluster;
 pub(crate) mod games;
+pub(crate) mod options;
 mod runner;
 mod stacks;
 pub(crate) mod stats;

@@ -19,20 +19,22 @@
 //!
 //! To follow a run's progress or to stop it early, call [`Training::start`] and use the [`Run`].
 
-// Each of these modules uses only those listed before it.
-//
-//   settings   the settings that all methods share, and the names of the methods
+//   settings   the settings of a run, and the names of the methods
 //   methods    each method, with its own settings and defaults, behind the trait `Learner`
 //   run        the one loop that drives a learner; checkpoints, validation and run directories
-//   builder    `Training`, which lays the caller's choices over the defaults and starts a run
+//   builder    `Training`, which lays the caller's options over the defaults and starts a run
 mod builder;
-mod methods;
+pub(crate) mod methods;
+#[cfg(feature = "cli")]
+pub(crate) mod options;
 pub(crate) mod run;
 mod settings;
 
 pub use crate::agent::NetworkOutput;
 pub use builder::Training;
-pub use run::{Generation, Run, RunDirError, TrainError, Trained};
-pub use settings::{
-    Hyperparameter, Method, Objective, Preset, Settings, SettingsError, parse_features,
+pub use methods::{
+    CellSettings, CmaesSettings, ConvSettings, DqnSettings, MethodSettings, NeatSettings,
+    NeuroSettings, ValueSettings,
 };
+pub use run::{Generation, Run, TrainError, Trained};
+pub use settings::{Method, Objective, Preset, Settings, parse_features};

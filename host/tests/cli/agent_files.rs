@@ -83,7 +83,7 @@ fn a_bad_file_is_refused_with_its_line_and_cause() {
         ("[weights]\nholes = 1\nholes = 2", &["line 3", "duplicate", "holes"]),
         ("[weights]\nholes = 1\nHoles = 2", &["line 3", "twice"]),
         ("[weights\nholes = 1", &["line 1", "TOML"]),
-        ("format = 2\n[brain]\nsize = 1", &["line 1", "newer", "upgrade"]),
+        ("format = 3\n[brain]\nsize = 1", &["line 1", "newer", "upgrade"]),
         ("holes = -4", &["line 1", "[weights]"]),
         ("[wieghts]\nholes = -4", &["line 1", "did you mean `weights`"]),
         ("weights = 3", &["line 1", "table"]),

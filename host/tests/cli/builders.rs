@@ -5,9 +5,8 @@ use std::time::Duration;
 
 use lanefall::engine::{Backend, RuleSet, Rules};
 use lanefall::fit::{Dataset, DatasetBuilder, FitError, FitMethod, Fitting};
-use lanefall::train::Hyperparameter::*;
-use lanefall::train::{Method, Preset, RunDirError, SettingsError, TrainError, Training};
-use lanefall::{AgentFile, Arena, Error};
+use lanefall::train::*;
+use lanefall::{AgentFile, Arena, Error, InputErrorKind};
 
 use crate::support::{METHODS, Sandbox};
 
@@ -22,7 +21,10 @@ fn trainings() -> [Training; METHODS.len()] {
     let linear =
         |method| Training::new(method).with_rules(rows(6)).with_population(12).with_games(6);
     let preset = |preset| Training::default().with_preset(preset);
-    let dqn = |training: Training| training.with(Batch(32)).with(Replay(300)).with_games(2);
+    let dqn = DqnSettings { batch: 32, replay: 300, updates: 1, ..Default::default() };
+    let titan = DqnSettings { final_exploration: 0.001, ..dqn.clone() };
+    let layers = |units| NeuroSettings { layers: vec![units], ..Default::default() };
+    let galland = NeuroSettings { patches: 0.0, mutation_rate: 1.0, parents: 7, ..layers(2) };
     let neuro = Training::new(Method::Neuro);
     [
         linear(Method::Ga),
@@ -33,40 +35,42 @@ fn trainings() -> [Training; METHODS.len()] {
         Training::new(Method::Lpi).with_rules(rows(6)).with_games(12),
         Training::new(Method::Value)
             .with_rules(rows(5))
-            .with(Width(16))
-            .with(Boards(4000))
+            .with(ValueSettings { inputs: 1, width: 16, boards: 4000, ..Default::default() })
             .with_games(2),
         linear(Method::Cem)
             .with_rules(nes(19).with_hold(true))
             .with_population(6)
             .with_games(2)
             .with_max_lines(4),
-        dqn(Training::new(Method::Dqn))
+        Training::new(Method::Dqn)
             .with_rules(rows(6).with_hold(true))
-            .with(Layers(vec![8]))
-            .with(Episodes(30))
-            .with(Updates(1)),
-        dqn(preset(Preset::Titan)).with(Layers(vec![5, 3])).with(Episodes(12)).with_max_pieces(50),
+            .with_games(2)
+            .with(DqnSettings { layers: vec![8], episodes: 30, ..dqn }),
+        preset(Preset::Titan)
+            .with(DqnSettings { layers: vec![5, 3], episodes: 12, ..titan })
+            .with_games(2)
+            .with_max_pieces(50),
         neuro
             .clone()
             .with_rules(nes(29))
-            .with(Layers(vec![4]))
+            .with(NeuroSettings { elite: 1, parents: 2, ..layers(4) })
             .with_population(8)
-            .with(Elite(1))
-            .with(Parents(2))
             .with_games(1),
-        preset(Preset::Galland).with(Layers(vec![2])),
-        neuro.with_rules(nes(29).with_cycle().unwrap()).with(Layers(vec![2])).with_population(10),
+        preset(Preset::Galland).with(galland),
+        neuro
+            .with_rules(nes(29).with_cycle().unwrap())
+            .with(NeuroSettings { safe_mutations: 0.85, elite: 3, parents: 3, ..layers(2) })
+            .with_population(10),
         Training::new(Method::Conv)
             .with_rules(nes(29).with_tap_hz(30).unwrap())
-            .with(Filters(2))
+            .with(ConvSettings { filters: 2 })
             .with_population(5)
             .with_games(2)
             .with_max_pieces(30),
         Training::new(Method::Neat)
-            .with(Output(lanefall::train::NetworkOutput::Placements))
+            .with(CellSettings { output: NetworkOutput::Placements, moves: 300 })
             .with_rules(rows(5))
-            .with(NodeRate(0.5))
+            .with(NeatSettings { node_rate: 0.5, ..Default::default() })
             .with_population(8)
             .with_games(2),
     ]
@@ -130,7 +134,7 @@ fn a_stopped_run_resumes_to_the_agent_of_an_unbroken_one() {
 fn bad_settings_are_refused_by_kind_and_name_and_leave_no_directory() {
     let sandbox = Sandbox::new();
     let refusal = |training: Training| match training.with_run_dir(sandbox.path("run")).start() {
-        Err(TrainError::Settings(error)) => error,
+        Err(Error::Input(error)) => error,
         other => panic!("{other:?}"),
     };
     let new = Training::new;
@@ -140,38 +144,31 @@ fn bad_settings_are_refused_by_kind_and_name_and_leave_no_directory() {
         (new(Method::Neuro).with_population(u64::MAX), "population"),
         (new(Method::Ga).with_games(0), "games"),
         (new(Method::Ga).with_features(&[]), "features"),
-        (new(Method::Ga).with_max_lines(0), "max-lines"),
+        (new(Method::Ga).with_max_lines(0), "max_lines"),
         (new(Method::Ga).with_time(Duration::ZERO), "time"),
-        (new(Method::Cmaes).with(Smoothing(f64::NAN)), "smoothing"),
-        (new(Method::Value).with(Width((1 << 16) + 16)), "width"),
-        (new(Method::Dqn).with(Layers(vec![])), "layers"),
-        (new(Method::Dqn).with(Replay(0)), "replay"),
-        (new(Method::Neuro).with(Parents(0)), "parents"),
-    ] {
-        let error = refusal(training);
-        assert!(
-            matches!(error, SettingsError::OutOfRange { setting, .. } if setting == name),
-            "{error}"
-        );
-    }
-    for (training, name) in [
-        (new(Method::Dqn).with(Noise(1.0)), "noise"),
+        (new(Method::Cmaes).with(CmaesSettings { smoothing: f64::NAN }), "smoothing"),
+        (new(Method::Value).with(ValueSettings { width: 24, ..Default::default() }), "width"),
+        (new(Method::Dqn).with(DqnSettings { layers: vec![], ..Default::default() }), "layers"),
+        (new(Method::Dqn).with(DqnSettings { replay: 0, ..Default::default() }), "replay"),
+        (new(Method::Neuro).with(NeuroSettings { parents: 0, ..Default::default() }), "parents"),
+        (new(Method::Dqn).with(NeuroSettings::default()), "noise"),
         (new(Method::Lpi).with_population(5), "population"),
         (new(Method::Cem).with_preset(Preset::Kothur), "preset"),
+        (new(Method::Neuro).with_rule_set(RuleSet::Classic), "rules"),
+        (
+            Training::default().with_preset(Preset::Galland).with_rules(Rules::new(RuleSet::Nes)),
+            "preset",
+        ),
+        (new(Method::Dqn).starting_from(AgentFile::open("dt10").unwrap(), "dt10"), "from"),
     ] {
         let error = refusal(training);
-        assert!(
-            matches!(error, SettingsError::NotForMethod { setting, .. } if setting == name),
+        assert_eq!(
+            error.message().settings().next().map(|setting| setting.name),
+            Some(name),
             "{error}"
         );
+        assert!(!error.to_string().contains("--"), "{error}");
     }
-    let classic = new(Method::Neuro).with_rule_set(RuleSet::Classic);
-    assert!(matches!(refusal(classic), SettingsError::Conflict(_)));
-    let random_pieces =
-        Training::default().with_preset(Preset::Galland).with_rules(Rules::new(RuleSet::Nes));
-    assert!(matches!(refusal(random_pieces), SettingsError::Conflict(_)));
-    let from = new(Method::Dqn).starting_from(AgentFile::open("dt10").unwrap(), "dt10");
-    assert!(matches!(refusal(from), SettingsError::StartingAgent(_)));
     assert!(sandbox.files().is_empty());
 }
 
@@ -182,17 +179,20 @@ fn a_run_directory_that_cannot_be_used_is_refused_by_kind() {
     let training = training.with_generations(1).with_run_dir(sandbox.path("run"));
     let resume = training.clone().resuming(sandbox.path("run"));
     let refusal = |training: &Training| match training.start() {
-        Err(TrainError::RunDir(error)) => error,
+        Err(Error::Input(error)) => error,
         other => panic!("{other:?}"),
     };
+    let is_other_run = |error: lanefall::InputError, cause: &str| {
+        assert_eq!(error.kind(), InputErrorKind::OtherRun);
+        assert!(error.to_string().contains(cause), "{error}");
+    };
     let run = training.start().unwrap();
-    assert!(matches!(refusal(&resume), RunDirError::Locked(_)));
+    is_other_run(refusal(&resume), "in use");
     run.finish(&mut arena(), |_| ControlFlow::Continue(())).unwrap();
-    assert!(matches!(refusal(&training), RunDirError::NotEmpty(_)));
-    assert!(matches!(refusal(&resume.clone().with_seed(1)), RunDirError::OtherSettings(..)));
+    is_other_run(refusal(&training), "already holds a run");
+    is_other_run(refusal(&resume.clone().with_seed(1)), "`seed` was 0, and is now 1");
     sandbox.write("run/checkpoint.json", "{");
-    assert!(matches!(refusal(&resume), RunDirError::Damaged(..)));
-    assert!(matches!(Error::from(refusal(&resume)), Error::Input(_)));
+    assert_eq!(refusal(&resume).kind(), InputErrorKind::Damaged);
 }
 
 #[test]

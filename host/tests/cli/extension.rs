@@ -35,7 +35,7 @@ fn three_generations_and_three_more_give_the_known_agent_of_six() {
     assert_eq!(six["provenance"]["lines_per_death"], 54.8.into());
 
     let fewer = sandbox.run(&format!("{train} --generations 5 --resume --out five.toml"));
-    fewer.refused(&["--generations was 6, and is now 5", "can only grow"]);
+    fewer.refused(&["--generations is less than the 6 that are done", "can only grow"]);
 }
 
 #[test]
@@ -116,8 +116,7 @@ fn a_stop_at_any_moment_loses_no_milestone() {
 #[test]
 fn value_goes_on_from_a_network_unless_told_not_to() {
     let sandbox = Sandbox::new();
-    let train =
-        "train value --from mini10 --generations 1 --boards 20000 --games 2 --max-pieces 2000";
+    let train = "train value --from mini10 --inputs 1 --generations 1 --boards 20000 --games 2 --max-pieces 2000";
     let fitness = |flags: &str| {
         let ran = sandbox.run(&format!("{train} {flags} --out a.toml --json"));
         assert_eq!(ran.stderr.contains("only the [weights]"), !flags.is_empty(), "{ran:?}");

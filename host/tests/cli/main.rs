@@ -6,6 +6,7 @@ mod bad_input;
 mod bench;
 mod bot;
 mod builders;
+mod carried_rules;
 mod cell_networks;
 #[cfg(feature = "mpi")]
 mod cluster;
@@ -18,6 +19,8 @@ mod flag_effects;
 mod flash;
 mod games;
 mod images;
+#[cfg(unix)]
+mod kept_work;
 mod learners;
 #[cfg(unix)]
 mod manual;

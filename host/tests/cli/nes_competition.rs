@@ -110,7 +110,9 @@ fn evaluators_go_by_rows_per_tap_in_files_and_images() {
     let sandbox = Sandbox::new();
     AgentFile::parse(BY_ROWS_PER_TAP, "v1").unwrap().save(sandbox.path("a.toml")).unwrap();
     let stored = include_bytes!("../data/rows-per-tap-v1.bin");
-    sandbox.run("export a.toml --out a.bin --reaction-frames 21 --double-killscreen").text();
+    sandbox
+        .run("export a.toml --out a.bin --depth 1 --reaction-frames 21 --double-killscreen")
+        .text();
     assert_eq!(std::fs::read(sandbox.path("a.bin")).unwrap(), stored);
     let image = Image::parse(stored).unwrap();
     assert!(image.rules().reaction_frames() == 21 && image.rules().has_double_killscreen());
@@ -161,7 +163,9 @@ fn training_adds_a_speed_or_replaces_the_evaluator_that_plays_it() {
     let small = "--from a.toml --generations 1 --boards 1 --width 16 --games 1 --max-lines 4";
     let speeds_with_networks = |flags: &str| {
         sandbox
-            .run(&format!("train value {small} --level 29 --tap-hz 20 {flags} --out b.toml"))
+            .run(&format!(
+                "train value --inputs 1 {small} --level 29 --tap-hz 20 {flags} --out b.toml"
+            ))
             .text();
         sandbox.make_again("b.toml");
         let file: toml::Table = sandbox.read("b.toml").parse().unwrap();

@@ -102,7 +102,7 @@ fn a_run_goes_on_with_the_inputs_of_its_network_unless_it_is_given_others() {
 fn a_short_run_beats_the_weights_that_shortlist_for_it() {
     let sandbox = Sandbox::new();
     sandbox
-        .run("train value --height 6 --width 32 --boards 200000 --generations 3 --out a.toml")
+        .run("train value --inputs 1 --height 6 --width 32 --boards 200000 --generations 3 --out a.toml")
         .text();
     let report = sandbox.run("compare dt10 a.toml --height 6 --games 1000 --json").json();
     assert!(number(&report["differences"][0]["ratio_ci95"][0]) > 1.2, "{report}");
@@ -130,14 +130,13 @@ fn flags_that_do_not_suit_the_method_are_refused() {
     run("train --width 32 --out a.toml").refused(&["--width", "`value`"]);
     run("train value --width 20 --out a.toml").refused(&["--width", "multiple of 16"]);
     run("train value --population 5 --out a.toml").refused(&["--population"]);
-    run("train value --time 1h --out a.toml").refused(&["--time needs --generations"]);
 }
 
 #[test]
 fn a_run_from_a_network_says_what_it_takes_and_never_replaces_it() {
     let sandbox = Sandbox::new();
     sandbox.write("net.toml", SAMPLE);
-    for method in ["ga --population 2", "value --width 16 --boards 1"] {
+    for method in ["ga --population 2", "value --inputs 1 --width 16 --boards 1"] {
         let train = format!("train {method} --from net.toml --height 4 --generations 1 --games 1");
         sandbox.run(&format!("{train} --out ./net.toml")).refused(&["would lose its [network]"]);
         sandbox.run(&format!("{train} --out other.toml")).warned(&["only the [weights]"]);

@@ -43,7 +43,7 @@ fn every_method_trains_on_them_and_records_them() {
     for method in [
         "cem --height 6 --population 8 --games 2",
         "lpi --height 6 --games 4",
-        "value --height 5 --width 16 --boards 2000 --games 2",
+        "value --inputs 1 --height 5 --width 16 --boards 2000 --games 2",
         "dqn --rules classic --height 6 --layers 4 --episodes 10 --batch 16 --replay 100 --games 2",
         "neuro --layers 2 --population 8 --elite 1 --parents 2 --games 1 --level 29",
     ] {

@@ -124,7 +124,7 @@ fn every_linear_method_trained_for_score_beats_the_one_that_only_survives() {
 fn a_value_network_trained_for_score_pays_for_what_it_burns() {
     let sandbox = Sandbox::new();
     let budget = "--generations 1 --boards 4000 --width 16 --games 1 --max-lines 4";
-    sandbox.run(&format!("train value --rules marathon {budget} --out a.toml")).text();
+    sandbox.run(&format!("train value --inputs 1 --rules marathon {budget} --out a.toml")).text();
     let file: toml::Table = sandbox.read("a.toml").parse().unwrap();
     let (clears, unit) = (&file["network"]["clears"], file["network"]["unit"].as_float().unwrap());
     for (nth, points) in [40.0, 100.0, 300.0, 1200.0].into_iter().enumerate() {

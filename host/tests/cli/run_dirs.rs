@@ -6,6 +6,8 @@ use std::path::Path;
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
+use lanefall::AgentFile;
+
 use crate::support::{METHODS, Sandbox};
 
 const RUN: &str = "train cem --height 6 --population 12 --games 6 --run-dir run --out a.toml";
@@ -59,7 +61,7 @@ fn resuming_a_finished_run_only_writes_the_result() {
     let sandbox = Sandbox::new();
     sandbox.run(&format!("{RUN} --generations 3 --seed 4")).text();
     let before = contents(&sandbox);
-    assert_eq!(sandbox.run("train --run-dir run --resume --out run/b.toml").text(), "");
+    assert_eq!(sandbox.run("train --run-dir run --resume --out run/b.toml --json").text(), "");
     assert_eq!((sandbox.read("run/b.toml"), contents(&sandbox)), (sandbox.read("a.toml"), before));
 }
 
@@ -125,7 +127,7 @@ fn a_damaged_or_newer_checkpoint_is_refused_and_kept() {
         (good[..good.len() / 2].into(), "damaged"),
         (String::new(), "damaged"),
         (good.replacen("\"generation\":2", "\"generation\":1", 1), "checksum"),
-        (good.replacen("\"format\":1", "\"format\":2", 1), "newer"),
+        (good.replacen("\"format\":2", "\"format\":3", 1), "newer"),
     ] {
         sandbox.write("run/checkpoint.json", &bad);
         let before = contents(&sandbox);
@@ -175,12 +177,38 @@ fn format_1_resumes_to_the_same_agent() {
         let sandbox = copy_of(&sample);
         let played = sandbox.run("train --run-dir . --resume --out a.toml --json").json_lines();
         assert_ne!(played[0]["generation"], 0, "{sample:?}");
-        let play = |text: String| {
-            let mut file: toml::Table = text.parse().unwrap();
-            file.remove("provenance");
-            file
-        };
-        assert!(play(sandbox.read("a.toml")) == play(sandbox.read("agent.toml")), "{sample:?}");
+        assert_gives_the_agent_of_the_sample(&sandbox);
+    }
+}
+
+/// Checks that `a.toml` has the evaluators and the search of the sample's `agent.toml`, and the rules of the command
+/// which that file records.
+#[track_caller]
+fn assert_gives_the_agent_of_the_sample(sandbox: &Sandbox) {
+    let [new, old] =
+        ["a.toml", "agent.toml"].map(|name| AgentFile::load(sandbox.path(name)).unwrap());
+    assert!(new.to_image(new.rules()) == old.to_image(new.rules()), "{old}");
+    let command = |file: &AgentFile| {
+        let table: toml::Table = file.to_string().parse().unwrap();
+        table["provenance"]["command"].as_str().unwrap().to_owned() + " "
+    };
+    let (new, old) = (command(&new), command(&old).replace(".0 ", " "));
+    for flag in old.split("--").skip(1) {
+        assert!(new.contains(&format!("--{flag}")), "--{flag}is not in {new}");
+    }
+}
+
+/// These samples have the settings that format 1 left out unless they were given. Each had ended after two
+/// generations, and `agent.toml` is what it gave when it was extended to four.
+#[test]
+fn format_1_keeps_every_setting_through_an_extension() {
+    let samples = Vec::from_iter(fs::read_dir(Path::new(DATA).join("extended-runs-v1")).unwrap());
+    assert_eq!(samples.len(), 6);
+    for sample in samples {
+        let sandbox = copy_of(&sample.unwrap().path());
+        let played = sandbox.run("train --run-dir . --resume --generations 4 --out a.toml --json");
+        assert_eq!(played.json_lines().len(), 2);
+        assert_gives_the_agent_of_the_sample(&sandbox);
     }
 }
 
@@ -188,7 +216,7 @@ fn format_1_resumes_to_the_same_agent() {
 fn a_finished_run_of_format_1_gives_its_agent_and_its_report() {
     let sandbox = copy_of(&Path::new(DATA).join("finished-run-v1"));
     assert_eq!(sandbox.run("train --run-dir . --resume --out a.toml --json").text(), "");
-    assert_eq!(sandbox.read("a.toml"), sandbox.read("agent.toml"));
+    assert_gives_the_agent_of_the_sample(&sandbox);
     sandbox.run("report . --games 2 --out r.html").text();
     assert!(sandbox.read("r.html").contains("--from dt10"));
 

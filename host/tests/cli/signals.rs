@@ -9,23 +9,23 @@ use serde_json::Value;
 
 use crate::support::{Ran, Sandbox, list};
 
-fn spawn(sandbox: &Sandbox, arguments: &str) -> Child {
+pub fn spawn(sandbox: &Sandbox, arguments: &str) -> Child {
     sandbox.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
 }
 
-fn await_line(child: &mut Child) {
+pub fn await_line(child: &mut Child) {
     let mut line = String::new();
     BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
     assert!(line.ends_with('\n'));
 }
 
-fn send(child: &Child, signal: &str) {
+pub fn send(child: &Child, signal: &str) {
     let kill = format!("kill -{signal} {}", child.id());
     assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
 }
 
 /// Waits for a command that would run for days if it failed to stop.
-fn ended(mut child: Child) -> Ran {
+pub fn ended(mut child: Child) -> Ran {
     let start = Instant::now();
     while child.try_wait().unwrap().is_none() {
         if start.elapsed() > Duration::from_secs(60) {

@@ -15,7 +15,7 @@ pub const METHODS: [&str; 15] = [
     "cmaes --height 6 --population 12 --games 6",
     "pso --height 6 --population 12 --games 6",
     "lpi --height 6 --games 12",
-    "value --height 5 --width 16 --boards 4000 --games 2",
+    "value --inputs 1 --height 5 --width 16 --boards 4000 --games 2",
     "cem --rules nes --level 19 --hold --population 6 --games 2 --max-lines 4",
     "dqn --rules classic --height 6 --hold --layers 8 --episodes 30 --updates 1 --batch 32 --replay 300 --games 2",
     "dqn --preset titan --layers 5,3 --episodes 12 --batch 32 --replay 300 --games 2 --max-pieces 50",

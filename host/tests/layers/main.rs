@@ -21,6 +21,7 @@ const HOST: &[&str] = &[
     "error",
     "text",
     "names",
+    "options",
     "atomic",
     "random",
     "algebra",
@@ -35,7 +36,7 @@ const HOST: &[&str] = &[
     "formats",
     "view",
     "cli",
-    "web",
+    "bindings",
     "unstable",
 ];
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use lanefall::AgentFile;
-use lanefall::unstable::web;
+use lanefall::unstable::page;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
@@ -19,19 +19,19 @@ pub fn built_in_names() -> Vec<String> {
 #[wasm_bindgen(js_name = lookUp)]
 pub fn look_up(kind: &str, name: &str, valid: Vec<String>) -> Result<String> {
     let valid: Vec<_> = valid.iter().map(String::as_str).collect();
-    Ok(web::look_up(kind, name, &valid)?.into())
+    Ok(page::look_up(kind, name, &valid)?.into())
 }
 
 /// Refuses an agent file that is too large to read.
 #[wasm_bindgen(js_name = checkFileSize)]
 pub fn check_file_size(file_name: &str, bytes: f64) -> Result<()> {
-    Ok(web::check_size(file_name, bytes as u64)?)
+    Ok(page::check_size(file_name, bytes as u64)?)
 }
 
 /// The `BoardNeeds` of a board.
 #[wasm_bindgen(js_name = firmwareFor)]
 pub fn firmware_for(board: &str) -> Result<String> {
-    let (extension, firmware) = web::board_needs(board)?;
+    let (extension, firmware) = page::board_needs(board)?;
     Ok(json!({ "extension": extension, "firmware": firmware }).to_string())
 }
 
@@ -47,7 +47,7 @@ impl Agent {
     /// Reads a file. As on the command line, an agent without a name is named after its file.
     #[wasm_bindgen(constructor)]
     pub fn new(contents: &str, file_name: &str) -> Result<Self> {
-        let file = web::read_agent(contents, file_name)?;
+        let file = page::read_agent(contents, file_name)?;
         let stem = Path::new(file_name).file_stem().unwrap_or_default().to_string_lossy();
         let name = file.name().unwrap_or(&stem).to_owned();
         Ok(Self { file: file.with_name(name) })
@@ -56,11 +56,11 @@ impl Agent {
     /// Its `AgentFacts`.
     pub fn facts(&self) -> String {
         let file = &self.file;
-        let weights = if web::is_weighted_sum(file) { file.weights() } else { &[] };
+        let weights = if page::is_weighted_sum(file) { file.weights() } else { &[] };
         let weights: Vec<_> = weights.iter().map(|one| (one.0.name(), one.1)).collect();
         json!({
-            "name": web::printable(file.name().unwrap_or_default()),
-            "notes": web::printable(&file.notes().unwrap_or_default().replace('\n', " ")),
+            "name": page::printable(file.name().unwrap_or_default()),
+            "notes": page::printable(&file.notes().unwrap_or_default().replace('\n', " ")),
             "rules": file.rules().set().name(),
             "depth": file.search().depth(),
             "weights": weights,
@@ -73,7 +73,7 @@ impl Agent {
     pub fn with_weights(&self, weights: &[f64]) -> Result<String> {
         let features = self.file.weights().iter().map(|one| one.0);
         let file = AgentFile::new(&features.zip(weights.iter().copied()).collect::<Vec<_>>())?;
-        Ok(file.with_search(self.file.search()).with_rule_set(self.file.rules().set()).to_string())
+        Ok(file.with_search(self.file.search()).with_rules(self.file.rules()).to_string())
     }
 
     /// The one file that starts a board. The ELF files are those that [`firmware_for`] lists.
@@ -85,6 +85,6 @@ impl Agent {
         first_elf: &[u8],
         second_elf: &[u8],
     ) -> Result<Vec<u8>> {
-        Ok(web::board_file(&self.file.to_image(setup.rules)?, board, &[first_elf, second_elf])?)
+        Ok(page::board_file(&self.file.to_image(setup.rules)?, board, &[first_elf, second_elf])?)
     }
 }

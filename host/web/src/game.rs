@@ -1,7 +1,7 @@
 //! Games that an agent plays.
 
 use lanefall::engine::Game;
-use lanefall::unstable::web::{self, Scene};
+use lanefall::unstable::page::{self, Scene};
 use lanefall::{AgentFile, Suggestion};
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
@@ -55,7 +55,7 @@ impl AgentGame {
     pub fn choices(&self, most: usize) -> String {
         let position = self.game.position();
         let choice = |one: &Suggestion| {
-            let reasons = web::explain(&self.file, position, one.placement).into_iter();
+            let reasons = page::explain(&self.file, position, one.placement).into_iter();
             let reasons: Vec<_> = reasons
                 .map(|why| json!({ "feature": why.name, "value": why.value, "gain": why.gain }))
                 .collect();

@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use lanefall::engine::{Game, Move, Placement, PlayError};
-use lanefall::unstable::web::{self, Scene};
+use lanefall::unstable::page::{self, Scene};
 use lanefall_engine::unstable::{Buttons, TickGame, advance, placements_including_losing};
 use wasm_bindgen::prelude::*;
 
@@ -140,7 +140,7 @@ impl HumanGame {
 
     /// Presses the `Button` of this name once. A repeat comes from a key that is being held.
     pub fn press(&mut self, button: &str, is_repeat: bool) -> Result<()> {
-        let name = web::look_up("button", button, &BUTTONS.map(|one| one.0))?;
+        let name = page::look_up("button", button, &BUTTONS.map(|one| one.0))?;
         let buttons = BUTTONS.iter().find(|one| one.0 == name).map_or(Buttons::NONE, |one| one.1);
         let has_gravity = self.has_gravity();
         let played = match &mut self.controls {

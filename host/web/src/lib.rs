@@ -11,6 +11,8 @@ mod human;
 mod setup;
 mod view;
 
+use lanefall::unstable::Options;
+use lanefall::{Error, Setting};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
@@ -22,7 +24,33 @@ pub use human::HumanGame;
 pub use setup::{Setup, rule_set_names};
 
 /// A failure becomes an `Error` in JavaScript, with the library's message.
-type Result<T> = std::result::Result<T, JsError>;
+type Result<T> = std::result::Result<T, Failure>;
+
+/// An error of the library, on its way to JavaScript.
+#[derive(Debug)]
+pub struct Failure(Error);
+
+impl<E: Into<Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self(error.into())
+    }
+}
+
+/// Each setting in the message is spelled as the field of a form or a link.
+impl From<Failure> for JsValue {
+    fn from(failure: Failure) -> Self {
+        let field = |setting: &Setting| {
+            let words = [Some(setting.name.replace('_', "-")), setting.value.clone()];
+            Vec::from_iter(words.into_iter().flatten()).join(" ")
+        };
+        JsError::new(&failure.0.message().spelled(field)).into()
+    }
+}
+
+/// Reads the JSON of some fields of a form or a link.
+fn options(fields: &str) -> Options {
+    serde_json::from_str(fields).expect("the page writes an object")
+}
 
 fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("it is plain data")

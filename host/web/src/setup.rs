@@ -1,40 +1,17 @@
 //! The rules and the seed of a game.
 
 use lanefall::engine::{Game, GameId, RuleSet, Rules};
-use lanefall::unstable::web::{self, RuleFields};
-use serde::Deserialize;
+use lanefall::unstable::Group;
+use lanefall::unstable::page::{self, GameFields};
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
-use crate::{Agent, Result};
+use crate::{Agent, Result, options};
 
 /// The names of the rule sets.
 #[wasm_bindgen(js_name = ruleSetNames)]
 pub fn rule_set_names() -> Vec<String> {
     RuleSet::ALL.iter().map(RuleSet::to_string).collect()
-}
-
-/// What a form or a link says of a game. Each field is the flag of its name.
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) struct GameFields {
-    pub rules: Option<String>,
-    height: Option<String>,
-    level: Option<String>,
-    tap_hz: Option<String>,
-    seed: Option<String>,
-}
-
-impl GameFields {
-    pub fn rules_over(&self, own: Rules) -> Result<Rules> {
-        let [rules, height, level, tap_hz] =
-            [&self.rules, &self.height, &self.level, &self.tap_hz].map(Option::as_deref);
-        Ok(RuleFields { rules, height, level, tap_hz }.over(own)?)
-    }
-
-    pub fn seed(&self) -> Result<u64> {
-        Ok(web::whole_number("seed", self.seed.as_deref().unwrap_or("0"), 0, u64::MAX)?)
-    }
 }
 
 /// Rules and a seed that have been checked.
@@ -50,15 +27,20 @@ impl Setup {
     /// Applies some `GameFields` to an agent's own rules, and checks that it can play by the result.
     #[wasm_bindgen(constructor)]
     pub fn new(agent: &Agent, fields: &str) -> Result<Self> {
-        let fields: GameFields = serde_json::from_str(fields)?;
-        let rules = fields.rules_over(agent.file.rules())?;
-        web::check_rules(&agent.file, rules)?;
-        Ok(Self { rules, seed: fields.seed()? })
+        let fields = GameFields::read(&options(fields))?;
+        let rules = fields.rules.over(agent.file.rules())?;
+        page::check_rules(&agent.file, rules)?;
+        Ok(Self { rules, seed: fields.seed })
     }
 
     /// The `GameFields` that give this setup, with the defaults filled in.
     pub fn fields(&self) -> String {
         self.to_fields().to_string()
+    }
+
+    /// All the rules, in a few words.
+    pub fn describe(&self) -> String {
+        page::describe(self.rules)
     }
 }
 

@@ -1,7 +1,7 @@
 //! What the page draws of a game.
 
 use lanefall::engine::{Piece, Placement, RuleSet, Rules, WIDTH};
-use lanefall::unstable::web::{Scene, preview_cells};
+use lanefall::unstable::page::{Scene, preview_cells};
 use serde::Serialize;
 
 /// The rows above the top of the board that are drawn too, because pieces appear there.

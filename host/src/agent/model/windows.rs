@@ -16,9 +16,9 @@ pub(crate) const WINDOW_CELLS: usize = 9;
 /// What a network on the raw cells gives.
 ///
 /// ```
-/// use lanefall::train::{Hyperparameter, Method, NetworkOutput, Training};
+/// use lanefall::train::{CellSettings, Method, NetworkOutput, Training};
 ///
-/// let output = Hyperparameter::Output(NetworkOutput::Placements);
+/// let output = CellSettings { output: NetworkOutput::Placements, ..Default::default() };
 /// assert_eq!(Training::new(Method::Conv).with(output).settings()?.rules().height(), 10);
 /// # Ok::<(), lanefall::Error>(())
 /// ```

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use clap::Args;
 use lanefall_engine::Backend;
+use lanefall_protocol::PlaySettings;
 
 use super::flags::{GameFlags, WorkFlags, duration, within};
 use super::idle_flags;
@@ -113,7 +114,8 @@ impl Bench {
         let (suite, flags) = (bench::suite(games)?, &self.game.play);
         let is_unchanged = |workload: &Workload| {
             let (rules, search) = (workload.games.rules(), workload.file.search());
-            flags.rules(rules).is_ok_and(|asked| asked == rules) && flags.search(search) == search
+            let asked = flags.over(PlaySettings { rules, search });
+            asked.is_ok_and(|asked| (asked.rules, asked.search) == (rules, search))
         };
         Ok(if suite.iter().all(is_unchanged) { suite } else { Vec::new() })
     }

@@ -18,6 +18,7 @@ use super::play::cells;
 use crate::error::{InputError, Message, Result, message};
 use crate::formats::fumen::PageChoice;
 use crate::formats::position::{self, Defaults, Reader};
+use crate::run::options::GameOptions;
 use crate::view::numbers::table;
 use crate::{AgentFile, Suggestion, names};
 use plan::PlanJson;
@@ -88,8 +89,7 @@ struct InputJson {
 
 impl Suggest {
     pub fn run(self, out: &mut Output) -> Result<()> {
-        let file = self.game.play.open(&self.agent)?;
-        let defaults = self.defaults(file.rules())?;
+        let (file, defaults) = self.open()?;
         file.check_rules(defaults.rules)?;
         self.warn_of_unused(&file, defaults.rules);
         let mut reader = Reader::with_defaults(io::stdin(), defaults, self.page);
@@ -114,18 +114,20 @@ impl Suggest {
         Ok(())
     }
 
-    /// Applies the flags to an agent's `own` rules. No game starts here, so `--level` may be one that
+    /// Opens the agent, and applies the flags to it. No game starts here, so `--level` may be one that
     /// an NES game only reaches later.
-    fn defaults(&self, own: Rules) -> Result<Defaults> {
-        let mut flags = self.game.play.clone();
-        let is_nes = flags.rules.set(own.set()) == Ok(RuleSet::Nes);
+    fn open(&self) -> Result<(AgentFile, Defaults)> {
+        let (file, mut flags) = (AgentFile::open(&self.agent)?, self.game.play.clone());
+        let is_nes = flags.rules.rules.unwrap_or(file.rules().set()) == RuleSet::Nes;
         let is_later = |level: &mut u8| Rules::new(RuleSet::Nes).with_first_level(*level).is_err();
         let level = flags.rules.level.take_if(|level| is_nes && is_later(level));
-        Ok(Defaults { rules: flags.rules(own)?, piece: self.piece, level })
+        let file = flags.apply_to(file)?;
+        let defaults = Defaults { rules: file.rules(), piece: self.piece, level };
+        Ok((file, defaults))
     }
 
     fn warn_of_unused(&self, file: &AgentFile, rules: Rules) {
-        let GameFlags { play, seed, max_pieces, max_lines } = &self.game;
+        let GameOptions { play, seed, max_pieces, max_lines } = &*self.game;
         for (flag, value) in
             [("--seed", seed), ("--max-pieces", max_pieces), ("--max-lines", max_lines)]
         {
@@ -137,7 +139,7 @@ impl Suggest {
         // A position need not have a preview, so the search may always meet an unknown piece.
         idle_flags::warn_of_search(play, rules.with_preview(0).unwrap_or(rules), &[player]);
         for (flag, is_given) in [
-            ("--cycle", play.rules.cycle),
+            ("--cycle", play.rules.cycle == Some(true)),
             ("--pieces", play.rules.pieces.is_some()),
             ("--piece-set", play.rules.piece_set.is_some()),
         ] {

@@ -1,104 +1,70 @@
 //! `lanefall train`
 
-pub(super) mod flags;
-mod method_flags;
-pub(super) mod recorded;
+mod destination;
+mod flags;
 
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use indicatif::HumanCount;
 use lanefall_engine::Stream;
 
+use super::arguments::Flags;
 use super::file_names::{Contents, as_argument, check_extension};
 use super::flags::WorkFlags;
-use super::output::{Output, note, progress_bar, warn_if_hidden};
+use super::output::{self, Output, note, progress_bar, warn_if_hidden};
 use super::{baseline, interrupt};
 use crate::agent::pieces;
-use crate::error::{Error, Result};
-use crate::text::printable;
+use crate::agent::rules::describe;
+use crate::error::{Error, Result, message};
+use crate::train::options::RunOptions;
 use crate::train::run::directory::RunDir;
-use crate::train::{Generation, Objective, Settings, TrainError, Trained};
+use crate::train::{Generation, Objective, Run, Settings, TrainError, Trained, Training};
 use crate::view::numbers::{counted, number};
 use crate::view::strength::Measure;
-use crate::{Arena, atomic};
-use flags::TrainFlags;
+use crate::{AgentFile, Arena, atomic, text};
+use flags::SettingFlags;
 
 /// The bytes that the disk must have room for before a run starts. A weighted sum takes fewer.
 const AGENT_SIZE: usize = 4096;
 
 /// Train an agent
 ///
-/// The defaults shown are those of the optimisers. `lpi` plays 100 games a generation. `cmaes`
-/// takes 100 generations, `value` 20, `dqn` 16 under marathon on its own features, and `neuro` 1000 of
-/// 8 games under nes. `conv` has 48 candidates and `neat` 150, for up to 2000 generations.
-/// For attack, 32 candidates play 8 games of 200 pieces under guideline.
+/// A run that lasts keeps checkpoints in FILE.run, beside its output, and removes them when it has ended well.
+/// After Ctrl-C or a crash, --resume goes on from them.
 #[derive(Args)]
-#[command(after_help = "Examples:\n  lanefall train --out agent.toml\n  \
-    lanefall train cmaes --features dt,surface --time 5m --run-dir long --resume --out agent.toml")]
+#[command(after_help = "Examples:\n  lanefall train\n  \
+    lanefall train value --time 5m --out agent.toml\n  lanefall train --resume --out agent.toml")]
 pub(super) struct Train {
-    /// The agent file to write
+    /// The agent file to write [default: agent.toml, or if that exists agent-2.toml, and so on]
     #[arg(long, value_name = "FILE")]
-    out: PathBuf,
-
-    /// Keep the settings, a log and a checkpoint in this directory
-    #[arg(long, value_name = "DIR")]
-    run_dir: Option<PathBuf>,
-
-    /// Go on from the checkpoint in --run-dir, if there is one; with a larger --generations or --time,
-    /// even if that run has ended
-    #[arg(long, requires = "run_dir")]
-    resume: bool,
+    out: Option<PathBuf>,
 
     #[command(flatten)]
-    flags: TrainFlags,
+    run: Flags<RunOptions>,
+
+    #[command(flatten)]
+    settings: SettingFlags,
 
     #[command(flatten)]
     work: WorkFlags,
 }
 
 impl Train {
-    /// Refuses to write the result over the agent of `--from` if that would lose its value network.
-    fn check_replaces_no_network(&self, settings: &Settings) -> Result<()> {
-        match settings.dropped_network() {
-            Some(name) if atomic::is_same_file(name.as_ref(), &self.out) => {
-                Err(Error::input(format!(
-                    "--from takes only the [weights] of {name}, so replacing it would lose its [network]; choose another --out"
-                )))
-            }
-            _ => Ok(()),
-        }
-    }
-
     pub fn run(self, out: &mut Output) -> Result<()> {
-        let training = self.flags.training(self.run_dir.as_ref(), self.resume)?;
-        // These checks come first, so that a refused command leaves no new run directory.
-        let settings = training.settings()?;
-        self.check_replaces_no_network(&settings)?;
-        if !self.run_dir.as_ref().is_some_and(|run| atomic::creates_parent_of(run, &self.out)) {
-            atomic::check_agent_output(&self.out, AGENT_SIZE, [])?;
-        }
-        check_extension(&self.out, Contents::AgentFile)?;
-        let run = training.start()?;
-        let kept: Vec<_> = self.run_dir.iter().flat_map(|run| RunDir::files(run)).collect();
-        atomic::check_agent_output(&self.out, AGENT_SIZE, &kept)?;
-        if let Some(name) = settings.dropped_network() {
-            note(format_args!(
-                "warning: --from takes only the [weights] of {name}, and not its [network]; only \
-                 `value` goes on from a network, with the same rules, inputs, height, width and objective"
-            ));
-        }
-        if let Some(directory) = self.run_dir.as_ref().filter(|_| self.resume)
-            && run.generations_done() == 0
-        {
-            let name = printable(&directory.to_string_lossy());
-            note(format_args!(
-                "warning: {name} holds no checkpoint to resume, so the run starts afresh"
-            ));
-        }
-        self.flags.warn_of_idle_flags(&settings, run.presses_buttons());
-        warn_if_hidden(&self.out);
+        let path = &self.out.clone().unwrap_or_else(destination::default_output);
+        let temporary =
+            destination::checkpoints_beside(path).filter(|_| self.run.run_dir.is_none());
+        let run = self.start(path, temporary.clone())?;
+        let settings = run.settings().clone();
+        output::warn(run.warnings().iter().cloned());
+        warn_if_hidden(path);
+        out.text(format_args!(
+            "Training by {} for {}.",
+            settings.method(),
+            describe(settings.rules())
+        ))?;
 
         let bar = progress_bar(settings.generations().map(u64::from), "generations");
         bar.set_position(run.generations_done().into());
@@ -116,50 +82,107 @@ impl Train {
         });
         drop(bar);
 
-        let error = match result {
-            Ok(trained) => {
-                self.save(&trained, &settings)?;
-                // A script has no use for advice, and should not wait for its games.
-                if !out.is_json() {
-                    self.advise(&trained, &settings, arena)?;
-                }
-                return printed;
+        let trained = result.map_err(|error| self.stop(error, path, temporary.as_deref()))?;
+        trained.agent().save(path)?;
+        temporary.as_deref().map(RunDir::remove).transpose()?;
+        tell_strength(&trained, &settings, path);
+        // A script has no use for advice, and should not wait for its games.
+        if !out.is_json() {
+            self.advise(&trained, &settings, path, arena)?;
+        }
+        printed
+    }
+
+    /// Checks all that can be checked, and starts the run that is to write `path`.
+    fn start(&self, path: &Path, temporary: Option<PathBuf>) -> Result<Run> {
+        let mut training = Training::default()
+            .with_options(&self.settings.0)
+            .with_storage(self.run.storage(temporary)?);
+        let stored = training.stored()?;
+        if self.run.resume && stored.is_none() {
+            self.check_may_start_afresh(path)?;
+        }
+        let is_in_place =
+            self.run.from.as_ref().is_some_and(|from| atomic::is_same_file(from, path));
+        let started_from = stored.as_ref().and_then(|run| run.settings.from.as_ref());
+        if let Some(from) = &self.run.from {
+            // A run may have replaced the file that it started from. Its directory keeps the original.
+            let name = from.display().to_string();
+            if !(is_in_place && started_from.is_some_and(|stored| stored.name == name)) {
+                training = training.starting_from(AgentFile::open(from)?, name);
             }
-            Err(error) => error,
+        }
+        // These checks come first, so that a refused command leaves no new run directory.
+        if let Some(name) = training.settings()?.dropped_network().filter(|_| is_in_place) {
+            return Err(Error::input(format!(
+                "--from takes only the [weights] of {name}, so replacing it would lose its [network]; choose another --out"
+            )));
+        }
+        check_extension(path, Contents::AgentFile)?;
+        if !self.run.run_dir.as_ref().is_some_and(|run| atomic::creates_parent_of(run, path)) {
+            atomic::check_agent_output(path, AGENT_SIZE, [])?;
+        }
+        let run = training.start()?;
+        let kept: Vec<_> = self.run.run_dir.iter().flat_map(|run| RunDir::files(run)).collect();
+        atomic::check_agent_output(path, AGENT_SIZE, &kept).map(|()| run)
+    }
+
+    /// With no run to resume, a command that describes one starts it, so that a job can always say `--resume`.
+    /// But a slip of the keyboard, or a run that has already ended, must not put a new agent in place of a good one.
+    fn check_may_start_afresh(&self, path: &Path) -> Result<()> {
+        let doubts =
+            [self.run.run_dir.is_none(), self.settings.0.iter().next().is_none(), path.is_file()];
+        if doubts.into_iter().filter(|&doubt| doubt).count() < 2 {
+            return Ok(());
+        }
+        let place = match &self.run.run_dir {
+            Some(directory) => format!("in {}", text::path(directory)),
+            None => format!("for {}", text::path(path)),
         };
-        let (TrainError::Interrupted { best } | TrainError::Diverged { best }) = &error else {
-            return Err(error.into());
-        };
-        let Some(agent) = best else {
-            let outcome = "no generation was finished, so nothing was written";
-            return Err(Error::failed(format!("{error}; {outcome}")));
-        };
-        agent.save(&self.out)?;
-        Err(Error::failed(format!(
-            "{error}; wrote the best agent so far to {}",
-            self.out.display()
+        Err(Error::input(format!(
+            "there is no unfinished run {place}; without --resume, a new one starts"
         )))
     }
 
-    /// Writes the result of a finished run, and tells the user how strong it is.
-    fn save(&self, trained: &Trained, settings: &Settings) -> Result<()> {
-        trained.agent().save(&self.out)?;
-        let summary = trained.summary();
-        let games = match pieces::are_fixed(settings.rules()) {
-            true => "the one game of these pieces, which it was trained on".into(),
-            false => counted(summary.games, "fresh game"),
+    /// Keeps the best agent of a run that did not finish, and returns the error that says where it is.
+    fn stop(&self, error: TrainError, path: &Path, temporary: Option<&Path>) -> Error {
+        let (TrainError::Interrupted { best } | TrainError::Diverged { best }) = &error else {
+            return error.into();
         };
-        let measure = Measure::of(settings, summary);
-        let (what, figure) = (measure.heading(), measure.text(summary));
-        note(format_args!("Wrote {}. {what} in {games}: {figure}", self.out.display()));
-        if let Some(warning) = trained.warning() {
-            note(format_args!("warning: {warning}"));
-        }
-        Ok(())
+        let beside = destination::for_unfinished(path);
+        let outcome = match best.as_ref().map(|agent| agent.save(&beside)) {
+            None => message!("no generation was finished, so nothing was written"),
+            Some(Err(error)) => error.message(),
+            Some(Ok(())) if beside == path => {
+                message!("wrote the best agent so far to "(text::path(path)))
+            }
+            Some(Ok(())) => {
+                message!("left " (text::path(path)) " as it was, and wrote the best agent so far to " (text::path(&beside)))
+            }
+        };
+        let directory = match &self.run.run_dir {
+            Some(directory) => Some(format!(" --run-dir {}", as_argument(directory))),
+            None => temporary.filter(|run| run.exists()).map(|_| String::new()),
+        };
+        let advice = directory.filter(|_| matches!(error, TrainError::Interrupted { .. })).map(
+            |directory| {
+                format!(
+                    "\nTo go on:\n  lanefall train --resume{directory} --out {}",
+                    as_argument(path)
+                )
+            },
+        );
+        Error::Failed(message!((error.message()) "; " (outcome) (advice.unwrap_or_default())))
     }
 
     /// Puts the result beside the nearest published agent, and names the commands to go on with.
-    fn advise(&self, trained: &Trained, settings: &Settings, arena: &mut Arena) -> Result<()> {
+    fn advise(
+        &self,
+        trained: &Trained,
+        settings: &Settings,
+        path: &Path,
+        arena: &mut Arena,
+    ) -> Result<()> {
         let own = trained.summary();
         let nearest = baseline::nearest(
             (Measure::of(settings, own), own),
@@ -170,15 +193,28 @@ impl Train {
         if let Some(baseline) = nearest {
             note(baseline.verdict(own));
         }
-        let agent = as_argument(&self.out);
+        let agent = as_argument(path);
         let opponent = if settings.objective() == Objective::Attack { " versus" } else { "" };
-        let run = as_argument(self.run_dir.as_ref().unwrap_or(&self.out));
+        let run = as_argument(self.run.run_dir.as_deref().unwrap_or(path));
         note(format_args!(
             "To see it play, and to plot its training:\n  lanefall watch {agent}{opponent}\n  \
              lanefall report {run} --out report.html"
         ));
         Ok(())
     }
+}
+
+/// Tells the user how strong the result of a finished run is.
+fn tell_strength(trained: &Trained, settings: &Settings, path: &Path) {
+    let summary = trained.summary();
+    let games = match pieces::are_fixed(settings.rules()) {
+        true => "the one game of these pieces, which it was trained on".into(),
+        false => counted(summary.games, "fresh game"),
+    };
+    let measure = Measure::of(settings, summary);
+    let (what, figure) = (measure.heading(), measure.text(summary));
+    note(format_args!("Wrote {}. {what} in {games}: {figure}", path.display()));
+    output::warn(trained.warning().cloned());
 }
 
 fn print(out: &mut Output, done: &Generation, is_first: bool) -> Result<()> {

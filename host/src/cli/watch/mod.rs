@@ -8,13 +8,16 @@ use std::sync::mpsc;
 
 use clap::Args;
 use lanefall_engine::Image;
+use lanefall_protocol::PlaySettings;
 
 use super::flags::GameFlags;
 use super::idle_flags::{self, Player};
 use super::matches::GarbageFlags;
 use super::output::{Output, progress_bar};
+use crate::AgentFile;
 use crate::agent::check_storable;
-use crate::agent::rules::describe;
+use crate::agent::pieces::Pieces;
+use crate::agent::rules::{RuleOptions, describe};
 use crate::device::{self, RemoteDevice};
 use crate::error::{Error, Result};
 use crate::text::{self, printable};
@@ -56,9 +59,16 @@ impl Watch {
             return self.run_match([agent, opponent], out);
         }
         // An image has no room for a sequence of pieces, so only the game's settings get that.
-        let mut stored = self.game.play.clone();
-        stored.rules.pieces = None;
-        let make = |agent: &PathBuf| device::image::make(agent, |own| stored.settings(own));
+        let storable = |own| {
+            let settings = self.game.play.over(own)?;
+            let random = RuleOptions { pieces: Some(Pieces::Random), ..RuleOptions::default() };
+            let rules = match settings.rules.sequence() {
+                Some(_) => random.over(settings.rules)?,
+                None => settings.rules,
+            };
+            Ok(PlaySettings { rules, ..settings })
+        };
+        let make = |agent: &PathBuf| device::image::make(agent, storable);
         let (named, file) = self.agent.as_ref().map(make).transpose()?.unzip();
         check_terminal(out)?;
         self.garbage.warn_of_no_opponent();
@@ -76,13 +86,16 @@ impl Watch {
                 "the board holds another agent, `{name}`; flash this one first, or leave it out"
             )));
         }
-        let settings = self.game.play.settings(parsed.settings())?;
+        let file = file.flatten();
+        let own = file.as_ref().filter(|_| device.is_none()).map(AgentFile::play_settings);
+        let settings = self.game.play.over(own.unwrap_or(parsed.settings()))?;
         if device.is_some() {
             check_storable(settings.rules)?;
         }
         // The screen shows the preview, so that has an effect at any depth.
+        let mut stored = self.game.play.clone();
         stored.rules.preview = None;
-        let of_file = file.flatten().map(|file| Player::of(&file, settings.rules));
+        let of_file = file.map(|file| Player::of(&file, settings.rules));
         let player = of_file.unwrap_or(Player::with_search(settings.search));
         idle_flags::warn_of_search(&stored, settings.rules, &[player]);
         idle_flags::warn_of_seed(&self.game, settings.rules);

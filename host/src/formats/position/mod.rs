@@ -54,7 +54,6 @@ impl fmt::Debug for Reader<'_> {
 impl<'a> Reader<'a> {
     /// Reads positions that are played by `rules`, and the first or else the last page of each fumen.
     /// `piece` is for any position that names none.
-    #[cfg(feature = "unstable")]
     pub fn new(
         input: impl Read + 'a,
         rules: lanefall_engine::Rules,

@@ -17,7 +17,6 @@ use crate::error::{Error, Result};
 pub(crate) use suite::suite;
 
 /// The mean number of straight drops of a piece: O has 9; I, S and Z have 17; T, J and L have 34.
-#[cfg(feature = "unstable")]
 pub const PLACEMENTS_PER_PIECE: f64 = 162.0 / 7.0;
 
 /// The deepest search that is measured. A run can end only between moves, and one move of a deeper

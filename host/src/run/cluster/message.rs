@@ -4,13 +4,13 @@ use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::time::Duration;
 
-use lanefall_engine::{Caps, Outcome, Rules, Stream};
+use lanefall_engine::{Caps, Outcome, Stream};
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, Destination, MatchedReceiveVec, Source};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::agent::rules::RuleFlags;
+use crate::agent::rules::RuleOptions;
 use crate::run::games::{Games, OutcomeFields, from_fields, to_fields};
 
 /// How long to sleep between looks for a message. MPI's own waiting spins, and would take a core
@@ -41,7 +41,8 @@ pub(super) struct Setup {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct GamesMessage {
-    rules: RuleFlags,
+    #[serde(with = "crate::options::stored")]
+    rules: RuleOptions,
     caps: [u64; 2],
     stream: u8,
     seed: u64,
@@ -53,7 +54,7 @@ impl GamesMessage {
     pub fn new(games: &Games) -> Self {
         let Games { rules, caps, stream, seed, indices, has_other_stacks, .. } = games.clone();
         Self {
-            rules: RuleFlags::of(rules),
+            rules: RuleOptions::of(rules),
             caps: caps.limits(),
             stream: stream as u8,
             seed,
@@ -68,7 +69,7 @@ impl GamesMessage {
         let stream = streams.into_iter().find(|&known| known as u8 == stream)?;
         let caps = Caps::NONE.with_pieces(pieces).with_lines(lines);
         Some(Games {
-            rules: rules.over(Rules::default()).ok()?,
+            rules: rules.rules().ok()?,
             caps,
             stream,
             seed,

@@ -1,7 +1,8 @@
 //! The builder through which every front end starts a run.
 
-mod choices;
-mod extension;
+mod checks;
+mod defaults;
+mod resumption;
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -9,28 +10,32 @@ use std::time::Duration;
 
 use lanefall_engine::{Feature, RuleSet, Rules, Search};
 
-use super::methods::RunSettings;
+use super::methods::MethodSettings;
 use super::run::directory::{RunDir, StoredRun};
-use super::run::{Run, RunDirError, TrainError, Trained};
-use super::settings::{Hyperparameter, Method, Objective, Preset, Settings, StartingAgent};
-use crate::{AgentFile, Arena};
-use choices::Choices;
+use super::run::replica::Replica;
+use super::run::{Run, TrainError, Trained};
+use super::settings::{Method, Objective, Preset, Settings, StartingAgent};
+use crate::agent::play::SearchOptions;
+use crate::agent::rules::RuleOptions;
+use crate::error::{Result, message};
+use crate::options::{Group, Options, Value};
+use crate::{AgentFile, Arena, text};
 
 /// A description of a training run.
 ///
 /// A setting that is not given takes the method's default or, in a resumed run, the value that the
 /// run began with. The settings are checked when the run starts. [`Training::default`] names no
-/// method, and so uses that of the preset or of the resumed run, or else [`Method::Ga`].
+/// method, and so uses that of the preset, of the resumed run or of the starting agent, or else [`Method::Ga`].
 ///
 /// ```
 /// use lanefall::Arena;
 /// use lanefall::engine::Rules;
-/// use lanefall::train::{Hyperparameter, Method, Training};
+/// use lanefall::train::{CmaesSettings, Method, Training};
 ///
 /// # let directory = tempfile::tempdir()?;
 /// let arena = &mut Arena::new(None)?;
 /// let trained = Training::new(Method::Cmaes)
-///     .with(Hyperparameter::Smoothing(0.1))
+///     .with(CmaesSettings { smoothing: 0.1, ..Default::default() })
 ///     .with_rules(Rules::classic(5)?)
 ///     .with_generations(3)
 ///     .with_run_dir(directory.path())
@@ -44,190 +49,207 @@ use choices::Choices;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Training {
-    choices: Choices,
-    run_dir: Option<PathBuf>,
-    resumes: bool,
+    given: Options,
+    /// Whether the rules were given as a whole. A preview among them then asks for no deeper search.
+    keeps_depth: bool,
+    from: Option<StartingAgent>,
+    storage: Option<Storage>,
+}
+
+/// Where a run keeps its checkpoints.
+#[derive(Clone, Debug)]
+pub(crate) struct Storage {
+    pub directory: PathBuf,
+    /// Whether the checkpoints serve only to survive a kill. Few are then made, and none in a short run.
+    pub is_temporary: bool,
+    pub earlier_run: EarlierRun,
+}
+
+/// What to do with a run that a directory already holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum EarlierRun {
+    Refuse,
+    Resume,
+    Discard,
 }
 
 impl Training {
     /// A run of a method with its defaults.
     pub fn new(method: Method) -> Self {
-        Self { choices: Choices { method: Some(method), ..Choices::default() }, ..Self::default() }
+        Self::default().set("method", method)
+    }
+
+    fn set(mut self, name: &str, value: impl ToString) -> Self {
+        self.given.set(name, value);
+        self
+    }
+
+    /// Gives settings by their names, as a front end has them.
+    #[doc(hidden)]
+    pub fn with_options(self, options: &Options) -> Self {
+        Self { given: self.given.and(options), ..self }
+    }
+
+    /// Gives all of a method's own settings, such as a [`ValueSettings`](super::ValueSettings).
+    pub fn with(self, settings: impl MethodSettings) -> Self {
+        self.with_options(&settings.options())
     }
 
     /// Uses a published version of the method, with its authors' settings as the defaults.
-    pub fn with_preset(mut self, preset: Preset) -> Self {
-        self.choices.preset = Some(preset);
-        self
+    pub fn with_preset(self, preset: Preset) -> Self {
+        self.set("preset", preset)
     }
 
     /// Sets the features to train. One that is listed twice counts once.
     /// [`parse_features`](super::parse_features) reads the names of features and of sets of them.
-    pub fn with_features(mut self, features: &[Feature]) -> Self {
-        self.choices.features = Some(features.into());
-        self
+    pub fn with_features(self, features: &[Feature]) -> Self {
+        self.set("features", Vec::from_iter(features.iter().map(|one| one.name())).join(","))
     }
 
     /// Sets what to train for. Under classic rules the score is the lines, so this changes nothing.
-    pub fn with_objective(mut self, objective: Objective) -> Self {
-        self.choices.objective = Some(objective);
-        self
+    pub fn with_objective(self, objective: Objective) -> Self {
+        self.set("objective", objective)
     }
 
     /// Sets the number of generations.
-    pub fn with_generations(mut self, generations: u64) -> Self {
-        self.choices.generations = Some(generations);
-        self
+    pub fn with_generations(self, generations: u64) -> Self {
+        self.set("generations", generations)
     }
 
     /// Sets the number of candidates in a generation. A method that improves one agent refuses it.
-    pub fn with_population(mut self, population: u64) -> Self {
-        self.choices.population = Some(population);
-        self
+    pub fn with_population(self, population: u64) -> Self {
+        self.set("population", population)
     }
 
     /// Sets the most games that a candidate plays in a generation.
-    pub fn with_games(mut self, games: u64) -> Self {
-        self.choices.games = Some(games);
-        self
+    pub fn with_games(self, games: u64) -> Self {
+        self.set("games", games)
     }
 
     /// Sets the search that the agent trains and plays with.
-    pub fn with_search(mut self, search: Search) -> Self {
-        self.choices.search = Some(search);
-        self
+    pub fn with_search(self, search: Search) -> Self {
+        self.with_options(&SearchOptions::of(search).options())
     }
 
     /// Stops each game after this many pieces. Setting either cap removes the default caps.
-    pub fn with_max_pieces(mut self, max_pieces: u64) -> Self {
-        self.choices.max_pieces = Some(max_pieces);
-        self
+    pub fn with_max_pieces(self, max_pieces: u64) -> Self {
+        self.set("max_pieces", max_pieces)
     }
 
     /// Stops each game after this many lines. Setting either cap removes the default caps.
-    pub fn with_max_lines(mut self, max_lines: u64) -> Self {
-        self.choices.max_lines = Some(max_lines);
-        self
+    pub fn with_max_lines(self, max_lines: u64) -> Self {
+        self.set("max_lines", max_lines)
     }
 
     /// Sets the seed of the pieces and of the method's random numbers. The default is 0.
-    pub fn with_seed(mut self, seed: u64) -> Self {
-        self.choices.seed = Some(seed);
-        self
+    pub fn with_seed(self, seed: u64) -> Self {
+        self.set("seed", seed)
     }
 
     /// Ends training after this long, counted over all resumptions, and then validates. Unless the
     /// generations are set too, the run plays as many as fit.
-    pub fn with_time(mut self, time: Duration) -> Self {
-        self.choices.time = Some(time);
-        self
+    pub fn with_time(self, time: Duration) -> Self {
+        self.set("time", time.text())
     }
 
-    /// Trains under a rule set, with the rules that the method uses there by default. Under
-    /// `classic` that is a board of 10 rows. This replaces an earlier [`with_rules`](Self::with_rules).
+    /// Trains under a rule set, with the rules that the method uses there by default. This replaces an
+    /// earlier [`with_rules`](Self::with_rules).
     pub fn with_rule_set(mut self, set: RuleSet) -> Self {
-        (self.choices.rule_set, self.choices.rules) = (Some(set), None);
-        self
+        RuleOptions::names().into_iter().for_each(|name| _ = self.given.take(name));
+        self.set("rules", set)
     }
 
     /// Trains under exactly these rules.
-    pub fn with_rules(mut self, rules: Rules) -> Self {
-        (self.choices.rule_set, self.choices.rules) = (Some(rules.set()), Some(rules));
-        self
+    pub fn with_rules(self, rules: Rules) -> Self {
+        let training =
+            self.with_rule_set(rules.set()).with_options(&RuleOptions::of(rules).options());
+        Self { keeps_depth: true, ..training }
     }
 
-    /// Sets one of the method's own settings.
-    pub fn with(mut self, hyperparameter: Hyperparameter) -> Self {
-        self.choices.hyperparameters.push(hyperparameter);
-        self
-    }
-
-    /// Starts near an agent instead of from random weights. Its features, rule set and search become
-    /// the defaults. Messages and the recorded command call the agent `name`, which should be its
+    /// Starts near an agent instead of from random weights. Its features, rules and search become the
+    /// defaults. Messages and the recorded command call the agent `name`, which should be its
     /// path or its built-in name.
     ///
     /// [`Method::Value`] goes on from the agent's value network, if that suits the run.
-    /// [`Settings::dropped_network`] tells if it does not.
-    pub fn starting_from(mut self, agent: AgentFile, name: impl Into<String>) -> Self {
-        self.choices.from = Some(StartingAgent { name: name.into(), agent, keeps_network: true });
-        self
+    /// [`Settings::dropped_network`] tells if it does not. An optimiser keeps the agent's surface models,
+    /// and tunes weights that are added to their value.
+    pub fn starting_from(self, agent: AgentFile, name: impl Into<String>) -> Self {
+        Self { from: Some(StartingAgent { name: name.into(), agent }), ..self }
     }
 
-    /// Keeps the surface models of the [starting agent](Self::starting_from), and tunes weights that are
-    /// added to their value. Only the optimisers can: `ga`, `cem`, `cmaes` and `pso`.
-    pub fn keeping_surface(mut self) -> Self {
-        self.choices.keep_surface = true;
-        self
+    /// Insists on keeping the surface models of the [starting agent](Self::starting_from), so that an agent
+    /// without any is refused. Only the optimisers can: `ga`, `cem`, `cmaes` and `pso`.
+    pub fn keeping_surface(self) -> Self {
+        self.set("keep_surface", true)
     }
 
     /// Starts half of the games on stacks that the agent did not build: clean ones with a well in any column,
     /// and rough ones with holes. Without this, an agent may learn weights that work only on its own stacks.
     /// Only the optimisers can: `ga`, `cem`, `cmaes` and `pso`.
-    pub fn on_other_stacks(mut self) -> Self {
-        self.choices.other_stacks = true;
-        self
+    pub fn on_other_stacks(self) -> Self {
+        self.set("other_stacks", true)
     }
 
     /// Keeps the settings, a log and a checkpoint in a directory, which is created if need be. A
     /// directory that already holds a run is refused.
     pub fn with_run_dir(self, directory: impl Into<PathBuf>) -> Self {
-        Self { run_dir: Some(directory.into()), resumes: false, ..self }
+        let (directory, earlier_run) = (directory.into(), EarlierRun::Refuse);
+        self.with_storage(Some(Storage { directory, is_temporary: false, earlier_run }))
     }
 
     /// Like [`with_run_dir`](Self::with_run_dir), but goes on with the run in the directory if there
     /// is one. The result is that of an unbroken run. A setting that differs from the run's is refused,
-    /// except for more generations or more time, with which even a finished run goes on.
+    /// except for its generations and its time, with more of which even a finished run goes on.
     pub fn resuming(self, directory: impl Into<PathBuf>) -> Self {
-        Self { run_dir: Some(directory.into()), resumes: true, ..self }
+        let (directory, earlier_run) = (directory.into(), EarlierRun::Resume);
+        self.with_storage(Some(Storage { directory, is_temporary: false, earlier_run }))
     }
 
-    /// The rules and the search that the run would use, without checking the other settings. Use
-    /// them to change one part and keep the defaults of the rest.
-    ///
-    /// ```
-    /// use lanefall::train::{Method, Training};
-    ///
-    /// let training = Training::new(Method::Ga);
-    /// let (rules, _) = training.rules_and_search()?;
-    /// let training = training.with_rules(rules.with_hold(true));
-    /// assert_eq!(training.settings()?.rules().height(), 10);
-    /// # Ok::<(), lanefall::Error>(())
-    /// ```
-    pub fn rules_and_search(&self) -> Result<(Rules, Search), TrainError> {
-        let settings = self.choices.shared_over(self.stored()?.map(|run| run.settings))?.shared;
-        Ok((settings.rules, settings.search))
+    pub(crate) fn with_storage(self, storage: Option<Storage>) -> Self {
+        Self { storage, ..self }
     }
 
     /// Checks the settings, and returns them with the defaults filled in. Nothing is written.
-    pub fn settings(&self) -> Result<Settings, TrainError> {
-        Ok(self.resolve()?.shared)
+    pub fn settings(&self) -> Result<Settings> {
+        let stored = self.stored()?;
+        let settings = match &stored {
+            Some(stored) => resumption::settings(stored, &self.given, self.from.as_ref())?,
+            None => Settings::new(&self.given, self.from.clone(), self.keeps_depth)?,
+        };
+        settings.check_given(&self.given)?;
+        if stored.is_none() {
+            settings.check()?;
+        }
+        Ok(settings)
     }
 
     /// Checks the settings, creates and locks the run directory, and reads its checkpoint. No game
     /// is played, and no file of the run is written, before [`Run::finish`].
-    pub fn start(&self) -> Result<Run, TrainError> {
-        let Some(path) = &self.run_dir else { return Ok(Run::new(self.resolve()?, None)?) };
-        // Settings that are refused must not leave a new directory behind.
-        if !(self.resumes && path.exists()) {
-            self.resolve()?;
+    pub fn start(&self) -> Result<Run> {
+        // Settings that are refused must neither leave a new directory behind nor discard a run.
+        let mut settings = self.settings()?;
+        let mut warnings = settings.warnings(&self.given);
+        let Some(storage) = &self.storage else { return Run::new(settings, None, warnings) };
+        let directory = RunDir::open(&storage.directory, storage.is_temporary)?;
+        match storage.earlier_run {
+            EarlierRun::Refuse => directory.require_unused()?,
+            EarlierRun::Discard => directory.clear(),
+            // Another process may have changed the run before this one had the lock.
+            EarlierRun::Resume if self.stored()?.is_some() => settings = self.settings()?,
+            EarlierRun::Resume => {
+                let path = text::path(&storage.directory);
+                warnings.push(message!(
+                    "{path} holds no checkpoint to resume, so the run starts afresh"
+                ));
+            }
         }
-        let directory = RunDir::open(path)?;
-        if !self.resumes {
-            directory.require_unused()?;
-        }
-        Ok(Run::new(self.resolve()?, Some(directory))?)
+        Run::new(settings, Some(directory), warnings)
     }
 
-    /// Checks the settings, and starts a run whose work is shared among copies of it.
-    #[cfg(feature = "unstable")]
+    /// Checks the settings, and starts a run whose work is shared among copies of it, with no directory.
     #[doc(hidden)]
-    pub fn start_replica(&self) -> Result<super::run::replica::Replica, TrainError> {
-        let settings = self.resolve()?;
-        if self.run_dir.is_some() {
-            let cause = "a shared run has no run directory";
-            return Err(super::SettingsError::Conflict(cause.into()).into());
-        }
-        Ok(super::run::replica::Replica::new(settings)?)
+    pub fn start_replica(self) -> Result<Replica> {
+        Replica::new(self.with_storage(None).settings()?)
     }
 
     /// Starts the run and plays it to its end.
@@ -236,29 +258,14 @@ impl Training {
     }
 
     /// The run to resume, if there is one.
-    fn stored(&self) -> Result<Option<StoredRun>, RunDirError> {
-        match &self.run_dir {
-            Some(path) if self.resumes && path.is_dir() => StoredRun::read(path),
+    pub(crate) fn stored(&self) -> Result<Option<StoredRun>> {
+        match &self.storage {
+            Some(Storage { directory, earlier_run: EarlierRun::Resume, .. })
+                if directory.is_dir() =>
+            {
+                StoredRun::read(directory)
+            }
             Some(_) | None => Ok(None),
         }
-    }
-
-    /// Lays the choices over the stored settings or the defaults, and checks the result.
-    fn resolve(&self) -> Result<RunSettings, TrainError> {
-        let stored = self.stored()?;
-        let mut settings =
-            self.choices.shared_over(stored.as_ref().map(|run| run.settings.clone()))?;
-        self.choices.hyperparameters.iter().try_for_each(|given| settings.set(given))?;
-        if let (Some(path), Some(stored)) = (&self.run_dir, stored) {
-            extension::reconcile(&mut settings, &stored, &self.choices)
-                .map_err(|difference| RunDirError::OtherSettings(path.clone(), difference))?;
-        } else {
-            let is_suitable = settings.suitable_network().is_some();
-            settings.shared.from.iter_mut().for_each(|from| from.keeps_network &= is_suitable);
-            settings.check_size()?;
-        }
-        self.choices.check(&settings.shared)?;
-        settings.check()?;
-        Ok(settings)
     }
 }

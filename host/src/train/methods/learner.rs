@@ -2,6 +2,7 @@
 
 use super::context::{Context, Stopped};
 use crate::AgentFile;
+use crate::error::Message;
 use crate::random::Random;
 use crate::train::settings::Settings;
 
@@ -37,7 +38,7 @@ pub(crate) trait Learner {
     fn validation_games(&self, settings: &Settings) -> u64;
 
     /// A warning that the user must see about the finalists, if there is one.
-    fn warning(&self) -> Option<String> {
+    fn warning(&self) -> Option<Message> {
         None
     }
 }

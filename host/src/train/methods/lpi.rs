@@ -46,11 +46,6 @@ pub(crate) struct Lpi {
 }
 
 impl Lpi {
-    /// Puts the method's defaults into the shared settings.
-    pub fn set_defaults(shared: &mut Settings) {
-        shared.games = 100;
-    }
-
     pub fn new(settings: &Settings, random: &mut Random) -> Self {
         let weights =
             settings.starting_point().unwrap_or_else(|| random.normals(settings.features.len()));

@@ -1,13 +1,12 @@
 //! The training methods. Each has a folder or a file, with its own settings and defaults.
 //!
 //! To add a method, give it a variant of `Method` and a module that implements `Learner`. The
-//! compiler then names every `match` that must learn of it, here and in `run_settings`.
+//! compiler then names every `match` that must learn of it, here and in `dispatch`.
 
 // What the methods share.
 mod adam;
 mod cells;
 mod context;
-#[cfg_attr(not(feature = "unstable"), expect(dead_code, reason = "only a replica makes one"))]
 pub(super) mod exchange;
 mod learner;
 mod simd;
@@ -21,16 +20,39 @@ mod neat;
 mod neuro;
 mod value;
 
-mod run_settings;
+mod dispatch;
 
+use lanefall_engine::unstable::learned::{MAX_LAYERS, MAX_WIDTH};
 use serde::{Deserialize, Serialize};
 
-use super::settings::{Method, Preset};
+use super::settings::{Method, Preset, Settings};
+use crate::options::{Limits, only};
 use crate::random::Random;
+pub use cells::CellSettings;
 pub(super) use context::{Context, Stopped, total_pieces};
+pub use conv::ConvSettings;
+pub use dispatch::MethodSettings;
+pub(super) use dispatch::{
+    adapt_defaults, check, default_objective, default_rule_set, own_fields, set_defaults,
+};
+pub(crate) use dispatch::{catalogue, in_words};
+pub use dqn::DqnSettings;
+pub use evolution::CmaesSettings;
 use evolution::{AnyOptimiser, Cem, Cmaes, Evolution, Ga, KothurGa, Pso, Start};
 pub(super) use learner::{GenerationStats, Learner};
-pub(super) use run_settings::{RunSettings, default_rule_set};
+pub use neat::NeatSettings;
+pub use neuro::NeuroSettings;
+pub use value::ValueSettings;
+pub(super) use value::{starting_network, unused as unused_by_value};
+
+/// The sizes of hidden layers that the engine can run.
+fn hidden_layers() -> Limits<Vec<u16>> {
+    let words = format!("1 to {} numbers from 1 to {MAX_WIDTH}, such as 32,32", MAX_LAYERS - 1);
+    only(words, |sizes: &Vec<u16>| {
+        (1..MAX_LAYERS).contains(&sizes.len())
+            && sizes.iter().all(|&size| (1..=MAX_WIDTH).contains(&size.into()))
+    })
+}
 
 /// The state of any method, as an enum so that a checkpoint can store it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,43 +69,27 @@ pub(super) enum AnyLearner {
 
 impl AnyLearner {
     /// The state of the run's method before its first generation.
-    pub fn new(all: &RunSettings, random: &mut Random) -> Self {
-        let settings = &all.shared;
+    pub fn new(settings: &Settings, random: &mut Random) -> Self {
         let near = settings.starting_point();
         let dimensions = near.as_ref().map_or(settings.weight_names().len(), Vec::len);
         let start = &Start::new(dimensions, near, settings.population);
         let evolution = |optimiser| Self::Evolution(Evolution::new(settings, start, optimiser));
-        match settings.method() {
-            Method::Ga if settings.preset() == Some(Preset::Kothur) => {
+        match settings.method {
+            Method::Ga if settings.preset == Some(Preset::Kothur) => {
                 evolution(AnyOptimiser::KothurGa(KothurGa::new(start, random)))
             }
             Method::Ga => evolution(AnyOptimiser::Ga(Ga::new(start, random))),
             Method::Cem => evolution(AnyOptimiser::Cem(Cem::new(start, random))),
             Method::Cmaes => {
-                let hyperparameters = all.cmaes.unwrap_or_default();
-                evolution(AnyOptimiser::Cmaes(Cmaes::new(start, hyperparameters, random)))
+                evolution(AnyOptimiser::Cmaes(Cmaes::new(start, settings.cmaes.clone(), random)))
             }
             Method::Pso => evolution(AnyOptimiser::Pso(Pso::new(start, random))),
             Method::Lpi => Self::Lpi(lpi::Lpi::new(settings, random)),
-            Method::Value => {
-                let hyperparameters = all.value.unwrap_or_default();
-                Self::Value(Box::new(value::ValueIteration::new(settings, hyperparameters, random)))
-            }
-            Method::Dqn => {
-                let hyperparameters = all.dqn.clone().unwrap_or_default();
-                Self::Dqn(Box::new(dqn::Dqn::new(settings, hyperparameters, random)))
-            }
-            Method::Neuro => {
-                Self::Neuro(neuro::Neuro::new(settings, all.neuro.clone().unwrap_or_default()))
-            }
-            Method::Conv => {
-                let (cells, own) = (all.cells.unwrap_or_default(), all.conv.unwrap_or_default());
-                Self::Conv(conv::Conv::new(settings, cells, own, random))
-            }
-            Method::Neat => {
-                let (cells, own) = (all.cells.unwrap_or_default(), all.neat.unwrap_or_default());
-                Self::Neat(Box::new(neat::Neat::new(settings, cells, own, random)))
-            }
+            Method::Value => Self::Value(Box::new(value::ValueIteration::new(settings, random))),
+            Method::Dqn => Self::Dqn(Box::new(dqn::Dqn::new(settings, random))),
+            Method::Neuro => Self::Neuro(neuro::Neuro::new(settings)),
+            Method::Conv => Self::Conv(conv::Conv::new(settings, random)),
+            Method::Neat => Self::Neat(Box::new(neat::Neat::new(settings, random))),
         }
     }
 

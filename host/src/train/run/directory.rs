@@ -4,25 +4,26 @@
 //! atomically. The checkpoint records the length of the log, so a resumed run can cut off a line
 //! whose generation it will play again.
 
-use std::fmt::Display;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 
-use super::error::RunDirError;
+use super::envelope::{damaged, decode, encode};
 use super::trainer::{Generation, Milestone, Trainer};
-use crate::train::methods::{Context, RunSettings, Stopped};
-use crate::train::settings::stored;
-use crate::{AgentFile, Summary, atomic};
+use crate::error::{Error, InputError, InputErrorKind, Message, Result, message};
+use crate::train::methods::{Context, Stopped};
+use crate::train::settings::{Settings, stored};
+use crate::{AgentFile, Summary, atomic, text};
 
-type Result<T> = std::result::Result<T, RunDirError>;
+/// A temporary directory gets its first checkpoint after this long, so that a short run leaves none.
+const FIRST_CHECKPOINT: Duration = Duration::from_secs(5);
 
-/// The newest format of the files here, and the one that is written.
-const FORMAT: u64 = 1;
+/// It gets the next after at least a second, and after at least this many times as long as the last took to write.
+const WORK_PER_WRITE: u32 = 50;
 
 const SETTINGS: &str = "settings.json";
 pub(super) const CHECKPOINT: &str = "checkpoint.json";
@@ -49,7 +50,7 @@ pub(crate) struct FinalResult {
 }
 
 impl Checkpoint {
-    pub fn new(settings: RunSettings) -> Self {
+    pub fn new(settings: Settings) -> Self {
         Self {
             trainer: Trainer::new(settings),
             seconds: 0.0,
@@ -59,15 +60,20 @@ impl Checkpoint {
         }
     }
 
+    /// The result of the run, once it is finished. In format 1, its file did not state the rules.
+    pub fn agent(&self) -> Option<AgentFile> {
+        Some(self.result.as_ref()?.agent.clone().with_rules(self.trainer.settings.rules))
+    }
+
     /// Measures the latest generation, if it is due a milestone and has none yet. Each of the first 64
-    /// generations is due one, and ever fewer of the later ones. Only a stored run needs any.
+    /// generations is due one, and ever fewer of the later ones. Only a run that is kept needs any.
     pub fn add_milestone(
         &mut self,
-        is_stored: bool,
+        is_kept: bool,
         context: &mut Context<'_>,
-    ) -> std::result::Result<(), Stopped> {
+    ) -> Result<(), Stopped> {
         let Some(latest) = self.trainer.generation.checked_sub(1) else { return Ok(()) };
-        let is_due = is_stored && latest.is_multiple_of((latest / 64 + 1).next_power_of_two());
+        let is_due = is_kept && latest.is_multiple_of((latest / 64 + 1).next_power_of_two());
         if is_due && self.milestones.last().is_none_or(|last| last.generation < latest) {
             self.milestones.push(self.trainer.milestone(context)?);
         }
@@ -75,46 +81,67 @@ impl Checkpoint {
     }
 }
 
-/// The wrapper around the contents of a file, by which a newer or damaged file is recognised.
-#[derive(Serialize, Deserialize)]
-struct Envelope<'a> {
-    format: u64,
-    /// The checksum of the JSON text of `contents`.
-    crc32: u32,
-    #[serde(borrow)]
-    contents: &'a RawValue,
-}
-
-fn crc32(contents: &RawValue) -> u32 {
-    crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(contents.get().as_bytes())
-}
-
 /// A run directory whose lock this process holds.
 pub(crate) struct RunDir {
     path: PathBuf,
     /// The operating system releases this lock however the process ends.
     lock: File,
+    /// Whether the directory serves only to survive a kill.
+    pub(super) is_temporary: bool,
+    opened: Instant,
+    /// When a temporary directory may get its next checkpoint.
+    due: Instant,
+    /// The generations since the last checkpoint.
+    unlogged: Vec<Generation>,
 }
 
 impl Drop for RunDir {
     fn drop(&mut self) {
+        let is_spent =
+            self.is_temporary && self.opened.elapsed() < FIRST_CHECKPOINT && !self.has(CHECKPOINT);
+        if is_spent {
+            self.clear();
+            let _ = fs::remove_file(self.path.join(LOCK));
+        }
         // Closing the file is not enough. A child process that another thread is starting shares
         // the lock until it executes its program. If unlocking fails, closing still follows.
         let _ = self.lock.unlock();
+        if is_spent {
+            // A directory that holds any other file stays.
+            let _ = fs::remove_dir(&self.path);
+        }
     }
 }
 
 impl RunDir {
     /// Creates the directory if need be and locks it. The files of a run in it are not changed.
-    pub fn open(path: &Path) -> Result<Self> {
-        let unusable = |error| RunDirError::Unusable(path.into(), error);
+    pub fn open(path: &Path, is_temporary: bool) -> Result<Self> {
+        let name = text::path(path);
+        let unusable =
+            |error| Error::input(format!("cannot use {name} as a run directory: {error}"));
         fs::create_dir_all(path).map_err(unusable)?;
         let lock = open_for_writing(&path.join(LOCK)).map_err(unusable)?;
-        match lock.try_lock() {
-            Ok(()) => Ok(Self { path: path.into(), lock }),
-            Err(TryLockError::WouldBlock) => Err(RunDirError::Locked(path.into())),
-            Err(TryLockError::Error(error)) => Err(unusable(error)),
-        }
+        lock.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => {
+                other_run(message!("the run directory {name} is in use by another process"))
+            }
+            TryLockError::Error(error) => unusable(error),
+        })?;
+        let (opened, unlogged) = (Instant::now(), Vec::new());
+        Ok(Self {
+            path: path.into(),
+            lock,
+            is_temporary,
+            opened,
+            due: opened + FIRST_CHECKPOINT,
+            unlogged,
+        })
+    }
+
+    /// Removes a temporary directory whose run has ended well.
+    #[cfg(feature = "cli")]
+    pub fn remove(path: &Path) -> Result<()> {
+        Self::open(path, true).map(|directory| directory.clear())
     }
 
     /// The paths of the files that a run keeps in a directory.
@@ -123,12 +150,32 @@ impl RunDir {
         [SETTINGS, CHECKPOINT, LOG, LOCK].map(|name| directory.join(name))
     }
 
-    /// Refuses a directory that already holds a run.
+    fn has(&self, file: &str) -> bool {
+        self.path.join(file).exists()
+    }
+
+    /// Refuses a directory that already holds a run. A temporary one without a checkpoint holds no work.
     pub fn require_unused(&self) -> Result<()> {
-        match [SETTINGS, CHECKPOINT, LOG].iter().any(|name| self.path.join(name).exists()) {
-            true => Err(RunDirError::NotEmpty(self.path.clone())),
-            false => Ok(()),
+        let path = text::path(&self.path);
+        let advice = message!("add " [resume] " to go on with it, or " [restart] " to discard it");
+        if self.is_temporary && self.has(CHECKPOINT) {
+            Err(other_run(message!("{path} holds an unfinished run; "(advice))))
+        } else if !self.is_temporary
+            && [SETTINGS, CHECKPOINT, LOG].iter().any(|file| self.has(file))
+        {
+            Err(other_run(
+                message!("{path} already holds a run; " (advice) ", or choose another " [run_dir]),
+            ))
+        } else {
+            Ok(())
         }
+    }
+
+    /// Removes the files of the run. A file that cannot be removed is replaced later, or gives an error then.
+    pub fn clear(&self) {
+        [CHECKPOINT, SETTINGS, LOG]
+            .iter()
+            .for_each(|file| _ = fs::remove_file(self.path.join(file)));
     }
 
     /// Reads the last checkpoint, if there is one.
@@ -142,46 +189,63 @@ impl RunDir {
     }
 
     /// Removes what a killed process left half written, and stores the settings unless they are there.
-    pub(super) fn prepare(&self, settings: &RunSettings) -> Result<()> {
+    pub(super) fn prepare(&self, settings: &Settings) -> Result<()> {
         atomic::remove_scratch_files(&self.path);
-        match read(&self.path, SETTINGS) {
-            Ok(Some(stored)) if settings.difference(&stored).is_none() => Ok(()),
+        match read::<Settings>(&self.path, SETTINGS) {
+            Ok(Some(stored))
+                if self.has(CHECKPOINT) && stored.all_options() == settings.all_options() =>
+            {
+                Ok(())
+            }
             _ => self.write(SETTINGS, settings),
         }
     }
 
-    /// Logs a generation, if one was just played, and replaces the checkpoint.
+    /// Logs a generation, if one was just played, and replaces the checkpoint. A temporary directory puts both
+    /// off until they are due.
     pub(super) fn save(
-        &self,
+        &mut self,
         checkpoint: &mut Checkpoint,
         played: Option<&Generation>,
     ) -> Result<()> {
-        let path = self.path.join(LOG);
-        let append = |played| {
-            let mut log = open_for_writing(&path)?;
-            log.set_len(checkpoint.log_bytes.min(log.metadata()?.len()))?;
-            log.seek(io::SeekFrom::End(0))?;
-            log.write_all((serde_json::to_string(played)? + "\n").as_bytes())?;
-            log.sync_all()?;
-            io::Result::Ok(log.metadata()?.len())
-        };
-        let appended = played.map(append).transpose();
-        let length =
-            appended.map_err(|e| unwritable(format!("cannot write {}: {e}", path.display())))?;
-        checkpoint.log_bytes = length.unwrap_or(checkpoint.log_bytes);
-        self.write(CHECKPOINT, checkpoint)
+        self.unlogged.extend(played);
+        let start = Instant::now();
+        let is_last = checkpoint.result.is_some() && self.has(CHECKPOINT);
+        if self.is_temporary && start < self.due && !is_last {
+            return Ok(());
+        }
+        if !self.unlogged.is_empty() {
+            let path = self.path.join(LOG);
+            checkpoint.log_bytes =
+                append(&path, checkpoint.log_bytes, &self.unlogged).map_err(|error| {
+                    Error::failed(format!("cannot write {}: {error}", text::path(&path)))
+                })?;
+            self.unlogged.clear();
+        }
+        self.write(CHECKPOINT, checkpoint)?;
+        self.due = start + Duration::from_secs(1).max(WORK_PER_WRITE * start.elapsed());
+        Ok(())
     }
 
     fn write(&self, name: &str, contents: &impl Serialize) -> Result<()> {
-        atomic::write(&self.path.join(name), encode(contents)?.as_bytes()).map_err(unwritable)
+        atomic::write(&self.path.join(name), encode(contents)?.as_bytes())
+            .map_err(|error| Error::Failed(error.message()))
     }
 }
 
-/// The text of a file with these contents.
-pub(super) fn encode(contents: &impl Serialize) -> Result<String> {
-    let contents = &serde_json::value::to_raw_value(contents).map_err(unwritable)?;
-    let envelope = Envelope { format: FORMAT, crc32: crc32(contents), contents };
-    Ok(serde_json::to_string(&envelope).map_err(unwritable)? + "\n")
+fn other_run(message: Message) -> Error {
+    InputError::new(InputErrorKind::OtherRun, message).into()
+}
+
+/// Cuts a log to a `length`, adds some generations, and returns its new length.
+fn append(path: &Path, length: u64, generations: &[Generation]) -> io::Result<u64> {
+    let mut log = open_for_writing(path)?;
+    log.set_len(length.min(log.metadata()?.len()))?;
+    log.seek(io::SeekFrom::End(0))?;
+    let line = |generation| serde_json::to_string(generation).map(|json| json + "\n");
+    log.write_all(generations.iter().map(line).collect::<Result<String, _>>()?.as_bytes())?;
+    log.sync_all()?;
+    Ok(log.metadata()?.len())
 }
 
 /// Opens or creates a file, and keeps its contents. The file is not opened for appending, because
@@ -194,49 +258,27 @@ fn open_for_writing(path: &Path) -> io::Result<File> {
 pub(super) fn read<T: DeserializeOwned>(directory: &Path, name: &str) -> Result<Option<T>> {
     let path = directory.join(name);
     match fs::read(&path) {
-        Ok(bytes) => decode(&bytes, path).map(Some),
+        Ok(bytes) => Ok(Some(decode(&bytes, &text::path(&path))?)),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(RunDirError::Unreadable(path, error)),
+        Err(error) => Err(InputError::reading(&text::path(&path), &error).into()),
     }
-}
-
-/// The reverse of [`encode`]. Errors name the `path`.
-pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8], path: PathBuf) -> Result<T> {
-    #[derive(Deserialize)]
-    struct Version {
-        format: u64,
-    }
-
-    let damaged = |cause: &dyn Display| RunDirError::Damaged(path.clone(), cause.to_string());
-    let Version { format } = serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
-    if format > FORMAT {
-        let cause =
-            format!("it has format {format}, and this version reads {FORMAT}; upgrade Lanefall");
-        return Err(RunDirError::Newer(path, cause));
-    }
-    let envelope: Envelope<'_> = serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
-    if crc32(envelope.contents) != envelope.crc32 {
-        return Err(damaged(&"its checksum is wrong"));
-    }
-    // The checksum is right, so contents that do not parse must name a method or a feature that a
-    // later version added.
-    let newer = |error: serde_json::Error| RunDirError::Newer(path, error.to_string());
-    serde_json::from_str(envelope.contents.get()).map_err(newer)
 }
 
 /// Reads the generations in the first `length` bytes of a run's log.
 pub(super) fn read_log(directory: &Path, length: u64) -> Result<Vec<Generation>> {
     let path = directory.join(LOG);
-    let file = File::open(&path).map_err(|error| RunDirError::Unreadable(path.clone(), error))?;
+    let file =
+        File::open(&path).map_err(|error| InputError::reading(&text::path(&path), &error))?;
     let lines = serde_json::Deserializer::from_reader(io::BufReader::new(file).take(length));
     let generations: serde_json::Result<_> = lines.into_iter().collect();
-    generations.map_err(|error| RunDirError::Damaged(path, error.to_string()))
+    generations.map_err(|error| damaged(&text::path(&path), error).into())
 }
 
 /// The settings of the run in a directory, and how far it has come.
 #[derive(Clone)]
 pub(crate) struct StoredRun {
-    pub settings: RunSettings,
+    pub directory: PathBuf,
+    pub settings: Settings,
     pub generations_done: u32,
     pub seconds: f64,
     pub is_finished: bool,
@@ -255,20 +297,22 @@ impl StoredRun {
         }
         #[derive(Deserialize)]
         struct TrainerHead {
-            settings: RunSettings,
+            settings: Settings,
             generation: u32,
         }
 
-        let Some(CheckpointHead { trainer, seconds, result }) = read(directory, CHECKPOINT)? else {
-            let unplayed =
-                |settings| Self { settings, generations_done: 0, seconds: 0.0, is_finished: false };
-            return Ok(read(directory, SETTINGS)?.map(unplayed));
+        let run = |settings, generations_done, seconds, is_finished| Self {
+            directory: directory.into(),
+            settings,
+            generations_done,
+            seconds,
+            is_finished,
         };
-        let TrainerHead { settings, generation: generations_done } = trainer;
-        Ok(Some(Self { settings, generations_done, seconds, is_finished: result.is_some() }))
+        Ok(match read(directory, CHECKPOINT)? {
+            Some(CheckpointHead { trainer, seconds, result }) => {
+                Some(run(trainer.settings, trainer.generation, seconds, result.is_some()))
+            }
+            None => read(directory, SETTINGS)?.map(|settings| run(settings, 0, 0.0, false)),
+        })
     }
-}
-
-fn unwritable(message: impl Display) -> RunDirError {
-    RunDirError::Unwritable(message.to_string())
 }

@@ -6,7 +6,7 @@ use super::curve::LearningCurve;
 use super::directory::{CHECKPOINT, Checkpoint, read, read_log};
 use super::trainer::{Generation, Milestone};
 use crate::AgentFile;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, invalid};
 use crate::train::settings::Settings;
 
 /// The record of a run. Reading it changes nothing, so the run may still be under way.
@@ -28,10 +28,10 @@ pub(crate) struct History {
 impl History {
     pub fn read(directory: &Path) -> Result<Self> {
         let empty = || {
-            Error::input(format!(
-                "{} is no agent file, and holds no checkpoint of a run; `train --run-dir` makes one",
-                directory.display()
-            ))
+            let path = crate::text::path(directory);
+            Error::Input(
+                invalid!("{path} is no agent file, and holds no checkpoint of a run; `train` with " [run_dir] " makes one"),
+            )
         };
         let Checkpoint { mut trainer, log_bytes, milestones, result, .. } =
             read(directory, CHECKPOINT)?.ok_or_else(empty)?;
@@ -47,7 +47,7 @@ impl History {
         Ok(Self {
             command: trainer.settings.command(trainer.generation),
             generations: Some(trainer.generation),
-            settings: trainer.settings.shared,
+            settings: trainer.settings,
             mean: points(|line| line.mean),
             best: points(|line| line.best),
             milestones,

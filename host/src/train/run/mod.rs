@@ -1,12 +1,14 @@
 //! The one loop that drives every method. It owns the time limit, checkpoints and validation.
 
-mod command;
 mod curve;
 pub(crate) mod directory;
+mod envelope;
 mod error;
 #[cfg(feature = "cli")]
 mod history;
-#[cfg(feature = "unstable")]
+mod migration;
+#[cfg(feature = "cli")]
+pub(crate) mod recorded;
 pub(crate) mod replica;
 pub(crate) mod trainer;
 mod validation;
@@ -17,12 +19,13 @@ use std::time::Instant;
 
 use lanefall_engine::Backend;
 
-use super::methods::{Context, RunSettings, Stopped};
-use super::settings::Settings;
+use super::methods::{Context, Stopped};
+use super::settings::{Method, Settings};
+use crate::error::{Error, Message, message};
 use crate::{AgentFile, Arena, Summary};
 use curve::LearningCurve;
 use directory::{Checkpoint, FinalResult, RunDir};
-pub use error::{RunDirError, TrainError};
+pub use error::TrainError;
 #[cfg(feature = "cli")]
 pub(crate) use history::History;
 pub use trainer::Generation;
@@ -55,6 +58,7 @@ pub struct Run {
     curve: LearningCurve,
     /// Whether the budget is larger than the one in the directory's checkpoint.
     is_extended: bool,
+    warnings: Vec<Message>,
     backend: Backend,
     should_stop: Box<dyn Fn() -> bool + Send + Sync>,
 }
@@ -63,12 +67,13 @@ impl Run {
     /// A run that goes on from the checkpoint in `directory` or, without one, starts afresh. The
     /// `settings` may differ from the checkpoint's only in their budget.
     pub(super) fn new(
-        settings: RunSettings,
+        settings: Settings,
         directory: Option<RunDir>,
-    ) -> Result<Self, RunDirError> {
+        warnings: Vec<Message>,
+    ) -> Result<Self, Error> {
         let checkpoint = directory.as_ref().map(RunDir::checkpoint).transpose()?.flatten();
         let mut state = checkpoint.unwrap_or_else(|| Checkpoint::new(settings.clone()));
-        let is_extended = settings.difference(&state.trainer.settings).is_some();
+        let is_extended = settings.all_options() != state.trainer.settings.all_options();
         if is_extended {
             // Validation leaves the trainer as it was, so the run can go on as if it had never ended.
             (state.trainer.settings, state.result) = (settings, None);
@@ -80,6 +85,7 @@ impl Run {
             directory,
             curve: LearningCurve::of(&log.unwrap_or_default()),
             is_extended,
+            warnings,
             backend: Backend::detect(),
             should_stop: Box::new(|| false),
         })
@@ -101,13 +107,12 @@ impl Run {
 
     /// The settings of the run, with the defaults filled in.
     pub fn settings(&self) -> &Settings {
-        &self.state.trainer.settings.shared
+        &self.state.trainer.settings
     }
 
-    /// Whether the run trains a network that presses buttons.
-    #[cfg(feature = "cli")]
-    pub(crate) fn presses_buttons(&self) -> bool {
-        self.state.trainer.settings.presses_buttons()
+    /// What to tell the user before the run begins, such as that a setting changes nothing.
+    pub fn warnings(&self) -> &[Message] {
+        &self.warnings
     }
 
     /// The number of generations that are finished, which is above zero if the run was resumed.
@@ -130,15 +135,14 @@ impl Run {
         if self.is_extended {
             self.save(None)?;
         }
-        let FinalResult { agent, measured } = match self.state.result.take() {
-            Some(result) => result,
-            None => {
-                self.play_generations(arena, on_generation)?;
-                self.validate(arena)?
-            }
-        };
-        // The first release stored lines per death under any rules.
-        let summary = measured.under(self.settings().rules);
+        if self.state.result.is_none() {
+            self.play_generations(arena, on_generation)?;
+            self.validate(arena)?;
+        }
+        let (agent, result) =
+            self.state.agent().zip(self.state.result.as_ref()).expect("the run is finished");
+        // Format 1 stored lines per death under any rules.
+        let summary = result.measured.under(self.settings().rules);
         Ok(Trained { agent, summary, warning: self.state.trainer.warning() })
     }
 
@@ -148,31 +152,33 @@ impl Run {
         arena: &mut Arena,
         mut on_generation: impl FnMut(&Generation) -> ControlFlow<()>,
     ) -> Result<(), TrainError> {
-        let Settings { generations, time, .. } = *self.settings();
+        let generations = self.settings().generations;
+        let time = self.settings().time.map(|time| time.as_secs_f64());
         let (start, earlier) = (Instant::now(), self.state.seconds);
         let seconds = || earlier + start.elapsed().as_secs_f64();
-        let has_directory = self.directory.is_some();
+        let is_kept = self.is_kept();
         while self.generations_done() < generations.unwrap_or(u32::MAX) {
             let is_first = self.generations_done() == 0;
+            self.plan_decay(seconds());
             let grace = if is_first { FIRST_GENERATION_GRACE } else { 0.0 };
             let is_late = || time.is_some_and(|limit| seconds() >= limit + grace);
             let should_stop = &|| is_late() || (self.should_stop)();
             let context = &mut Context::new(arena, self.backend, should_stop);
             // Half a generation must leave no trace, or no command could make the same agent again.
             let before = time.map(|_| self.state.trainer.clone());
-            let played = (self.state.add_milestone(has_directory, context))
+            let played = (self.state.add_milestone(is_kept, context))
                 .and_then(|()| self.state.trainer.step(context));
             let played = match (played, before) {
                 (Ok(played), _) => played,
                 (Err(Stopped::Interrupted), Some(before)) if is_late() => {
                     self.state.trainer = before;
-                    return if is_first { Err(TrainError::OutOfTime) } else { Ok(()) };
+                    return if is_first { Err(out_of_time().into()) } else { Ok(()) };
                 }
                 (Err(why), _) => return Err(self.stopped(why)),
             };
             // A stop here must not lose the generation. Its milestone is then measured before the
             // next generation or the validation, in this process or after a resumption.
-            let _ = self.state.add_milestone(has_directory, context);
+            let _ = self.state.add_milestone(is_kept, context);
             self.state.seconds = seconds();
             self.curve.add(&played);
             self.save(Some(&played))?;
@@ -183,16 +189,35 @@ impl Run {
         Ok(())
     }
 
+    /// Whether the run has a directory that outlasts it.
+    fn is_kept(&self) -> bool {
+        self.directory.as_ref().is_some_and(|directory| !directory.is_temporary)
+    }
+
+    /// Plans the learning rate of a run of `value` that has only a time limit. The first generation shows how
+    /// long one takes, and the rate then falls over as many as should fit. The plan goes into the settings, so
+    /// the recorded command makes the same agent without a clock.
+    fn plan_decay(&mut self, seconds: f64) {
+        let (done, settings) = (self.state.trainer.generation, &mut self.state.trainer.settings);
+        if let (Method::Value, None, Some(time)) =
+            (settings.method, settings.generations, settings.time)
+            && settings.value.decay.last().is_none_or(|&end| end <= done)
+        {
+            let fitting = (f64::from(done) * time.as_secs_f64() / seconds) as u32;
+            settings.value.pin_decay(Some(fitting.max(done + 1)));
+        }
+    }
+
     /// Chooses and measures the final agent, and stores it in the checkpoint.
-    fn validate(&mut self, arena: &mut Arena) -> Result<FinalResult, TrainError> {
+    fn validate(&mut self, arena: &mut Arena) -> Result<(), TrainError> {
+        let is_kept = self.is_kept();
         let context = &mut Context::new(arena, self.backend, &self.should_stop);
-        let validated = (self.state.add_milestone(self.directory.is_some(), context))
+        let validated = (self.state.add_milestone(is_kept, context))
             .and_then(|()| self.state.trainer.validate(context));
         let (mut agent, measured) = validated.map_err(|why| self.stopped(why))?;
         self.curve.record_in(&mut agent);
-        let result = self.state.result.insert(FinalResult { agent, measured }).clone();
-        self.save(None)?;
-        Ok(result)
+        self.state.result = Some(FinalResult { agent, measured });
+        Ok(self.save(None)?)
     }
 
     fn stopped(&mut self, why: Stopped) -> TrainError {
@@ -206,9 +231,16 @@ impl Run {
         }
     }
 
-    fn save(&mut self, played: Option<&Generation>) -> Result<(), RunDirError> {
-        self.directory.as_ref().map_or(Ok(()), |directory| directory.save(&mut self.state, played))
+    fn save(&mut self, played: Option<&Generation>) -> Result<(), Error> {
+        self.directory.as_mut().map_or(Ok(()), |directory| directory.save(&mut self.state, played))
     }
+}
+
+fn out_of_time() -> Error {
+    Error::Failed(
+        message!([time] " ran out before the first generation had ended, so there is no agent; \
+        give the run more time, or a smaller " [population] ", " [games] " or " [depth]),
+    )
 }
 
 impl fmt::Debug for Run {
@@ -225,7 +257,7 @@ impl fmt::Debug for Run {
 pub struct Trained {
     agent: AgentFile,
     summary: Summary,
-    warning: Option<String>,
+    warning: Option<Message>,
 }
 
 impl Trained {
@@ -246,7 +278,7 @@ impl Trained {
     }
 
     /// A warning to show the user, such as that the run was too short to learn anything.
-    pub fn warning(&self) -> Option<&str> {
-        self.warning.as_deref()
+    pub fn warning(&self) -> Option<&Message> {
+        self.warning.as_ref()
     }
 }

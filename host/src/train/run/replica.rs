@@ -6,13 +6,14 @@ use lanefall_engine::{Backend, Stream};
 use serde::{Deserialize, Serialize};
 
 use super::curve::LearningCurve;
-use super::directory::{self, Checkpoint, FinalResult};
+use super::directory::{Checkpoint, FinalResult};
+use super::envelope;
 use super::trainer::Generation;
 pub use super::trainer::Milestone;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, invalid};
 use crate::train::methods::exchange::{Exchange, Product, Task};
-use crate::train::methods::{Context, RunSettings, Stopped};
-use crate::train::settings::{Objective, Settings, SettingsError};
+use crate::train::methods::{Context, Stopped};
+use crate::train::settings::{Objective, Settings};
 use crate::{AgentFile, Arena, Summary};
 
 /// One of several copies of a training run, which share its games.
@@ -34,26 +35,25 @@ pub struct Replica {
 type Stepped = (Checkpoint, Option<Generation>);
 
 impl Replica {
-    pub(crate) fn new(settings: RunSettings) -> Result<Self, SettingsError> {
-        let shared = &settings.shared;
-        let refusal = if !shared.method().has_population() {
-            format!("the method `{}` has no population to share among workers", shared.method())
-        } else if shared.time.is_some() || shared.objective == Objective::Attack {
-            "a shared run takes neither --time nor --objective attack".into()
+    pub(crate) fn new(settings: Settings) -> Result<Self> {
+        let method = settings.method;
+        if !method.has_population() {
+            Err(invalid!("the method `{method}` has no population to share among workers"))
+        } else if settings.time.is_some() || settings.objective == Objective::Attack {
+            Err(invalid!("a shared run takes neither " [time] " nor " [objective = "attack"]))
         } else {
-            return Ok(Self { state: Checkpoint::new(settings), log: vec![], known: vec![] });
-        };
-        Err(SettingsError::Conflict(refusal))
+            Ok(Self { state: Checkpoint::new(settings), log: vec![], known: vec![] })
+        }
     }
 
     /// The run as text, as of its last whole step.
     pub fn save(&self) -> Result<String> {
-        Ok(directory::encode(self)?)
+        envelope::encode(self)
     }
 
     /// The reverse of [`save`](Self::save).
     pub fn restore(text: &str) -> Result<Self> {
-        Ok(directory::decode(text.as_bytes(), "the saved run".into())?)
+        Ok(envelope::decode(text.as_bytes(), "the saved run")?)
     }
 
     /// Plays the `nth` of some equal shares of the next batch, and returns its results.
@@ -110,7 +110,7 @@ impl Replica {
 
     /// The settings of the run, with the defaults filled in.
     pub fn settings(&self) -> &Settings {
-        &self.state.trainer.settings.shared
+        &self.state.trainer.settings
     }
 
     /// The command line that trains the same agent.
@@ -154,7 +154,7 @@ impl Replica {
 
     /// The result or, before the run is finished, its most promising agent.
     pub fn agent(&mut self) -> Option<AgentFile> {
-        let result = self.state.result.as_ref().map(|result| result.agent.clone());
+        let result = self.state.agent();
         let mut agent = result.or_else(|| self.state.trainer.best_so_far())?;
         LearningCurve::of(&self.log).record_in(&mut agent);
         Some(agent)
@@ -172,15 +172,15 @@ mod tests {
     use lanefall_engine::Rules;
 
     use super::*;
-    use crate::train::{Hyperparameter, Method, NetworkOutput, Training};
+    use crate::train::{CellSettings, Method, NetworkOutput, Training};
 
     fn small(method: Method) -> Training {
         let training = Training::new(method).with_generations(3).with_population(7).with_games(2);
         match method {
             Method::Neuro | Method::Conv => training.with_max_pieces(10),
-            Method::Neat => {
-                training.with(Hyperparameter::Output(NetworkOutput::Placements)).with_max_pieces(30)
-            }
+            Method::Neat => training
+                .with(CellSettings { output: NetworkOutput::Placements, moves: 300 })
+                .with_max_pieces(30),
             _ => training.with_rules(Rules::classic(6).unwrap()),
         }
     }

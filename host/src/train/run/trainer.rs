@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::validation::{self, Validated};
 use crate::algebra::unit_length;
+use crate::error::Message;
 use crate::random::Random;
-use crate::train::methods::{AnyLearner, Context, GenerationStats, RunSettings, Stopped};
-use crate::train::settings::Objective;
+use crate::train::methods::{AnyLearner, Context, GenerationStats, Stopped};
+use crate::train::settings::{Objective, Settings};
 use crate::{AgentFile, Summary};
 
 /// What one generation of a run measured. It serialises as a line of `train --json`.
@@ -44,7 +45,7 @@ pub struct Milestone {
 /// enough to resume.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Trainer {
-    pub(super) settings: RunSettings,
+    pub(super) settings: Settings,
     learner: AnyLearner,
     random: Random,
     /// The number of generations that are finished.
@@ -54,15 +55,15 @@ pub struct Trainer {
 
 impl Trainer {
     /// Starts a run.
-    pub(super) fn new(settings: RunSettings) -> Self {
-        let mut random = Random::new(settings.shared.seed);
+    pub(super) fn new(settings: Settings) -> Self {
+        let mut random = Random::new(settings.seed);
         let learner = AnyLearner::new(&settings, &mut random);
         Self { settings, learner, random, generation: 0, pieces: 0 }
     }
 
     /// Plays one generation.
     pub(super) fn step(&mut self, context: &mut Context<'_>) -> Result<Generation, Stopped> {
-        let scores = self.learner.get().step(&self.settings.shared, context, &mut self.random)?;
+        let scores = self.learner.get().step(&self.settings, context, &mut self.random)?;
         let GenerationStats { best, mean, games, pieces } = scores;
         self.pieces += pieces;
         self.generation += 1;
@@ -70,13 +71,11 @@ impl Trainer {
     }
 
     /// Starts a run of the default method with its default settings.
-    #[cfg(feature = "unstable")]
     pub fn with_defaults() -> Self {
-        Self::new(RunSettings::defaults(Default::default(), crate::engine::RuleSet::Classic, None))
+        Self::new(crate::train::Training::default().settings().expect("the defaults are valid"))
     }
 
     /// Plays one generation, and returns the number of pieces that it played.
-    #[cfg(feature = "unstable")]
     pub fn play_generation(
         &mut self,
         arena: &mut crate::Arena,
@@ -89,7 +88,7 @@ impl Trainer {
 
     /// Measures the most promising agent. At least one generation must have been played.
     pub(super) fn milestone(&mut self, context: &mut Context<'_>) -> Result<Milestone, Stopped> {
-        let (settings, generation) = (&self.settings.shared, self.generation - 1);
+        let (settings, generation) = (&self.settings, self.generation - 1);
         let guess = &self.learner.get().finalists(settings)[..1];
         let outcomes = context.play(guess, &settings.fixed_games(Stream::Validation))?;
         let weights =
@@ -106,7 +105,7 @@ impl Trainer {
         &mut self,
         context: &mut Context<'_>,
     ) -> Result<(AgentFile, Summary), Stopped> {
-        let (settings, learner) = (&self.settings.shared, self.learner.get());
+        let (settings, learner) = (&self.settings, self.learner.get());
         let mut finalists = learner.finalists(settings);
         // The starting agent competes too, so that a run which finds nothing better returns it.
         if settings.method().is_linear() {
@@ -129,7 +128,7 @@ impl Trainer {
         } else {
             file.record("mean_lines", tenths(Some(measured.mean_lines)));
         }
-        match self.settings.shared.objective {
+        match self.settings.objective {
             Objective::Lines => {}
             Objective::Score => file.record("mean_score", measured.mean_score.round()),
             Objective::Attack => file.record("mean_attack", tenths(Some(measured.mean_score))),
@@ -138,15 +137,15 @@ impl Trainer {
     }
 
     /// The method's warning about its result, if it has one.
-    pub(super) fn warning(&mut self) -> Option<String> {
+    pub(super) fn warning(&mut self) -> Option<Message> {
         self.learner.get().warning()
     }
 
     /// The most promising agent, marked as interrupted, or `None` before the first generation has
     /// ended.
     pub(super) fn best_so_far(&mut self) -> Option<AgentFile> {
-        let guess = (self.generation > 0)
-            .then(|| self.learner.get().finalists(&self.settings.shared).remove(0));
+        let guess =
+            (self.generation > 0).then(|| self.learner.get().finalists(&self.settings).remove(0));
         let mut file = self.with_provenance(guess?);
         file.record("interrupted", true);
         Some(file)
@@ -157,8 +156,7 @@ impl Trainer {
         file.record("command", self.settings.command(self.generation));
         file.record("generations", self.generation);
         file.record("version", env!("CARGO_PKG_VERSION"));
-        file.record("seed", count(self.settings.shared.seed));
-        file.record("height", self.settings.shared.rules.height());
+        file.record("seed", count(self.settings.seed));
         file.record("training_pieces", count(self.pieces));
         file
     }

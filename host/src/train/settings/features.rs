@@ -2,8 +2,9 @@
 
 use lanefall_engine::Feature::{self, *};
 
-use super::error::SettingsError;
+use crate::error::{InputError, InputErrorKind};
 use crate::names;
+use crate::options::Value;
 
 const DELLACHERIE: &[Feature] =
     &[LandingHeight, ErodedCells, RowTransitions, ColumnTransitions, Holes, CumulativeWells];
@@ -94,11 +95,13 @@ const SETS: [(&str, &[Feature]); 10] = [
 /// assert_eq!(lanefall::train::parse_features("dellacherie,holes,bumpiness")?.len(), 7);
 /// # Ok::<(), lanefall::Error>(())
 /// ```
-pub fn parse_features(list: &str) -> Result<Vec<Feature>, SettingsError> {
+pub fn parse_features(list: &str) -> Result<Vec<Feature>, InputError> {
     let table: Vec<_> = feature_sets().collect();
     let sets: Result<Vec<_>, _> =
         list.split(',').map(|name| names::look_up("feature or set", name, &table)).collect();
-    Ok(without_repeats(&sets.map_err(SettingsError::UnknownName)?.concat()))
+    Ok(without_repeats(
+        &sets.map_err(|cause| InputError::new(InputErrorKind::UnknownName, cause))?.concat(),
+    ))
 }
 
 /// Every name that a list of features may hold, with the features that it stands for.
@@ -108,7 +111,7 @@ fn feature_sets() -> impl Iterator<Item = (&'static str, &'static [Feature])> {
 }
 
 /// Keeps the first occurrence of each feature.
-pub(crate) fn without_repeats(features: &[Feature]) -> Vec<Feature> {
+fn without_repeats(features: &[Feature]) -> Vec<Feature> {
     let mut kept = Vec::new();
     for feature in features {
         if !kept.contains(feature) {
@@ -120,7 +123,7 @@ pub(crate) fn without_repeats(features: &[Feature]) -> Vec<Feature> {
 
 /// Writes features as a list that [`parse_features`] reads back, with the names of sets where they
 /// fit.
-pub(super) fn describe(features: &[Feature]) -> String {
+fn describe(features: &[Feature]) -> String {
     let (mut names, mut rest) = (Vec::new(), features);
     while let Some(first) = rest.first() {
         // The name `all` is never written, because that set grows from one release to the next.
@@ -130,4 +133,19 @@ pub(super) fn describe(features: &[Feature]) -> String {
         rest = &rest[count..];
     }
     names.join(",")
+}
+
+/// What stands for no features at all. An optimiser then tunes the terms of versus play.
+const TERMS: &str = "terms";
+
+impl Value for Vec<Feature> {
+    const PLACEHOLDER: Option<&str> = Some("LIST");
+
+    fn parse(text: &str) -> Result<Self, InputError> {
+        if text == TERMS { Ok(Vec::new()) } else { parse_features(text) }
+    }
+
+    fn text(&self) -> String {
+        if self.is_empty() { TERMS.into() } else { describe(self) }
+    }
 }

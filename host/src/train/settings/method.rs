@@ -1,11 +1,41 @@
 //! The names of the training methods and of their presets.
 
-use std::fmt;
-use std::str::FromStr;
+use strum::{Display, EnumMessage, IntoStaticStr, VariantArray};
 
-use serde::{Deserialize, Serialize};
+/// Gives an enum that has strum's derives its list of members, its names, and the help from its doc comments.
+macro_rules! named {
+    ($type:ty, $kind:literal) => {
+        impl $type {
+            #[doc = concat!("Every ", $kind, ".")]
+            pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
 
-use super::error::{SettingsError, look_up};
+            #[doc = concat!("The name of the ", $kind, " on the command line.")]
+            pub fn name(self) -> &'static str {
+                self.into()
+            }
+        }
+
+        impl $crate::options::Named for $type {
+            const KIND: &str = $kind;
+
+            fn table() -> Vec<(&'static str, Self, &'static str)> {
+                let help =
+                    |one: Self| strum::EnumMessage::get_documentation(&one).unwrap_or_default();
+                Self::ALL.iter().map(|&one| (one.name(), one, help(one).trim())).collect()
+            }
+        }
+
+        impl std::str::FromStr for $type {
+            type Err = $crate::InputError;
+
+            fn from_str(name: &str) -> Result<Self, Self::Err> {
+                $crate::options::Value::parse(name)
+            }
+        }
+    };
+}
+
+pub(super) use named;
 
 /// A way to train.
 ///
@@ -14,132 +44,90 @@ use super::error::{SettingsError, look_up};
 ///
 /// assert_eq!("cmaes".parse::<Method>()?, Method::Cmaes);
 /// assert_eq!(Method::default().name(), "ga");
-/// # Ok::<(), lanefall::train::SettingsError>(())
+/// # Ok::<(), lanefall::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Display,
+    EnumMessage,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Method {
-    /// A genetic algorithm.
+    /// A genetic algorithm, which breeds the weights that played best
     #[default]
     Ga,
-    /// The noisy cross-entropy method.
+    /// The cross-entropy method, which draws new weights near the best ones
     Cem,
-    /// The covariance matrix adaptation evolution strategy.
+    /// CMA-ES, an evolution strategy that learns in which directions to search
     Cmaes,
-    /// Particle swarm optimisation.
+    /// Particle swarm optimisation, in which weights fly toward the best so far
     Pso,
-    /// λ-policy iteration.
+    /// Lambda-policy iteration: reinforcement learning of the weights
     Lpi,
-    /// Fitted value iteration, which trains a value network.
+    /// Reinforcement learning of a neural network of board values; the strongest
     Value,
-    /// Deep Q-learning.
+    /// Deep Q-learning: reinforcement learning of a small neural network
     Dqn,
-    /// Neuroevolution of a network that presses buttons.
+    /// Evolution of a dense neural network that presses buttons; the weakest
     Neuro,
-    /// Evolution of a convolutional network on the raw cells.
+    /// Evolution of a convolutional neural network that sees only the cells
     Conv,
-    /// NEAT, which evolves the topology of a network on the raw cells as well as its weights.
+    /// NEAT, which evolves the shape of such a network as well as its weights
     Neat,
 }
 
-impl Method {
-    /// Every method.
-    pub const ALL: &[Self] = &[
-        Self::Ga,
-        Self::Cem,
-        Self::Cmaes,
-        Self::Pso,
-        Self::Lpi,
-        Self::Value,
-        Self::Dqn,
-        Self::Neuro,
-        Self::Conv,
-        Self::Neat,
-    ];
+named!(Method, "method");
 
-    /// The method's name on the command line.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Ga => "ga",
-            Self::Cem => "cem",
-            Self::Cmaes => "cmaes",
-            Self::Pso => "pso",
-            Self::Lpi => "lpi",
-            Self::Value => "value",
-            Self::Dqn => "dqn",
-            Self::Neuro => "neuro",
-            Self::Conv => "conv",
-            Self::Neat => "neat",
-        }
+impl Method {
+    /// Whether the method searches for the weights of a weighted sum by letting candidates play.
+    pub(crate) fn is_optimiser(self) -> bool {
+        matches!(self, Self::Ga | Self::Cem | Self::Cmaes | Self::Pso)
     }
 
-    /// Whether the method compares many candidates in a generation, rather than improving one agent.
-    pub(crate) fn has_population(self) -> bool {
-        match self {
-            Self::Ga | Self::Cem | Self::Cmaes | Self::Pso => true,
-            Self::Neuro | Self::Conv | Self::Neat => true,
-            Self::Lpi | Self::Value | Self::Dqn => false,
-        }
+    /// Whether the method trains a weighted sum of features, rather than a network.
+    pub(crate) fn is_linear(self) -> bool {
+        self.is_optimiser() || self == Self::Lpi
     }
 
     /// Whether the method trains an evaluator of features for an objective. The others see raw
     /// cells, and have a fitness of their own.
     pub(crate) fn uses_features(self) -> bool {
-        match self {
-            Self::Ga | Self::Cem | Self::Cmaes | Self::Pso | Self::Lpi => true,
-            Self::Value | Self::Dqn => true,
-            Self::Neuro | Self::Conv | Self::Neat => false,
-        }
+        !matches!(self, Self::Neuro | Self::Conv | Self::Neat)
     }
 
-    /// Whether the method trains a weighted sum of features, rather than a network.
-    pub(crate) fn is_linear(self) -> bool {
-        match self {
-            Self::Ga | Self::Cem | Self::Cmaes | Self::Pso | Self::Lpi => true,
-            Self::Value | Self::Dqn | Self::Neuro | Self::Conv | Self::Neat => false,
-        }
-    }
-}
-
-impl fmt::Display for Method {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for Method {
-    type Err = SettingsError;
-
-    fn from_str(name: &str) -> Result<Self, SettingsError> {
-        look_up("method", name, Self::ALL, Self::name)
+    /// Whether the method compares many candidates in a generation, rather than improving one agent.
+    pub(crate) fn has_population(self) -> bool {
+        self.is_optimiser() || !self.uses_features()
     }
 }
 
 /// A published version of a [`Method`], with its authors' algorithm and settings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumMessage, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Preset {
-    /// The genetic algorithm of Kothur et al. (2015).
+    /// The genetic algorithm of Kothur et al. (2015)
     Kothur,
-    /// The deep Q-learning of Aprazor/Tetris-Titan-AI.
+    /// The deep Q-learning of Aprazor/Tetris-Titan-AI
     Titan,
-    /// The neuroevolution of OctavioGalland/tetris-nn.
+    /// The neuroevolution of OctavioGalland/tetris-nn
     Galland,
 }
 
+named!(Preset, "preset");
+
 impl Preset {
-    /// Every preset.
-    pub const ALL: &[Self] = &[Self::Kothur, Self::Titan, Self::Galland];
-
-    /// The preset's name on the command line.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Kothur => "kothur",
-            Self::Titan => "titan",
-            Self::Galland => "galland",
-        }
-    }
-
     /// The method that this preset is a version of.
     pub const fn method(self) -> Method {
         match self {
@@ -147,46 +135,5 @@ impl Preset {
             Self::Titan => Method::Dqn,
             Self::Galland => Method::Neuro,
         }
-    }
-}
-
-impl fmt::Display for Preset {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for Preset {
-    type Err = SettingsError;
-
-    fn from_str(name: &str) -> Result<Self, SettingsError> {
-        look_up("preset", name, Self::ALL, Self::name)
-    }
-}
-
-/// A method and its preset, if any. The pair is stored as it is typed, such as `ga --preset kothur`.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub(crate) struct Algorithm {
-    pub method: Method,
-    pub preset: Option<Preset>,
-}
-
-impl From<Algorithm> for String {
-    fn from(Algorithm { method, preset }: Algorithm) -> Self {
-        preset.map_or_else(|| method.to_string(), |preset| format!("{method} --preset {preset}"))
-    }
-}
-
-impl TryFrom<String> for Algorithm {
-    type Error = SettingsError;
-
-    fn try_from(text: String) -> Result<Self, SettingsError> {
-        Ok(match text.split_once(" --preset ") {
-            Some((method, preset)) => {
-                Self { method: method.parse()?, preset: Some(preset.parse()?) }
-            }
-            None => Self { method: text.parse()?, preset: None },
-        })
     }
 }

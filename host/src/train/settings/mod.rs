@@ -1,8 +1,6 @@
 //! The settings that every method has, and the names of the methods.
 
-mod error;
 pub(super) mod features;
-mod hyperparameter;
 mod method;
 mod objective;
 pub(super) mod stored;
@@ -10,69 +8,76 @@ mod surface;
 pub(super) mod versus;
 
 use std::ops::Range;
+use std::time::Duration;
 
 use lanefall_engine::unstable::RowsPerTap;
 use lanefall_engine::{Feature, RuleSet, Rules, Search, Stream};
 use serde::{Deserialize, Serialize};
 
+use super::methods::{
+    self, CellSettings, CmaesSettings, ConvSettings, DqnSettings, NeatSettings, NeuroSettings,
+    ValueSettings,
+};
 use crate::agent::rules::caps;
 use crate::agent::{Model, NetworkTable, OwnedEvaluator};
-use crate::{AgentFile, Games};
-pub use error::SettingsError;
-pub(super) use error::in_range;
+use crate::error::{InputError, Message, invalid, message};
+use crate::options::{Limits, settings, within};
+use crate::{AgentFile, Games, text};
 pub use features::parse_features;
-pub use hyperparameter::Hyperparameter;
-pub(super) use hyperparameter::hidden_layers;
-pub(super) use method::Algorithm;
 pub use method::{Method, Preset};
 pub use objective::Objective;
 
-/// The settings of a run that every method has, with the defaults filled in.
-///
-/// ```
-/// use lanefall::train::{Method, Training};
-///
-/// let settings = Training::new(Method::Cmaes).settings()?;
-/// assert_eq!((settings.generations(), settings.population()), (Some(100), 100));
-/// # Ok::<(), lanefall::Error>(())
-/// ```
-// A run directory stores each field under the name of its flag.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub struct Settings {
-    #[serde(rename = "method")]
-    pub(crate) algorithm: Algorithm,
-    #[serde(with = "stored::features")]
-    pub(crate) features: Vec<Feature>,
-    pub(crate) generations: Option<u32>,
-    pub(crate) population: usize,
-    /// The most games that a candidate plays in a generation.
-    pub(crate) games: u64,
-    #[serde(with = "stored::rules")]
-    pub(crate) rules: Rules,
-    pub(crate) objective: Objective,
-    #[serde(with = "stored::search")]
-    pub(crate) search: Search,
-    pub(crate) max_pieces: Option<u64>,
-    pub(crate) max_lines: Option<u64>,
-    pub(crate) seed: u64,
-    /// The time limit in seconds, counted over all resumptions of the run.
-    #[serde(default, deserialize_with = "stored::seconds")]
-    pub(crate) time: Option<f64>,
-    pub(crate) from: Option<StartingAgent>,
-    /// Whether the weights are added to the surface models of the starting agent.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) keep_surface: bool,
-    /// Whether half of the games start on stacks that the agent did not build.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) other_stacks: bool,
-    /// The generations at which the learning rate of `value` reaches zero. After the last of them it
-    /// reaches zero at the end of the run.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) decay: Vec<u32>,
-    /// Whether the result joins the starting agent's evaluators, for the run's NES speed and those above it.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) add_speed: bool,
+settings! {
+    /// Everything that decides the result of a run, with the defaults filled in.
+    ///
+    /// ```
+    /// use lanefall::train::{Method, Training};
+    ///
+    /// let settings = Training::new(Method::Cmaes).settings()?;
+    /// assert_eq!((settings.generations(), settings.population()), (Some(100), 100));
+    /// # Ok::<(), lanefall::Error>(())
+    /// ```
+    pub struct Settings under "Training" {
+        /// How to train
+        pub(crate) method: Method = Method::Ga,
+        /// Start from the settings of a published run; those that are given still win
+        pub(crate) preset: Option<Preset> = None,
+        /// Features and sets of them (dt, bcts, dellacherie, kothur, dqn, surface, scoring, sides, all), with
+        /// commas between; or `terms`, for the terms of versus play
+        pub(crate) features: Vec<Feature> = features::DT.into(),
+        /// What to train for
+        pub(crate) objective: Objective = Objective::Lines,
+        /// Generations to play; with a time limit alone, as many as fit
+        pub(crate) generations: Option<u32> = Some(40) => within(1..=u32::MAX).or_none(),
+        /// Candidates in a generation
+        pub(crate) population: usize = 100 => within(2..=100_000),
+        /// The most games that a candidate plays in a generation
+        pub(crate) games: u64 = 32 => within(1..=Games::MAX),
+        /// Stop training after this long in all, such as 90s or 8h, and then validate
+        pub(crate) time: Option<Duration> = None => Limits::any().or_none(),
+        /// Keep the surface models of the starting agent, and tune weights that are added to them. This
+        /// is the default if it has any
+        pub(crate) keep_surface: bool = false,
+        /// Start half of the games on stacks that the agent did not build
+        pub(crate) other_stacks: bool = false,
+    }
+    holds {
+        // `GameOptions` declares these five.
+        pub(crate) rules: Rules,
+        pub(crate) search: Search,
+        pub(crate) seed: u64,
+        pub(crate) max_pieces: Option<u64>,
+        pub(crate) max_lines: Option<u64>,
+        pub(crate) from: Option<StartingAgent>,
+        // Only the settings of the run's method are read, written or used.
+        pub(super) cmaes: CmaesSettings,
+        pub(super) value: ValueSettings,
+        pub(super) dqn: DqnSettings,
+        pub(super) neuro: NeuroSettings,
+        pub(super) cells: CellSettings,
+        pub(super) conv: ConvSettings,
+        pub(super) neat: NeatSettings,
+    }
 }
 
 /// The agent that a run starts from.
@@ -82,20 +87,24 @@ pub(crate) struct StartingAgent {
     pub name: String,
     #[serde(with = "stored::agent")]
     pub agent: AgentFile,
-    /// Whether `value` goes on from the agent's network. It never did in the first release.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub keeps_network: bool,
+}
+
+impl StartingAgent {
+    /// What messages call the agent.
+    pub fn described(&self) -> Message {
+        message!((text::printable(&self.name)) " of " [from])
+    }
 }
 
 impl Settings {
     /// The training method.
     pub fn method(&self) -> Method {
-        self.algorithm.method
+        self.method
     }
 
     /// The published version of the method, if the run uses one.
     pub fn preset(&self) -> Option<Preset> {
-        self.algorithm.preset
+        self.preset
     }
 
     /// The number of generations, or `None` if the run goes on until its time is up.
@@ -123,31 +132,18 @@ impl Settings {
     pub fn dropped_network(&self) -> Option<&str> {
         let has_network = matches!(self.starting_evaluator()?.model(), Some(Model::Network(_)));
         let from = self.from.as_ref()?;
-        (has_network && !from.keeps_network).then_some(from.name.as_str())
+        (has_network && self.starting_network().is_none()).then_some(from.name.as_str())
     }
 
     /// The value network that the run goes on from, if there is one.
     pub(super) fn starting_network(&self) -> Option<&NetworkTable> {
-        let Model::Network(network) = self.starting_evaluator()?.model()? else { return None };
-        self.from.as_ref()?.keeps_network.then_some(network)
+        methods::starting_network(self).filter(|_| self.method == Method::Value)
     }
 
-    /// The generation at which the learning rate will next reach zero, seen from `generation`.
-    pub(super) fn decay_end(&self, generation: u32) -> u32 {
-        let listed = self.decay.iter().copied().find(|&end| end > generation);
-        listed.or(self.generations).unwrap_or(u32::MAX)
-    }
-
-    /// Adds the planned end of the run to `decay`, so that the number of generations can change
-    /// without changing the learning rate of any that were planned.
-    pub(super) fn pin_decay(&mut self) {
-        let last = self.decay.last().copied();
-        self.decay.extend(self.generations.filter(|&end| Some(end) > last));
-    }
-
-    /// The defaults that each method starts from, and changes as it needs.
-    pub(super) fn defaults(algorithm: Algorithm, set: RuleSet, objective: Objective) -> Self {
-        let objective = objective.under(set);
+    /// Sets the defaults that depend on the rule set and the objective. Each method changes them as it needs.
+    pub(super) fn with_usual_defaults(self) -> Self {
+        let set = self.rules.set();
+        let objective = self.objective.under(set);
         let for_score = objective == Objective::Score;
         let more_features = match set {
             _ if !for_score => vec![],
@@ -156,36 +152,31 @@ impl Settings {
             _ => features::SCORING.into(),
         };
         let usual = Self {
-            algorithm,
+            method: self.method,
+            preset: self.preset,
+            from: self.from,
             features: [features::DT, &more_features].concat(),
-            generations: Some(40),
-            population: if algorithm.method.has_population() { 100 } else { 1 },
-            games: 32,
-            rules: Rules::new(set).with_height(10).unwrap_or(Rules::new(set)),
+            rules: self.rules.with_height(10).unwrap_or(self.rules),
             objective,
-            search: Search::GREEDY,
             max_pieces: (!for_score).then_some(5000),
             // An NES game that starts at level 18 reaches level 29 after 230 lines.
             max_lines: for_score.then_some(230),
-            seed: 0,
-            time: None,
-            from: None,
-            keep_surface: false,
-            other_stacks: false,
-            decay: Vec::new(),
-            add_speed: false,
+            ..Self::default()
         };
+        let usual =
+            if usual.method.has_population() { usual } else { Self { population: 1, ..usual } };
         if objective == Objective::Attack { usual.for_attack() } else { usual }
     }
 
     /// Refuses a starting agent that has no weight to start from, or cannot play by the rules.
-    pub(super) fn check_starting_weights(&self) -> Result<(), SettingsError> {
-        let Some(StartingAgent { name, agent, .. }) = &self.from else { return Ok(()) };
-        let refusal = match self.point_of(agent).iter().any(|&weight| weight != 0.0) {
-            true => agent.check_rules(self.rules).map_err(|error| error.to_string()),
-            false => Err(format!("{name} of --from weighs none of the features to train")),
-        };
-        refusal.map_err(SettingsError::StartingAgent)
+    pub(super) fn check_starting_weights(&self) -> Result<(), InputError> {
+        match &self.from {
+            Some(from) if self.point_of(&from.agent).iter().all(|&weight| weight == 0.0) => {
+                Err(invalid!((from.described()) " weighs none of the features to train"))
+            }
+            Some(from) => from.agent.check_rules(self.rules),
+            None => Ok(()),
+        }
     }
 
     /// Some games of a stream, with the run's rules, caps and seed.
@@ -259,21 +250,19 @@ impl Settings {
         self.surface_agent(point).unwrap_or_else(|| self.agent(self.linear_evaluator(point)))
     }
 
-    /// Wraps an evaluator in an agent with the run's rule set and search. At other NES speeds, the
+    /// Wraps an evaluator in an agent with the run's rules and search. At other NES speeds, the
     /// agent keeps the evaluators of the starting agent.
     pub(super) fn agent(&self, evaluator: OwnedEvaluator) -> AgentFile {
-        let mut file = match &self.from {
-            Some(from) if self.add_speed => {
-                (from.agent.with_evaluator_from(self.speed(), evaluator))
-                    .expect("the settings were checked for room")
+        let file = match &self.from {
+            Some(from) if self.value.add_speed => {
+                from.agent.with_evaluator_from(self.speed(), evaluator)
             }
             Some(from) => {
                 from.agent.with_evaluator_at(self.rules, self.rules.first_level().into(), evaluator)
             }
             None => AgentFile::of(evaluator),
         };
-        (file.rules, file.search) = (self.rules.set(), self.search);
-        file
+        file.with_rules(self.rules).with_search(self.search)
     }
 
     /// The NES speed at which the run's games begin.

@@ -1,41 +1,30 @@
 //! What training maximises.
 
-use std::fmt;
-use std::str::FromStr;
-
 use lanefall_engine::unstable::points;
 use lanefall_engine::{Outcome, RuleSet, Spin};
-use serde::{Deserialize, Serialize};
+use strum::{Display, EnumMessage, IntoStaticStr, VariantArray};
 
-use super::error::{SettingsError, look_up};
+use super::method::named;
 
-/// What the fitness of an agent measures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+/// What the fitness of an agent measures. A [`Summary`](crate::Summary) of games for attack gives the attack
+/// as their score.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumMessage, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Objective {
-    /// The lines that the agent clears for each game that it loses.
+    /// The lines that the agent clears for each game that it loses
     Lines,
-    /// The mean score of a game.
+    /// The mean score of a game; under classic rules, that is the lines
     Score,
-    /// The mean attack of a game under `guideline` rules, against garbage and from boards that others built.
-    /// A [`Summary`](crate::Summary) of such games gives the attack as their score.
+    /// The mean attack of a guideline game, against garbage and from boards that others built
     Attack,
 }
 
+named!(Objective, "objective");
+
 impl Objective {
-    /// Every objective.
-    pub const ALL: &[Self] = &[Self::Lines, Self::Score, Self::Attack];
-
-    /// The objective's name on the command line.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Lines => "lines",
-            Self::Score => "score",
-            Self::Attack => "attack",
-        }
-    }
-
     /// The objective that applies under a rule set. Under classic rules the score is the lines.
     pub(crate) fn under(self, set: RuleSet) -> Self {
         if set == RuleSet::Classic && self == Self::Score { Self::Lines } else { self }
@@ -74,20 +63,6 @@ impl Objective {
         let in_tetrises =
             f64::from(points(set, lines, spin)) / f64::from(points(set, 4, Spin::None));
         if self == Self::Score { in_tetrises - f64::from(lines) / 4.0 } else { 0.0 }
-    }
-}
-
-impl fmt::Display for Objective {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for Objective {
-    type Err = SettingsError;
-
-    fn from_str(name: &str) -> Result<Self, SettingsError> {
-        look_up("objective", name, Self::ALL, Self::name)
     }
 }
 

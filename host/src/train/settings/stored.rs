@@ -1,76 +1,122 @@
-//! Stores the settings that have the engine's types, in the form that their flags take.
+//! The settings of a run as options: for its directory, and for the command that repeats it.
 
-use std::num::NonZeroU8;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use lanefall_engine::{Feature, Rules, Search};
+use super::{Method, Objective, Settings, StartingAgent};
+use crate::agent::play::PlayOptions;
+use crate::error::{Message, Setting, message};
+use crate::options::{Field, Group, Options};
+use crate::run::options::GameOptions;
+use crate::text::shell_word;
+use crate::train::methods;
 
-use super::features as sets;
-use crate::agent::rules::RuleFlags;
-use crate::agent::{LOOKAHEADS, lookahead_name};
-use crate::{AgentFile, names};
-
-/// Makes a module for `#[serde(with)]` from two conversions: to the stored type, and back from it.
-macro_rules! stored_as {
-    ($module:ident: $type:ty => $stored:ty, $to:expr, $from:expr) => {
-        pub(crate) mod $module {
-            use serde::de::Error;
-            use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-            use super::*;
-
-            pub fn serialize<S: Serializer>(value: &$type, to: S) -> Result<S::Ok, S::Error> {
-                let convert: fn(&$type) -> $stored = $to;
-                convert(value).serialize(to)
-            }
-
-            pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<$type, D::Error> {
-                let convert: fn($stored) -> Result<$type, String> = $from;
-                convert(<$stored>::deserialize(from)?).map_err(D::Error::custom)
-            }
+impl Settings {
+    /// The settings of the run's games.
+    pub(in crate::train) fn game_options(&self) -> GameOptions {
+        let Self { rules, search, seed, max_pieces, max_lines, .. } = *self;
+        GameOptions {
+            seed: Some(seed),
+            max_pieces,
+            max_lines,
+            play: PlayOptions::of(rules, search),
         }
-    };
+    }
+
+    /// The settings that this run has no use for, each with the rest of a sentence that says why.
+    pub(in crate::train) fn unused(&self) -> Vec<(&'static str, Message)> {
+        let method = self.method;
+        let not_for_method = [
+            ("population", method.has_population()),
+            ("features", method.uses_features()),
+            ("objective", method.uses_features()),
+            ("keep_surface", method.is_optimiser()),
+            ("other_stacks", method.is_optimiser()),
+        ];
+        let not_for_method = not_for_method.into_iter().filter(|(_, is_used)| !is_used);
+        let mut unused: Vec<_> = not_for_method
+            .map(|(name, _)| (name, message!("makes no sense for the method `{method}`")))
+            .collect();
+        if self.from.is_none() {
+            unused.push((
+                "keep_surface",
+                message!("needs " [from] ", with an agent that `fit` made"),
+            ));
+        }
+        if self.objective == Objective::Attack {
+            let attack = message!([objective = "attack"] ", which has such stacks anyway");
+            unused.push(("other_stacks", message!("makes no sense for "(attack))));
+        }
+        if method == Method::Value {
+            unused.extend(methods::unused_by_value(self));
+        }
+        unused
+    }
+
+    /// Every setting that the run uses, with its value, so that no default is needed to repeat the run.
+    pub(crate) fn spelled_out(&self) -> Vec<Setting> {
+        let setting =
+            |field: Field<'_>| Some(Setting { name: field.about.name, value: Some(field.text()?) });
+        let (mut copy, mut game, unused) = (self.clone(), self.game_options(), self.unused());
+        let shared = copy.fields().into_iter().chain(game.fields());
+        let mut all: Vec<_> = shared.filter_map(setting).collect();
+        all.extend(methods::own_fields(&mut copy).into_iter().filter_map(setting));
+        all.retain(|setting| unused.iter().all(|(name, _)| *name != setting.name));
+        all
+    }
+
+    /// The same as options.
+    pub(crate) fn all_options(&self) -> Options {
+        self.spelled_out().into_iter().filter_map(|one| Some((one.name, one.value?))).collect()
+    }
+
+    /// The command that repeats the first `generations` of this run.
+    pub(in crate::train) fn command(&self, generations: u32) -> String {
+        let mut repeat = Self { generations: Some(generations), time: None, ..self.clone() };
+        if self.generations > Some(generations) {
+            // The learning rate of `value` fell toward the planned end of the run, which was never reached.
+            repeat.value.pin_decay(self.generations);
+        }
+        let from =
+            self.from.iter().map(|from| Setting { name: "from", value: Some(from.name.clone()) });
+        let word = |Setting { name, value }| {
+            Setting { name, value: value.as_deref().map(shell_word) }.as_flag()
+        };
+        let settings = repeat.spelled_out().into_iter().chain(from);
+        let words: Vec<_> = settings.filter(|setting| setting.name != "time").map(word).collect();
+        format!("lanefall train {}", words.join(" "))
+    }
 }
 
-type Features = Vec<Feature>;
-
-#[derive(serde::Serialize, serde::Deserialize)]
-struct SearchFlags {
-    depth: u8,
-    lookahead: String,
-    beam: Option<NonZeroU8>,
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    options: Options,
+    from: Option<StartingAgent>,
 }
 
-stored_as!(features: Features => String, |list| sets::describe(list), |text| {
-    // A run that tunes the terms of versus play has no features.
-    if text.is_empty() {
-        return Ok(Vec::new());
+impl Serialize for Settings {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Stored { options: self.all_options(), from: self.from.clone() }.serialize(serializer)
     }
-    sets::parse_features(&text).map_err(|error| error.to_string())
-});
+}
 
-stored_as!(rules: Rules => RuleFlags, |&rules| RuleFlags::of(rules), |flags| flags.over(Rules::default()));
-
-stored_as!(agent: AgentFile => String, AgentFile::to_string, |text| {
-    AgentFile::parse(&text, "the stored agent").map_err(|error| error.to_string())
-});
-
-stored_as!(
-    search: Search => SearchFlags,
-    |search| SearchFlags {
-        depth: search.depth(),
-        lookahead: lookahead_name(search.lookahead()).into(),
-        beam: search.beam(),
-    },
-    |flags| {
-        let search = Search::to_depth(flags.depth).map_err(|error| error.to_string())?;
-        let lookahead = names::look_up("lookahead", &flags.lookahead, &LOOKAHEADS)?;
-        Ok(search.with_lookahead(lookahead).with_beam(flags.beam))
+impl<'de> Deserialize<'de> for Settings {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Stored { options, from } = Stored::deserialize(deserializer)?;
+        Self::new(&options, from, true).map_err(D::Error::custom)
     }
-);
+}
 
-/// Reads an optional number of seconds. A plain `f64` in a flattened struct cannot be read once any
-/// crate in the program turns on `serde_json`'s feature `arbitrary_precision`, but a `Number` can.
-pub(super) fn seconds<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
-    let number: Option<serde_json::Number> = serde::Deserialize::deserialize(from)?;
-    Ok(number.and_then(|number| number.as_f64()))
+/// Stores an agent as the text of its file, for `#[serde(with)]`.
+pub(in crate::train) mod agent {
+    use super::*;
+    use crate::AgentFile;
+
+    pub fn serialize<S: Serializer>(file: &AgentFile, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(file)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<AgentFile, D::Error> {
+        String::deserialize(from)?.parse().map_err(D::Error::custom)
+    }
 }

@@ -8,18 +8,18 @@ use std::num::NonZeroU8;
 
 use lanefall_engine::Search;
 
-use super::{Method, Settings, SettingsError, StartingAgent};
+use super::Settings;
 use crate::AgentFile;
 use crate::agent::OwnedEvaluator;
+use crate::error::{InputError, invalid};
 
 /// A feature's weight if its coordinate equals the model's. A model's values span about 1.4, and this makes
 /// the optimisers' first steps change them by some tenths.
 const WEIGHT_SCALE: f64 = 0.2;
 
 impl Settings {
-    /// Makes the run keep the surface models, and changes the defaults to suit that.
+    /// Changes the defaults to suit a run that keeps the surface models.
     pub(in crate::train) fn set_surface_defaults(&mut self) {
-        self.keep_surface = true;
         if self.preset().is_some() {
             return;
         }
@@ -33,26 +33,21 @@ impl Settings {
     }
 
     /// Refuses a run that would lose a surface model, or that has none to keep.
-    pub(in crate::train) fn check_surface(&self) -> Result<(), SettingsError> {
-        let (setting, method) = ("keep-surface", self.method());
-        let is_optimiser = method.is_linear() && method != Method::Lpi;
-        if self.keep_surface && !is_optimiser {
-            let message = format!("--{setting} makes no sense for the method `{method}`");
-            return Err(SettingsError::NotForMethod { setting, message });
-        }
-        let has_surface = self.starting_evaluator().is_some_and(OwnedEvaluator::has_surface);
-        let refusal = match (&self.from, self.keep_surface, has_surface) {
-            (None, true, _) => format!("--{setting} needs --from, with an agent that `fit` made"),
-            (Some(StartingAgent { name, .. }), true, false) => {
-                format!("--{setting}: {name} of --from has no surface model for these games")
+    pub(in crate::train) fn check_surface(&self) -> Result<(), InputError> {
+        let Some(name) = self.from.as_ref().map(|from| from.described()) else { return Ok(()) };
+        match (
+            self.keep_surface,
+            self.starting_evaluator().is_some_and(OwnedEvaluator::has_surface),
+        ) {
+            (true, false) => {
+                Err(invalid!([keep_surface] ": " (name) " has no surface model for these games"))
             }
-            (Some(StartingAgent { name, .. }), false, true) => format!(
-                "{name} of --from has a surface model, which training would lose; with --{setting}, \
-                 an optimiser such as `ga` tunes weights that are added to it"
-            ),
-            _ => return Ok(()),
-        };
-        Err(SettingsError::StartingAgent(refusal))
+            (false, true) => {
+                Err(invalid!((name) " has a surface model, which training would lose; with "
+                [keep_surface] ", an optimiser such as `ga` tunes weights that are added to it"))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The coordinate of the model, in a point whose other coordinates are the weights themselves.

@@ -7,9 +7,10 @@
 use lanefall_engine::unstable::versus::Term;
 use lanefall_engine::{Lookahead, RuleSet, Search};
 
-use super::{Method, Objective, Settings, SettingsError};
+use super::{Objective, Settings};
 use crate::agent::{Model, OwnedEvaluator, VersusTable};
 use crate::algebra::length;
+use crate::error::{InputError, invalid};
 use crate::run::versus::default_rules;
 
 /// The length that a point is scaled to, so that the weights come out in about rows of attack.
@@ -54,35 +55,22 @@ impl Settings {
         }
     }
 
-    /// Refuses a method or a rule set that cannot train for attack, on other stacks, or the terms.
-    pub(in crate::train) fn check_attack(&self) -> Result<(), SettingsError> {
-        let (method, set) = (self.method(), self.rules.set());
-        let is_attack = self.objective == Objective::Attack;
-        let from_terms = self.starting_evaluator().and_then(terms_of).is_some();
-        let is_optimiser = method.is_linear() && method != Method::Lpi;
-        if (is_attack || from_terms) && !is_optimiser {
-            let (setting, what) = match is_attack {
-                true => ("objective", "train for attack"),
-                false => ("from", "start from a `[versus]` table"),
-            };
-            let message = format!(
-                "--{setting}: `{method}` cannot {what}; `ga`, `cem`, `cmaes` and `pso` can"
-            );
-            return Err(SettingsError::NotForMethod { setting, message });
+    /// Refuses a method or a rule set that cannot train for attack, or the terms.
+    pub(in crate::train) fn check_attack(&self) -> Result<(), InputError> {
+        let (method, set) = (self.method, self.rules.set());
+        let (is_attack, optimisers) =
+            (self.objective == Objective::Attack, "`ga`, `cem`, `cmaes` and `pso`");
+        if is_attack && !method.is_optimiser() {
+            Err(invalid!([objective] ": `{method}` cannot train for attack; {optimisers} can"))
+        } else if self.starting_evaluator().and_then(terms_of).is_some() && !method.is_optimiser() {
+            Err(
+                invalid!([from] ": `{method}` cannot start from a `[versus]` table; {optimisers} can"),
+            )
+        } else if is_attack && set != RuleSet::Guideline {
+            Err(invalid!([objective = "attack"] " needs the `guideline` rules, not `{set}`"))
+        } else {
+            Ok(())
         }
-        if self.other_stacks && (is_attack || !is_optimiser) {
-            let cause = match is_attack {
-                true => "--objective attack, which has such stacks anyway".into(),
-                false => format!("the method `{method}`"),
-            };
-            let message = format!("--other-stacks makes no sense for {cause}");
-            return Err(SettingsError::NotForMethod { setting: "other-stacks", message });
-        }
-        if is_attack && set != RuleSet::Guideline {
-            let message = format!("--objective attack needs the `guideline` rules, not `{set}`");
-            return Err(SettingsError::Conflict(message));
-        }
-        Ok(())
     }
 
     /// Whether the run tunes the terms of versus play, rather than the weights of features.

@@ -2,7 +2,7 @@
 
 use lanefall::Games;
 use lanefall::engine::{Backend, Caps};
-use lanefall::unstable::web;
+use lanefall::unstable::page;
 use wasm_bindgen::prelude::*;
 
 use super::with_arena;
@@ -18,5 +18,5 @@ pub fn benchmark(agent: &Agent, setup: &Setup, games: u32, pieces: u32, has_simd
     let outcomes =
         with_arena(|arena| arena.play(&agent.file.agent().with_backend(backend), &games));
     let played: u64 = outcomes.iter().map(|game| game.pieces).sum();
-    played as f64 * web::placements_per_piece(setup.rules)
+    played as f64 * page::placements_per_piece(setup.rules)
 }

@@ -1,30 +1,12 @@
 //! Training runs, of which each worker holds a copy.
 
 use lanefall::AgentFile;
-use lanefall::train::{Hyperparameter, Training};
-use lanefall::unstable::web::{self, Replica};
-use serde::Deserialize;
+use lanefall::unstable::page::{self, Replica};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
 use super::with_arena;
-use crate::setup::GameFields;
-use crate::{Agent, Result, Setup};
-
-/// The largest population, and the most games for each candidate. Every worker holds the whole population
-/// and all its outcomes, and a browser gives a worker little memory.
-const MAX_POPULATION: u64 = 1000;
-const MAX_GAMES: u64 = 1000;
-
-/// What the form says of a run. Each field is the flag of its name.
-#[derive(Deserialize)]
-struct TrainFields {
-    method: String,
-    output: Option<String>,
-    population: Option<String>,
-    generations: Option<String>,
-    games: Option<String>,
-}
+use crate::{Agent, Result, Setup, options};
 
 /// One copy of a run. [`Replica`] says how the copies work together.
 #[wasm_bindgen]
@@ -37,29 +19,7 @@ pub struct Run {
 impl Run {
     /// Starts the run that `lanefall train` would, with some `TrainFields` for its flags.
     pub fn start(fields: &str) -> Result<Self> {
-        type Setter = fn(Training, u64) -> Training;
-
-        let own: TrainFields = serde_json::from_str(fields)?;
-        let game: GameFields = serde_json::from_str(fields)?;
-        let mut training = Training::new(own.method.parse()?).with_seed(game.seed()?);
-        let numbers: [(_, _, _, Setter); _] = [
-            ("population", own.population, (2, MAX_POPULATION), Training::with_population),
-            ("generations", own.generations, (1, u32::MAX.into()), Training::with_generations),
-            ("games", own.games, (1, MAX_GAMES), Training::with_games),
-        ];
-        for (setting, value, (low, high), set) in numbers {
-            if let Some(value) = value {
-                training = set(training, web::whole_number(setting, &value, low, high)?);
-            }
-        }
-        if let Some(output) = own.output {
-            training = training.with(Hyperparameter::Output(output.parse()?));
-        }
-        if let Some(name) = &game.rules {
-            training = training.with_rule_set(web::rule_set(name)?);
-        }
-        let rules = game.rules_over(training.rules_and_search()?.0)?;
-        Ok(Self { replica: training.with_rules(rules).start_replica()? })
+        Ok(Self { replica: page::start_training(&options(fields))? })
     }
 
     /// Goes on from what [`save`](Self::save) gave.
@@ -110,7 +70,7 @@ impl Run {
         json!({
             "command": replica.command(),
             "game": Setup { rules: settings.rules(), seed: 0 }.to_fields(),
-            "rules": web::describe(settings.rules()),
+            "rules": page::describe(settings.rules()),
             "objective": settings.objective().name(),
             "population": settings.population(),
             "games": replica.games(),

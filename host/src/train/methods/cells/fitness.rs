@@ -8,7 +8,6 @@ use lanefall_engine::unstable::{advance, column_heights, replace_piece};
 use lanefall_engine::{Agent, Piece, Stream, WIDTH};
 use serde::{Deserialize, Serialize};
 
-use super::CellSettings;
 use crate::Games;
 use crate::agent::OwnedEvaluator;
 use crate::random::Random;
@@ -51,12 +50,7 @@ struct Record {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(
-        settings: &'a Settings,
-        cells: CellSettings,
-        generation: u64,
-        random: &mut Random,
-    ) -> Self {
+    pub fn new(settings: &'a Settings, generation: u64, random: &mut Random) -> Self {
         let Settings { rules, games, search, .. } = *settings;
         // A piece that the user chose must stay, and so must one that the agent has counted on.
         let is_chosen =
@@ -69,7 +63,7 @@ impl<'a> Trial<'a> {
         Self {
             settings,
             games: settings.games(Stream::Training, generation * games..(generation + 1) * games),
-            moves: cells.moves.min(MOVES.0 + MOVES.1 * generation),
+            moves: settings.cells.moves.min(MOVES.0 + MOVES.1 * generation),
             bad_luck: (!is_chosen && !is_foreseen).then(|| random.fork()),
             dangers: std::array::from_fn(danger),
         }

@@ -4,4 +4,5 @@ mod fitness;
 mod settings;
 
 pub(super) use fitness::Trial;
-pub(super) use settings::{CellSettings, rule_set};
+pub use settings::CellSettings;
+pub(super) use settings::{adapt_defaults, check, set_defaults};

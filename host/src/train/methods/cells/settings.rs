@@ -1,99 +1,82 @@
-//! The settings that `conv` and `neat` both have, with their defaults and ranges.
+//! The settings that `conv` and `neat` both have.
 
-use lanefall_engine::RuleSet;
-use serde::{Deserialize, Serialize};
-
+use crate::agent::rules::RuleOptions;
 use crate::agent::{Model, NetworkOutput};
+use crate::error::{InputError, invalid, message};
+use crate::options::{Named, Options, settings, within};
 use crate::train::methods::neuro;
-use crate::train::settings::{Hyperparameter, Method, Objective, Settings, SettingsError};
+use crate::train::settings::{Method, Objective, Settings};
 
-/// Each field is described at the [`Hyperparameter`] of the same name.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct CellSettings {
-    pub output: NetworkOutput,
-    pub moves: u64,
+impl Named for NetworkOutput {
+    const KIND: &str = "output";
+
+    fn table() -> Vec<(&'static str, Self, &'static str)> {
+        let help = |output| match output {
+            Self::Buttons => "The buttons to press on each frame, under nes",
+            Self::Placements => "The value of the board after each placement, under any rules",
+        };
+        Self::ALL.iter().map(|&output| (output.name(), output, help(output))).collect()
+    }
 }
 
-/// The output that the caller asked for, if any.
-fn given_output(given: &[Hyperparameter]) -> Option<NetworkOutput> {
-    given.iter().rev().find_map(|one| match one {
-        Hyperparameter::Output(output) => Some(*output),
-        _ => None,
-    })
-}
-
-/// The rule set to train under if the caller names none.
-pub(crate) fn rule_set(given: &[Hyperparameter]) -> RuleSet {
-    match given_output(given).unwrap_or_default() {
-        NetworkOutput::Buttons => neuro::RULE_SET,
-        NetworkOutput::Placements => RuleSet::Classic,
+settings! {
+    /// The settings of both [`Method::Conv`] and [`Method::Neat`].
+    pub struct CellSettings under "Method" {
+        /// What the network gives
+        pub output: NetworkOutput = NetworkOutput::Buttons,
+        /// The most moves that a candidate plays in a generation; early generations play fewer
+        pub moves: u64 = 2000 => within(1..=1_000_000_000),
     }
 }
 
 /// The output of the starting agent, if the run's method can go on from that agent.
-fn starting_output(shared: &Settings) -> Option<NetworkOutput> {
-    match (shared.method(), shared.starting_evaluator()?.model()?) {
+fn starting_output(settings: &Settings) -> Option<NetworkOutput> {
+    match (settings.method, settings.starting_evaluator()?.model()?) {
         (Method::Conv, Model::Conv(network)) => Some(network.output),
         (Method::Neat, Model::Neat(network)) => Some(network.output),
         _ => None,
     }
 }
 
-impl CellSettings {
-    /// Puts the method's defaults into the shared settings, and returns its own.
-    pub fn set_defaults(shared: &mut Settings) -> Self {
-        // Fitness rewards survival, so validation must not choose by score.
-        shared.objective = Objective::Lines;
-        let moves;
-        (shared.population, moves) =
-            if shared.method() == Method::Neat { (150, 300) } else { (48, 2000) };
-        Self { output: NetworkOutput::default(), moves }
+pub(in crate::train::methods) fn set_defaults(settings: &mut Settings) {
+    // Fitness rewards survival, so validation must not choose by score.
+    settings.objective = Objective::Lines;
+    match settings.method {
+        Method::Neat => (settings.population, settings.cells.moves) = (150, 300),
+        _ => settings.population = 48,
     }
+}
 
-    /// Changes the defaults to suit the output, which a network to start from may decide.
-    pub fn adapt_defaults(
-        &mut self,
-        shared: &mut Settings,
-        has_own_rules: bool,
-        given: &[Hyperparameter],
-    ) {
-        self.output = given_output(given).or(starting_output(shared)).unwrap_or_default();
-        // The first three take about the same time. The last goes on gaining for longer.
-        shared.generations = Some(match (shared.method(), self.output) {
-            (Method::Neat, NetworkOutput::Buttons) => 330,
-            (Method::Neat, NetworkOutput::Placements) => 600,
-            (_, NetworkOutput::Buttons) => 550,
-            (_, NetworkOutput::Placements) => 2000,
-        });
-        if self.output == NetworkOutput::Buttons && !has_own_rules {
-            shared.rules = shared.rules.with_tap_hz(30).unwrap_or(shared.rules);
-        }
+/// Changes the defaults to suit the output, which a network to start from may decide.
+pub(in crate::train::methods) fn adapt_defaults(
+    settings: &mut Settings,
+    given: &Options,
+    stated: &RuleOptions,
+) {
+    if !given.has("output") {
+        settings.cells.output = starting_output(settings).unwrap_or_default();
     }
-
-    pub fn set(&mut self, given: &Hyperparameter) -> Result<(), SettingsError> {
-        match *given {
-            Hyperparameter::Output(output) => self.output = output,
-            Hyperparameter::Moves(count) => self.moves = given.within(count, 1..=1_000_000_000)?,
-            _ => return Err(given.not_for_method()),
-        }
-        Ok(())
+    // The first three take about the same time. The last goes on gaining for longer.
+    settings.generations = Some(match (settings.method, settings.cells.output) {
+        (Method::Neat, NetworkOutput::Buttons) => 330,
+        (Method::Neat, NetworkOutput::Placements) => 600,
+        (_, NetworkOutput::Buttons) => 550,
+        (_, NetworkOutput::Placements) => 2000,
+    });
+    if settings.cells.output == NetworkOutput::Buttons && stated.tap_hz.is_none() {
+        settings.rules = settings.rules.with_tap_hz(30).unwrap_or(settings.rules);
     }
+}
 
-    /// Refuses settings that the method cannot train with.
-    pub fn check(&self, shared: &Settings) -> Result<(), SettingsError> {
-        if self.output == NetworkOutput::Buttons {
-            neuro::check_buttons(shared, &format!("`{} --output buttons`", shared.method()))?;
+pub(in crate::train::methods) fn check(settings: &Settings) -> Result<(), InputError> {
+    let (method, output) = (settings.method, settings.cells.output);
+    if output == NetworkOutput::Buttons {
+        neuro::check_buttons(settings, message!("`{method}` with "[output = output]))?;
+    }
+    match &settings.from {
+        Some(from) if starting_output(settings) != Some(output) => {
+            Err(invalid!((from.described()) " is not a `{method}` network with " [output = output]))
         }
-        match &shared.from {
-            Some(from) if starting_output(shared) != Some(self.output) => {
-                Err(SettingsError::StartingAgent(format!(
-                    "{} of --from is not a `{}` network with --output {}",
-                    from.name,
-                    shared.method(),
-                    self.output
-                )))
-            }
-            Some(_) | None => Ok(()),
-        }
+        Some(_) | None => Ok(()),
     }
 }

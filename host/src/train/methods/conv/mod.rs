@@ -4,13 +4,17 @@ mod strategy;
 
 use serde::{Deserialize, Serialize};
 
-use super::cells::{CellSettings, Trial};
+use super::cells::Trial;
 use super::context::{Context, Stopped};
 use super::learner::{GenerationStats, Learner};
 use crate::AgentFile;
-use crate::agent::{ConvTable, Filter, MAX_FILTERS, Model, OwnedEvaluator, WINDOW_CELLS};
+use crate::agent::{
+    ConvTable, Filter, MAX_FILTERS, Model, NetworkOutput, OwnedEvaluator, WINDOW_CELLS,
+};
+use crate::error::{InputError, invalid};
+use crate::options::{settings, within};
 use crate::random::Random;
-use crate::train::settings::{Hyperparameter, Settings, SettingsError};
+use crate::train::settings::Settings;
 use strategy::Strategy;
 
 // The network's integers are the strategy's numbers times these scales, which are chosen so that a step
@@ -23,43 +27,29 @@ const ROW_SCALE: f64 = 4.0 * WEIGHT_SCALE * OUTPUT_SCALE;
 /// The standard deviation of a filter's first weights. The weights of the maps start at zero.
 const FIRST_WEIGHTS: f64 = 0.4;
 
-/// Each field is described at the [`Hyperparameter`] of the same name.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct ConvSettings {
-    filters: usize,
-}
-
-impl Default for ConvSettings {
-    fn default() -> Self {
-        Self { filters: 48 }
+settings! {
+    /// The settings of [`Method::Conv`](crate::train::Method::Conv), beside its [`CellSettings`](super::CellSettings).
+    pub struct ConvSettings under "Method" {
+        /// Filters of 3 by 3 cells
+        pub filters: usize = 48 => within(1..=MAX_FILTERS),
     }
 }
 
-impl ConvSettings {
-    /// Takes the size of the network to start from, if there is one.
-    pub fn adapt_defaults(&mut self, shared: &Settings) {
-        self.filters = starting_network(shared).map_or(self.filters, |start| start.filters.len());
+/// Takes the size of the network to start from, if there is one.
+pub(super) fn adapt_defaults(settings: &mut Settings) {
+    if let Some(start) = starting_network(settings) {
+        settings.conv.filters = start.filters.len();
     }
+}
 
-    pub fn set(
-        &mut self,
-        given: &Hyperparameter,
-        cells: &mut CellSettings,
-    ) -> Result<(), SettingsError> {
-        let Hyperparameter::Filters(count) = *given else { return cells.set(given) };
-        self.filters = given.within(count, 1..=MAX_FILTERS as u64)? as usize;
-        Ok(())
-    }
-
-    /// Refuses a number of filters that differs from that of the network to start from.
-    pub fn check(&self, shared: &Settings) -> Result<(), SettingsError> {
-        match starting_network(shared).map(|start| start.filters.len()) {
-            Some(count) if count != self.filters => Err(SettingsError::StartingAgent(format!(
-                "--filters is {}, but the network of --from has {count}",
-                self.filters
-            ))),
-            Some(_) | None => Ok(()),
+/// Refuses a number of filters that differs from that of the network to start from.
+pub(super) fn check(settings: &Settings) -> Result<(), InputError> {
+    let given = settings.conv.filters;
+    match starting_network(settings).map(|start| start.filters.len()) {
+        Some(count) if count != given => {
+            Err(invalid!([filters] " is {given}, but the network of " [from] " has {count}"))
         }
+        Some(_) | None => Ok(()),
     }
 }
 
@@ -71,30 +61,24 @@ fn starting_network(settings: &Settings) -> Option<&ConvTable> {
 /// The strategy's point is the weight of a row, and then each filter's weights, bias and outputs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Conv {
-    cells: CellSettings,
     strategy: Strategy,
 }
 
 impl Conv {
-    pub fn new(
-        settings: &Settings,
-        cells: CellSettings,
-        hyperparameters: ConvSettings,
-        random: &mut Random,
-    ) -> Self {
+    pub fn new(settings: &Settings, random: &mut Random) -> Self {
         let point = starting_network(settings).map(point_of).unwrap_or_else(|| {
             let mut point = vec![0.0];
-            for _ in 0..hyperparameters.filters {
+            for _ in 0..settings.conv.filters {
                 point.extend((0..=WINDOW_CELLS).map(|_| FIRST_WEIGHTS * random.normal()));
-                point.extend(vec![0.0; cells.output.maps()]);
+                point.extend(vec![0.0; settings.cells.output.maps()]);
             }
             point
         });
-        Self { cells, strategy: Strategy::new(point) }
+        Self { strategy: Strategy::new(point) }
     }
 
     /// Rounds a point to a network, with all its outputs multiplied by `gain`.
-    fn network(&self, point: &[f64], gain: f64) -> ConvTable {
+    fn network(output: NetworkOutput, point: &[f64], gain: f64) -> ConvTable {
         let rounded = |numbers: &[f64], scale: f64| {
             numbers.iter().map(|number| (number * scale).round() as i16).collect()
         };
@@ -103,7 +87,6 @@ impl Conv {
             bias: (numbers[WINDOW_CELLS] * BIAS_SCALE).round() as i16,
             outputs: rounded(&numbers[WINDOW_CELLS + 1..], gain * OUTPUT_SCALE),
         };
-        let output = self.cells.output;
         ConvTable {
             output,
             row_weight: (point[0] * gain * ROW_SCALE).round() as i32,
@@ -113,9 +96,11 @@ impl Conv {
 
     /// The evaluator of a point. Scaling all the outputs changes no move, so they are halved until they
     /// cannot overflow.
-    fn evaluator(&self, point: &[f64]) -> OwnedEvaluator {
+    fn evaluator(output: NetworkOutput, point: &[f64]) -> OwnedEvaluator {
         std::iter::successors(Some(1.0), |&gain| (gain > 0.0).then_some(gain / 2.0))
-            .find_map(|gain| OwnedEvaluator::of(Model::Conv(self.network(point, gain))).ok())
+            .find_map(|gain| {
+                OwnedEvaluator::of(Model::Conv(Self::network(output, point, gain))).ok()
+            })
             .expect("outputs of zero cannot overflow")
     }
 }
@@ -139,8 +124,10 @@ impl Learner for Conv {
         random: &mut Random,
     ) -> Result<GenerationStats, Stopped> {
         let candidates = self.strategy.ask(settings.population, random);
-        let candidate = |nth| Some(self.evaluator(&self.strategy.candidate(&candidates, nth)));
-        let trial = Trial::new(settings, self.cells, self.strategy.generation(), random);
+        let candidate = |nth| {
+            Some(Self::evaluator(settings.cells.output, &self.strategy.candidate(&candidates, nth)))
+        };
+        let trial = Trial::new(settings, self.strategy.generation(), random);
         let (fitness, stats) = trial.run(settings.population, candidate, context)?;
         self.strategy.tell(&candidates, &fitness);
         Ok(stats)
@@ -151,6 +138,6 @@ impl Learner for Conv {
     }
 
     fn finalists(&self, settings: &Settings) -> Vec<AgentFile> {
-        vec![settings.agent(self.evaluator(self.strategy.recommend()))]
+        vec![settings.agent(Self::evaluator(settings.cells.output, self.strategy.recommend()))]
     }
 }

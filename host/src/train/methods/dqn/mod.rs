@@ -19,11 +19,13 @@ use super::context::{Context, Stopped, total_pieces};
 use super::learner::{GenerationStats, Learner};
 use crate::AgentFile;
 use crate::agent::{self, DenseTable, OwnedEvaluator, quantise};
+use crate::error::{Message, message};
 use crate::random::Random;
 use crate::train::settings::{Preset, Settings};
 use model::Model;
 use replay::{ReplayBuffer, Transition};
-pub(super) use settings::{DqnSettings, OBJECTIVE, RULE_SET};
+pub use settings::DqnSettings;
+pub(super) use settings::{check, set_defaults};
 
 /// The number of random moves that fill the replay buffer before learning starts.
 const WARM_UP: u64 = 1000;
@@ -44,8 +46,6 @@ const HEADROOM: f32 = 3.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Dqn {
-    #[serde(rename = "own")]
-    hyperparameters: DqnSettings,
     model: Model,
     replay: ReplayBuffer,
     episode: u64,
@@ -54,15 +54,9 @@ pub(crate) struct Dqn {
 }
 
 impl Dqn {
-    pub fn new(settings: &Settings, hyperparameters: DqnSettings, random: &mut Random) -> Self {
-        let model = Model::new(settings.features.len(), &hyperparameters.layers, random);
-        Self {
-            hyperparameters,
-            model,
-            replay: ReplayBuffer::default(),
-            episode: 0,
-            kept: Vec::new(),
-        }
+    pub fn new(settings: &Settings, random: &mut Random) -> Self {
+        let model = Model::new(settings.features.len(), &settings.dqn.layers, random);
+        Self { model, replay: ReplayBuffer::default(), episode: 0, kept: Vec::new() }
     }
 
     /// Quantises the model, with scales that suit a sample of the states in the replay buffer.
@@ -95,7 +89,7 @@ impl Dqn {
             .with_search(settings.search)
             .with_backend(context.backend);
         let DqnSettings { exploration: first, final_exploration: last, replay: capacity, .. } =
-            self.hyperparameters;
+            settings.dqn;
         let epsilon =
             first + (last - first) * (self.episode as f64 / EPSILON_DECAY_EPISODES).min(1.0);
         let is_titan = settings.preset() == Some(Preset::Titan);
@@ -154,8 +148,14 @@ impl Dqn {
     }
 
     /// Fits the model to one batch of transitions, drawn at random from the replay buffer.
-    fn learn(&mut self, scales: &[f32], backend: Backend, random: &mut Random) {
-        let batch: Vec<_> = (0..self.hyperparameters.batch)
+    fn learn(
+        &mut self,
+        settings: &Settings,
+        scales: &[f32],
+        backend: Backend,
+        random: &mut Random,
+    ) {
+        let batch: Vec<_> = (0..settings.dqn.batch)
             .map(|_| self.replay.get(random.below(self.replay.len())))
             .collect();
         let (mut states, mut nexts) = (Vec::new(), Vec::new());
@@ -164,11 +164,11 @@ impl Dqn {
             scale(one.next.unwrap_or(one.state), scales, &mut nexts);
         }
         let target = |(one, value): (&Transition<'_>, f32)| {
-            one.reward + one.next.map_or(0.0, |_| self.hyperparameters.discount as f32 * value)
+            one.reward + one.next.map_or(0.0, |_| settings.dqn.discount as f32 * value)
         };
         let targets: Vec<_> =
             batch.iter().zip(self.model.values(&nexts, backend)).map(target).collect();
-        self.model.fit(&states, &targets, self.hyperparameters.learning_rate as f32, backend);
+        self.model.fit(&states, &targets, settings.dqn.learning_rate as f32, backend);
     }
 }
 
@@ -224,12 +224,11 @@ impl Learner for Dqn {
         random: &mut Random,
     ) -> Result<GenerationStats, Stopped> {
         let (scales, mut pieces) = (scales(settings), 0);
-        for _ in 0..self.hyperparameters.episodes {
+        for _ in 0..settings.dqn.episodes {
             pieces += self.play_episode(settings, context, random)?;
-            for _ in 0..if self.replay.count >= WARM_UP { self.hyperparameters.updates } else { 0 }
-            {
+            for _ in 0..if self.replay.count >= WARM_UP { settings.dqn.updates } else { 0 } {
                 context.check()?;
-                self.learn(&scales, context.backend, random);
+                self.learn(settings, &scales, context.backend, random);
             }
         }
         // The network of every generation plays the same games, which are never used as episodes.
@@ -255,9 +254,12 @@ impl Learner for Dqn {
             .collect()
     }
 
-    fn warning(&self) -> Option<String> {
-        let advice = "give it more --episodes or --generations";
-        (self.replay.count < WARM_UP).then(|| format!("the network is untrained, since learning starts after {WARM_UP} moves and the run made {}; {advice}", self.replay.count))
+    fn warning(&self) -> Option<Message> {
+        let moves = self.replay.count;
+        (moves < WARM_UP).then(|| {
+            message!("the network is untrained, since learning starts after {WARM_UP} moves and the run \
+                made {moves}; give it more " [episodes] " or " [generations])
+        })
     }
 }
 
@@ -265,18 +267,18 @@ impl Learner for Dqn {
 mod tests {
     use super::*;
     use crate::Arena;
-    use crate::train::settings::{Algorithm, Method};
+    use crate::train::{Method, Training};
 
     #[test]
     fn the_integer_network_picks_the_move_of_the_float_one() {
         for preset in [None, Some(Preset::Titan)] {
-            let algorithm = Algorithm { method: Method::Dqn, preset };
-            let mut settings = Settings::defaults(algorithm, RULE_SET, OBJECTIVE);
-            let hyperparameters =
-                DqnSettings { episodes: 30, ..DqnSettings::set_defaults(&mut settings) };
+            let training =
+                preset.into_iter().fold(Training::new(Method::Dqn), Training::with_preset);
+            let mut settings = training.settings().unwrap();
+            settings.dqn.episodes = 30;
             (settings.games, settings.max_pieces) = (1, Some(1000));
             let (random, backend) = (&mut Random::new(1), Backend::detect());
-            let mut dqn = Dqn::new(&settings, hyperparameters, random);
+            let mut dqn = Dqn::new(&settings, random);
             let arena = &mut Arena::new(None).unwrap();
             let context = &mut Context::new(arena, backend, &|| false);
             // The network must play well enough for its choice of move to mean something.
@@ -291,9 +293,9 @@ mod tests {
                 while let (position, Some(played)) = (*game.position(), game.step(&agent)) {
                     let mut inputs = Vec::new();
                     for placement in [played.placement()].into_iter().chain(position.placements()) {
-                        let hyperparameters: Vec<_> =
+                        let features: Vec<_> =
                             learned::measure(&position, placement, &settings.features).collect();
-                        scale(&hyperparameters, &scales(&settings), &mut inputs);
+                        scale(&features, &scales(&settings), &mut inputs);
                     }
                     let values = dqn.model.values(&inputs, backend);
                     agreements.push(values.iter().all(|&value| value <= values[0]));

@@ -7,44 +7,26 @@ use serde::{Deserialize, Serialize};
 
 use super::optimiser::{Optimiser, Point, Start};
 use crate::algebra::{Matrix, cholesky, dot, length, ranking};
+use crate::options::{self, settings, within};
 use crate::random::Random;
-use crate::train::settings::{Hyperparameter, Settings, SettingsError};
 
 /// The smallest and the largest step size. With a smaller one, the noise in fitness would hide
 /// every difference between candidates.
 const STEP_SIZES: (f64, f64) = (0.01, 1.0);
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct CmaesSettings {
-    /// How far each generation moves the covariance toward the identity. Without smoothing, noise
-    /// alone narrows the covariance until the search stops moving in some directions.
-    pub smoothing: f64,
-}
-
-impl Default for CmaesSettings {
-    fn default() -> Self {
-        Self { smoothing: 0.05 }
-    }
-}
-
-impl CmaesSettings {
-    /// Puts the method's defaults into the shared settings, and returns its own.
-    pub fn set_defaults(shared: &mut Settings) -> Self {
-        shared.generations = Some(100);
-        Self::default()
-    }
-
-    pub fn set(&mut self, given: &Hyperparameter) -> Result<(), SettingsError> {
-        let Hyperparameter::Smoothing(share) = *given else { return Err(given.not_for_method()) };
-        self.smoothing = given.within(share, 0.0..=1.0)?;
-        Ok(())
+settings! {
+    /// The settings of [`Method::Cmaes`](crate::train::Method::Cmaes).
+    pub struct CmaesSettings under "Method" {
+        /// How far each generation moves the covariance toward the identity. Without that, noise alone narrows
+        /// the covariance until the search stops moving in some directions
+        pub smoothing: f64 = 0.05 => within(0.0..=1.0),
     }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Cmaes {
-    #[serde(rename = "own")]
-    hyperparameters: CmaesSettings,
+    #[serde(with = "options::stored")]
+    settings: CmaesSettings,
     mean: Point,
     step: f64,
     /// The mean of this matrix's diagonal is kept at 1, so that `step` alone holds the scale.
@@ -56,10 +38,10 @@ pub(crate) struct Cmaes {
 }
 
 impl Cmaes {
-    pub fn new(start: &Start, hyperparameters: CmaesSettings, random: &mut Random) -> Self {
+    pub fn new(start: &Start, settings: CmaesSettings, random: &mut Random) -> Self {
         let n = start.centre.len();
         Self {
-            hyperparameters,
+            settings,
             mean: start.centre.clone(),
             step: start.spread,
             covariance: (0..n).map(|i| (0..n).map(|j| f64::from(i == j)).collect()).collect(),
@@ -81,8 +63,8 @@ impl Cmaes {
         let variance = (0..n).map(|i| self.covariance[i][i]).sum::<f64>() / n as f64;
         self.covariance.iter_mut().flatten().for_each(|c| *c /= variance);
         for (i, row) in self.covariance.iter_mut().enumerate() {
-            row.iter_mut().for_each(|c| *c *= 1.0 - self.hyperparameters.smoothing);
-            row[i] += self.hyperparameters.smoothing;
+            row.iter_mut().for_each(|c| *c *= 1.0 - self.settings.smoothing);
+            row[i] += self.settings.smoothing;
         }
         self.covariance_path.iter_mut().for_each(|p| *p /= variance.sqrt());
         let length = length(&self.mean).max(f64::MIN_POSITIVE);

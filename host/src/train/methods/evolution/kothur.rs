@@ -15,12 +15,12 @@ pub(crate) struct KothurGa {
 }
 
 impl KothurGa {
-    /// Puts the published settings into the shared ones.
-    pub fn set_defaults(shared: &mut Settings) {
-        shared.features = features::KOTHUR.into();
-        (shared.generations, shared.population, shared.games) = (Some(25), 10, 10);
-        shared.search = Search::to_depth(2).unwrap_or_default();
-        shared.max_pieces = None;
+    /// Makes the published settings the defaults.
+    pub fn set_defaults(settings: &mut Settings) {
+        settings.features = features::KOTHUR.into();
+        (settings.generations, settings.population, settings.games) = (Some(25), 10, 10);
+        settings.search = Search::to_depth(2).unwrap_or_default();
+        settings.max_pieces = None;
     }
 
     pub fn new(start: &Start, random: &mut Random) -> Self {

@@ -31,7 +31,6 @@ struct Particle {
     position: Point,
     velocity: Point,
     /// The best position that the particle has visited.
-    #[serde(rename = "memory")]
     personal_best: Point,
     /// The mean score of the personal best, and the number of scores in that mean.
     score: f64,

@@ -8,61 +8,41 @@ mod population;
 
 use serde::{Deserialize, Serialize};
 
-use super::cells::{CellSettings, Trial};
+use super::cells::Trial;
 use super::context::{Context, Stopped};
 use super::learner::{GenerationStats, Learner};
 use crate::AgentFile;
 use crate::agent::{Model, NeatTable, OwnedEvaluator};
 use crate::algebra::ranking;
+use crate::options::{settings, within};
 use crate::random::Random;
-use crate::train::settings::{Hyperparameter, Settings, SettingsError};
+use crate::train::settings::Settings;
 use genome::{Genome, Innovations};
 use population::{Parameters, Population};
 
 /// How many of the fittest networks go to validation.
 const FINALISTS: usize = 8;
 
-/// Each field is described at the [`Hyperparameter`] of the same name.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) struct NeatSettings {
-    node_rate: f64,
-    connection_rate: f64,
-}
-
-impl Default for NeatSettings {
-    fn default() -> Self {
-        Self { node_rate: 0.1, connection_rate: 0.3 }
+settings! {
+    /// The settings of [`Method::Neat`](crate::train::Method::Neat), beside its [`CellSettings`](super::CellSettings).
+    pub struct NeatSettings under "Method" {
+        /// The chance that a child gets a new node
+        pub node_rate: f64 = 0.1 => within(0.0..=1.0),
+        /// The chance that a child gets a new connection
+        pub connection_rate: f64 = 0.3 => within(0.0..=1.0),
     }
 }
 
 impl NeatSettings {
-    pub fn set(
-        &mut self,
-        given: &Hyperparameter,
-        cells: &mut CellSettings,
-    ) -> Result<(), SettingsError> {
-        use Hyperparameter::{ConnectionRate, NodeRate};
-        match *given {
-            NodeRate(chance) => self.node_rate = given.within(chance, 0.0..=1.0)?,
-            ConnectionRate(chance) => self.connection_rate = given.within(chance, 0.0..=1.0)?,
-            _ => cells.set(given)?,
-        }
-        Ok(())
-    }
-
     /// These networks have many times the weights of one for XOR, and so need gentler mutations of them.
-    fn parameters(self) -> Parameters {
-        let Self { node_rate, connection_rate } = self;
+    fn parameters(&self) -> Parameters {
+        let Self { node_rate, connection_rate } = *self;
         Parameters { node_rate, connection_rate, step: 0.1, replaced: 0.002, threshold_step: 0.3 }
     }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Neat {
-    cells: CellSettings,
-    #[serde(rename = "own")]
-    hyperparameters: NeatSettings,
     population: Population,
     /// The fittest genomes of the latest generation, best first.
     leaders: Vec<Genome>,
@@ -70,13 +50,9 @@ pub(crate) struct Neat {
 }
 
 impl Neat {
-    pub fn new(
-        settings: &Settings,
-        cells: CellSettings,
-        hyperparameters: NeatSettings,
-        random: &mut Random,
-    ) -> Self {
-        let mut innovations = Innovations::new(NeatTable::INPUTS, NeatTable::outputs(cells.output));
+    pub fn new(settings: &Settings, random: &mut Random) -> Self {
+        let mut innovations =
+            Innovations::new(NeatTable::INPUTS, NeatTable::outputs(settings.cells.output));
         let genomes = match settings.starting_evaluator().and_then(OwnedEvaluator::model) {
             Some(Model::Neat(start)) => {
                 let genome = Genome::of(&start.hidden, &start.connections, &mut innovations);
@@ -87,13 +63,13 @@ impl Neat {
                 .collect(),
         };
         let population = Population::new(genomes, innovations);
-        Self { cells, hyperparameters, population, leaders: Vec::new(), generation: 0 }
+        Self { population, leaders: Vec::new(), generation: 0 }
     }
 
     /// The evaluator of a genome, or `None` if its outputs could overflow.
-    fn evaluator(&self, genome: &Genome) -> Option<OwnedEvaluator> {
+    fn evaluator(settings: &Settings, genome: &Genome) -> Option<OwnedEvaluator> {
         let (hidden, connections) = (genome.hidden.clone(), genome.connections());
-        let network = NeatTable { output: self.cells.output, hidden, connections };
+        let network = NeatTable { output: settings.cells.output, hidden, connections };
         OwnedEvaluator::of(Model::Neat(network)).ok()
     }
 }
@@ -106,15 +82,15 @@ impl Learner for Neat {
         random: &mut Random,
     ) -> Result<GenerationStats, Stopped> {
         let genomes = self.population.ask();
-        let trial = Trial::new(settings, self.cells, self.generation, random);
+        let trial = Trial::new(settings, self.generation, random);
         let (fitness, stats) =
-            trial.run(genomes.len(), |nth| self.evaluator(&genomes[nth]), context)?;
+            trial.run(genomes.len(), |nth| Self::evaluator(settings, &genomes[nth]), context)?;
         if stats.best == 0.0 {
             return Err(Stopped::Diverged);
         }
         let leaders = ranking(&fitness).into_iter().take(FINALISTS);
         self.leaders = leaders.map(|nth| genomes[nth].clone()).collect();
-        self.population.tell(&fitness, self.hyperparameters.parameters(), random);
+        self.population.tell(&fitness, settings.neat.parameters(), random);
         self.generation += 1;
         Ok(stats)
     }
@@ -124,7 +100,7 @@ impl Learner for Neat {
     }
 
     fn finalists(&self, settings: &Settings) -> Vec<AgentFile> {
-        let evaluators = self.leaders.iter().filter_map(|genome| self.evaluator(genome));
+        let evaluators = self.leaders.iter().filter_map(|genome| Self::evaluator(settings, genome));
         evaluators.map(|evaluator| settings.agent(evaluator)).collect()
     }
 }

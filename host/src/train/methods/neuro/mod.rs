@@ -21,8 +21,9 @@ use crate::train::settings::{Preset, Settings};
 use crate::{AgentFile, Games};
 use fitness::Evaluation;
 use safe_mutation::SafeDirections;
+pub use settings::NeuroSettings;
 use settings::starting_network;
-pub(super) use settings::{NeuroSettings, RULE_SET, check_buttons};
+pub(super) use settings::{adapt_defaults, check, check_buttons, set_defaults};
 
 /// How many of the fittest survivors go to validation.
 const FINALISTS: usize = 8;
@@ -34,8 +35,6 @@ type Replayed = (Vec<Option<Evaluation>>, Vec<Arc<SafeDirections>>);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Neuro {
-    #[serde(rename = "own")]
-    hyperparameters: NeuroSettings,
     /// The fittest networks of the latest generation, best first.
     survivors: Vec<ButtonsTable>,
     generation: u64,
@@ -46,9 +45,9 @@ pub(crate) struct Neuro {
 }
 
 impl Neuro {
-    pub fn new(settings: &Settings, hyperparameters: NeuroSettings) -> Self {
+    pub fn new(settings: &Settings) -> Self {
         let survivors = starting_network(settings).into_iter().cloned().collect();
-        Self { hyperparameters, survivors, generation: 0, directions: HashMap::new() }
+        Self { survivors, generation: 0, directions: HashMap::new() }
     }
 
     /// Lets the survivors play again, and returns the evaluation and the safe directions of each.
@@ -77,49 +76,32 @@ impl Neuro {
     /// that survives is made a second time, so that the population is never held in memory.
     fn candidate(
         &self,
+        settings: &NeuroSettings,
         nth: usize,
         directions: &[Arc<SafeDirections>],
         random: &Random,
     ) -> ButtonsTable {
-        let (random, hyperparameters) = (&mut random.clone(), &self.hyperparameters);
+        let random = &mut random.clone();
         let parent = match self.survivors.len() {
-            0 => return self.random_genome(random),
-            _ if nth < self.elite() => return self.survivors[nth].clone(),
-            count => random.below(count.min(hyperparameters.parents as usize)),
+            0 => return random_genome(settings, random),
+            _ if nth < self.elite(settings) => return self.survivors[nth].clone(),
+            count => random.below(count.min(settings.parents as usize)),
         };
         let mut child = self.survivors[parent].clone();
-        if hyperparameters.safe_mutations > 0.0 && random.uniform() < hyperparameters.safe_mutations
-        {
-            genome::mutate_safely(&mut child, &directions[parent], hyperparameters.noise, random);
-        } else if random.uniform() < hyperparameters.patches {
+        if settings.safe_mutations > 0.0 && random.uniform() < settings.safe_mutations {
+            genome::mutate_safely(&mut child, &directions[parent], settings.noise, random);
+        } else if random.uniform() < settings.patches {
             (0..=random.below(5))
-                .for_each(|_| genome::mutate_patch(&mut child, hyperparameters.noise, random));
+                .for_each(|_| genome::mutate_patch(&mut child, settings.noise, random));
         } else {
-            genome::mutate(
-                &mut child,
-                hyperparameters.noise,
-                hyperparameters.mutation_rate,
-                random,
-            );
+            genome::mutate(&mut child, settings.noise, settings.mutation_rate, random);
         }
         child
     }
 
     /// How many survivors enter the next generation unchanged.
-    fn elite(&self) -> usize {
-        self.survivors.len().min(self.hyperparameters.elite as usize)
-    }
-
-    fn random_genome(&self, random: &mut Random) -> ButtonsTable {
-        let mut random_genome = genome::blank(&self.hyperparameters.layers);
-        genome::mutate(&mut random_genome, self.hyperparameters.noise, 1.0, random);
-        if self.hyperparameters.patches > 0.0 {
-            random_genome.layers[0].weights.fill(0);
-            (0..20).for_each(|_| {
-                genome::mutate_patch(&mut random_genome, self.hyperparameters.noise, random);
-            });
-        }
-        random_genome
+    fn elite(&self, settings: &NeuroSettings) -> usize {
+        self.survivors.len().min(settings.elite as usize)
     }
 
     /// The games of the next generation.
@@ -139,6 +121,18 @@ impl Neuro {
     }
 }
 
+fn random_genome(settings: &NeuroSettings, random: &mut Random) -> ButtonsTable {
+    let mut random_genome = genome::blank(&settings.layers);
+    genome::mutate(&mut random_genome, settings.noise, 1.0, random);
+    if settings.patches > 0.0 {
+        random_genome.layers[0].weights.fill(0);
+        (0..20).for_each(|_| {
+            genome::mutate_patch(&mut random_genome, settings.noise, random);
+        });
+    }
+    random_genome
+}
+
 impl Learner for Neuro {
     fn step(
         &mut self,
@@ -147,13 +141,14 @@ impl Learner for Neuro {
         random: &mut Random,
     ) -> Result<GenerationStats, Stopped> {
         let (games, preset) = (self.games(settings), settings.preset());
-        let (mut evaluations, directions) = match self.hyperparameters.safe_mutations > 0.0 {
+        let (mut evaluations, directions) = match settings.neuro.safe_mutations > 0.0 {
             true => context.arena.install(|| self.replay_survivors(&games, preset, context))?,
             false => Default::default(),
         };
-        evaluations.truncate(self.elite());
+        evaluations.truncate(self.elite(&settings.neuro));
         let generators: Vec<_> = (0..settings.population).map(|_| random.fork()).collect();
-        let candidate = |nth: usize| self.candidate(nth, &directions, &generators[nth]);
+        let candidate =
+            |nth: usize| self.candidate(&settings.neuro, nth, &directions, &generators[nth]);
         context.offer(settings.population, |nth| {
             Some(settings.agent(OwnedEvaluator::of(Model::Buttons(candidate(nth))).ok()?))
         })?;
@@ -179,11 +174,10 @@ impl Learner for Neuro {
                 false => ranked.dedup_by_key(|one| one.1.fitness),
             }
         }
-        let kept = ranked
-            .iter()
-            .take(self.hyperparameters.elite.max(self.hyperparameters.parents) as usize);
-        self.survivors =
-            kept.map(|&(nth, _)| self.candidate(nth, &directions, &generators[nth])).collect();
+        let kept = ranked.iter().take(settings.neuro.elite.max(settings.neuro.parents) as usize);
+        self.survivors = kept
+            .map(|&(nth, _)| self.candidate(&settings.neuro, nth, &directions, &generators[nth]))
+            .collect();
         self.generation += 1;
         Ok(GenerationStats { best, mean, games: games.count(), pieces })
     }

@@ -13,7 +13,8 @@ pub(super) fn network_for(settings: &Settings) -> Option<&NetworkTable> {
     let (agent, evaluator) = (&settings.from.as_ref()?.agent, settings.starting_evaluator()?);
     let agent::Model::Network(network) = evaluator.model()? else { return None };
     let (set, level) = (settings.rules.set(), u32::from(settings.rules.first_level()));
-    let is_borrowed = !settings.add_speed && agent.borrows_evaluator_at(settings.rules, level);
+    let is_borrowed =
+        !settings.value.add_speed && agent.borrows_evaluator_at(settings.rules, level);
     let plays_for_score = network.clears != [0; 4];
     let floors = (0..usize::from(network.width) / BLOCK).flat_map(relu_floors);
     let is_suitable = agent.rules().set() == set

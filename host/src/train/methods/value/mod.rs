@@ -30,7 +30,9 @@ use crate::random::Random;
 use crate::train::settings::Settings;
 use actor::{Actor, Sample, collect_samples};
 use model::Model;
-pub(super) use settings::ValueSettings;
+pub use settings::ValueSettings;
+pub(super) use settings::{adapt_defaults, check, set_defaults};
+pub(crate) use settings::{starting_network, unused};
 
 /// The number of actors. Checkpoints and results depend on it, so it is independent of the threads.
 const ACTORS: usize = 16;
@@ -49,21 +51,18 @@ const LEARNING_RATE: f64 = 0.002;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct ValueIteration {
-    #[serde(rename = "own")]
-    hyperparameters: ValueSettings,
     model: Model,
-    #[serde(rename = "explorers")]
     actors: Vec<Actor>,
     generation: u32,
 }
 
 impl ValueIteration {
-    pub fn new(settings: &Settings, hyperparameters: ValueSettings, random: &mut Random) -> Self {
+    pub fn new(settings: &Settings, random: &mut Random) -> Self {
         let height = settings.rules.height().min(Header::MAX_HEIGHT);
         let mut model = Model::new(
-            hyperparameters.inputs,
+            settings.value.input_set(),
             height,
-            hyperparameters.width,
+            settings.value.width,
             target::initial_cost(settings.objective, height),
             random,
         );
@@ -71,7 +70,7 @@ impl ValueIteration {
             continuation::dequantise(network, &mut model);
         }
         let actors = (0..ACTORS).map(|_| Actor::new(random.fork())).collect();
-        Self { hyperparameters, model, actors, generation: 0 }
+        Self { model, actors, generation: 0 }
     }
 
     /// Plays and learns for one generation, and returns the number of boards. While the actors
@@ -83,18 +82,18 @@ impl ValueIteration {
         context: &Context<'_>,
         random: &mut Random,
     ) -> Result<u64, Stopped> {
-        let Self { hyperparameters, model, actors, generation } = self;
+        let Self { model, actors, generation } = self;
         let (shortlist, backend) = (shortlist(settings), context.backend);
-        let quantise =
-            |model: &Model| evaluator(model, hyperparameters.margin, settings, &shortlist);
-        let rounds = hyperparameters.boards.div_ceil(BOARDS_A_ROUND as u64).max(2);
+        let quantise = |model: &Model| evaluator(model, settings, &shortlist);
+        let rounds = settings.value.boards.div_ceil(BOARDS_A_ROUND as u64).max(2);
         let huber_delta = target::huber_delta(settings.objective);
-        let loss_cost = hyperparameters.loss_cost.unwrap_or(target::TETRISES_LOST);
+        let loss_cost = settings.value.loss_cost.unwrap_or(target::TETRISES_LOST);
         let (mut network, mut replay) = (quantise(model), Vec::<Sample>::new());
         for round in 0..rounds {
             context.check()?;
             let done = f64::from(*generation) + round as f64 / rounds as f64;
-            let left = 1.0 - done / f64::from(settings.decay_end(*generation));
+            let left =
+                1.0 - done / f64::from(settings.value.decay_end(*generation, settings.generations));
             let rate = (LEARNING_RATE * left * left) as f32;
             // There are fewer steps while the replay buffer fills, so that the model does not
             // overfit its first boards.
@@ -129,13 +128,8 @@ impl ValueIteration {
 }
 
 /// Quantises a model, and puts it behind the weights that choose its shortlist.
-fn evaluator(
-    model: &Model,
-    margin: f64,
-    settings: &Settings,
-    shortlist: &OwnedEvaluator,
-) -> OwnedEvaluator {
-    let table = quantise::quantise(model, margin, settings);
+fn evaluator(model: &Model, settings: &Settings, shortlist: &OwnedEvaluator) -> OwnedEvaluator {
+    let table = quantise::quantise(model, settings.value.margin.unwrap_or_default(), settings);
     shortlist.clone().with_network(table).expect("quantising leaves room in every sum")
 }
 
@@ -171,11 +165,6 @@ impl Learner for ValueIteration {
     }
 
     fn finalists(&self, settings: &Settings) -> Vec<AgentFile> {
-        vec![settings.agent(evaluator(
-            &self.model,
-            self.hyperparameters.margin,
-            settings,
-            &shortlist(settings),
-        ))]
+        vec![settings.agent(evaluator(&self.model, settings, &shortlist(settings)))]
     }
 }

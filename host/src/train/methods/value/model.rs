@@ -26,7 +26,6 @@ pub(super) struct Block(pub [f32; BLOCK]);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Model {
-    #[serde(default)]
     pub inputs: InputSet,
     pub height: u8,
     /// The number of blocks in a row of weights, which has one weight for each hidden unit.
@@ -38,7 +37,6 @@ pub(super) struct Model {
     pub bias: f32,
     momentum: Vec<Block>,
     squares: Vec<Block>,
-    #[serde(rename = "start")]
     adam: Adam,
     #[serde(skip)]
     gradient: Vec<Block>,

@@ -1,152 +1,124 @@
-//! The settings of fitted value iteration, with their defaults and ranges.
+//! The settings of fitted value iteration.
 
 use lanefall_engine::RuleSet;
-use lanefall_engine::unstable::network::{Header, InputSet};
-use serde::{Deserialize, Serialize};
+use lanefall_engine::unstable::network::{BLOCK, Header, InputSet};
 
 use super::continuation;
-use crate::agent::{NetworkTable, check_width};
-use crate::train::settings::{Hyperparameter, Objective, Settings, SettingsError, features};
+use super::target::TETRISES_LOST;
+use crate::agent::NetworkTable;
+use crate::agent::rules::RuleOptions;
+use crate::error::{InputError, Message, message};
+use crate::options::{Options, only, settings, within};
+use crate::train::settings::{Objective, Settings, features};
 
-/// Each field is described at the [`Hyperparameter`] of the same name.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct ValueSettings {
-    #[serde(default, skip_serializing_if = "is_basic")]
-    pub inputs: InputSet,
-    pub width: u16,
-    pub boards: u64,
-    pub margin: f64,
-    #[serde(rename = "loss-cost", default, skip_serializing_if = "Option::is_none")]
-    pub loss_cost: Option<f64>,
-}
-
-fn is_basic(inputs: &InputSet) -> bool {
-    *inputs == InputSet::Basic
-}
-
-impl Default for ValueSettings {
-    fn default() -> Self {
-        Self { inputs: InputSet::Basic, width: 64, boards: 500_000, margin: 16.0, loss_cost: None }
+settings! {
+    /// The settings of [`Method::Value`](crate::train::Method::Value). One that is `None` gets the default of
+    /// the objective.
+    pub struct ValueSettings under "Method" {
+        /// The network's set of inputs. Set 1 is several times weaker, but fits a micro:bit
+        pub inputs: u8 = 2 => within(1..=2),
+        /// Hidden units
+        pub width: u16 = 64 => only(
+            format!("a multiple of {BLOCK}, up to {}", Header::MAX_WIDTH),
+            |&width| (1..=Header::MAX_WIDTH).contains(&width) && usize::from(width) % BLOCK == 0,
+        ),
+        /// Boards that a generation learns from
+        pub boards: u64 = 500_000 => within(1..=1 << 40),
+        /// Evaluate only the placements that come within this of the best, by the weights of the starting
+        /// agent or of dt10
+        pub margin: Option<f64> = None => within(0.0..=1e12),
+        /// For score, the tetrises that losing a game costs; with less, the agent risks more
+        pub loss_cost: Option<f64> = None => within(1.0..=32.0),
+        /// The generations at which the learning rate reaches zero before the last, with commas between
+        pub decay: Vec<u32> = Vec::new() => only(
+            "generations in rising order, such as 20,30",
+            |ends: &Vec<u32>| ends.first() != Some(&0) && ends.is_sorted_by(|a, b| a < b),
+        ),
+        /// Start a new network, even if the starting agent has one to go on from
+        pub fresh_network: bool = false,
+        /// Under nes, add the network to the starting agent, for this speed in rows per tap and those above it
+        pub add_speed: bool = false,
     }
 }
 
 impl ValueSettings {
-    /// Puts the method's defaults into the shared settings, and returns its own.
-    pub fn set_defaults(shared: &mut Settings) -> Self {
-        shared.features = features::DT.into();
-        shared.generations = Some(20);
-        match shared.objective {
-            Objective::Lines => Self::default(),
-            // The shortlist's weights were tuned for survival, and would drop placements that
-            // score well, so the margin is wide enough to let every placement through.
-            Objective::Score | Objective::Attack => Self { margin: 1e6, ..Self::default() },
-        }
+    pub(super) fn input_set(&self) -> InputSet {
+        self.inputs.try_into().expect("the limits allow only the sets that exist")
     }
 
-    /// Changes the defaults to those that the starting agent's network was trained with, unless what
-    /// the caller has `given` rules out going on from that network.
-    pub fn adapt_defaults(
-        &mut self,
-        shared: &mut Settings,
-        has_own_rules: bool,
-        given: &[Hyperparameter],
-    ) {
-        shared.add_speed = given.contains(&Hyperparameter::AddSpeed);
-        let Some(&NetworkTable { inputs, height, width, margin, .. }) =
-            continuation::network_for(shared)
-        else {
-            return;
-        };
-        let needs_another = |one: &Hyperparameter| {
-            matches!(*one, Hyperparameter::Width(other) if other != u64::from(width))
-                || matches!(*one, Hyperparameter::Inputs(other) if other != u64::from(inputs))
-                || *one == Hyperparameter::FreshNetwork
-        };
-        if given.iter().any(needs_another) {
-            return;
-        }
-        if !has_own_rules {
-            shared.rules = shared.rules.with_height(height).unwrap_or(shared.rules);
-        }
-        let adapted =
-            Self { inputs: inputs.try_into().unwrap_or_default(), width, margin, ..*self };
-        if adapted.suitable_network(shared).is_some() {
-            *self = adapted;
-        }
+    /// The generation at which the learning rate will next reach zero, seen from `generation`.
+    pub(super) fn decay_end(&self, generation: u32, planned: Option<u32>) -> u32 {
+        self.decay.iter().copied().find(|&end| end > generation).or(planned).unwrap_or(u32::MAX)
     }
 
-    /// The starting agent's network, if a run with these settings can go on from it.
-    pub fn suitable_network<'a>(&self, shared: &'a Settings) -> Option<&'a NetworkTable> {
-        let shape = (self.inputs.into(), shared.rules.height().min(Header::MAX_HEIGHT), self.width);
-        continuation::network_for(shared)
-            .filter(|network| (network.inputs, network.height, network.width) == shape)
-    }
-
-    pub fn set(
-        &mut self,
-        given: &Hyperparameter,
-        shared: &mut Settings,
-    ) -> Result<(), SettingsError> {
-        match *given {
-            Hyperparameter::Inputs(set) => {
-                self.inputs = (given.within(set, 1..=2)? as u8).try_into().unwrap_or_default();
-            }
-            Hyperparameter::Width(width) => {
-                self.width = check_width(width.try_into().unwrap_or(0)).map_err(|cause| {
-                    let expected = cause.trim_start_matches("must be ").into();
-                    SettingsError::OutOfRange { setting: given.name(), expected }
-                })?;
-            }
-            Hyperparameter::Boards(boards) => self.boards = given.within(boards, 1..=1 << 40)?,
-            Hyperparameter::Margin(margin) => self.margin = given.within(margin, 0.0..=1e12)?,
-            Hyperparameter::Decay(ref ends) => {
-                if !ends.is_sorted_by(|a, b| a < b) {
-                    let expected = "in rising order, such as 20,30".into();
-                    return Err(SettingsError::OutOfRange { setting: given.name(), expected });
-                }
-                let generation = |&end| Ok(given.within(end, 1..=u32::MAX.into())? as u32);
-                shared.decay = ends.iter().map(generation).collect::<Result<_, SettingsError>>()?;
-            }
-            Hyperparameter::FreshNetwork => {
-                shared.from.iter_mut().for_each(|from| from.keeps_network = false);
-            }
-            Hyperparameter::AddSpeed => shared.add_speed = true,
-            Hyperparameter::LossCost(_) if shared.objective != Objective::Score => {
-                let message =
-                    "--loss-cost is for --objective score, under rules that have a score".into();
-                return Err(SettingsError::NotForMethod { setting: given.name(), message });
-            }
-            Hyperparameter::LossCost(cost) => {
-                self.loss_cost = Some(given.within(cost, 1.0..=32.0)?);
-            }
-            _ => return Err(given.not_for_method()),
-        }
-        Ok(())
-    }
-
-    /// Refuses shared settings that the method cannot train with.
-    pub fn check(shared: &Settings) -> Result<(), SettingsError> {
-        if shared.generations.is_none() {
-            let cause = "`value` lowers its learning rate over its generations";
-            return Err(SettingsError::Conflict(format!("{cause}, so --time needs --generations")));
-        }
-        if shared.add_speed {
-            check_add_speed(shared)?;
-        }
-        shared.check_starting_weights()
+    /// Adds the `planned` end of the run to `decay`, so that the number of generations can change
+    /// without changing the learning rate of any that were planned.
+    pub(crate) fn pin_decay(&mut self, planned: Option<u32>) {
+        let last = self.decay.last().copied();
+        self.decay.extend(planned.filter(|&end| Some(end) > last));
     }
 }
 
-fn check_add_speed(shared: &Settings) -> Result<(), SettingsError> {
-    let cause = match &shared.from {
-        None => "needs --from",
-        Some(_) if shared.rules.set() != RuleSet::Nes => "is for the `nes` rules",
-        Some(from) => {
-            let room = from.agent.check_room_for(shared.speed());
-            return room.map_err(|error| {
-                SettingsError::Conflict(error.message().spelled(crate::error::Setting::as_flag))
-            });
-        }
+pub(in crate::train::methods) fn set_defaults(settings: &mut Settings) {
+    (settings.features, settings.generations) = (features::DT.into(), Some(20));
+    // The shortlist's weights were tuned for survival, and would drop placements that score well. So for
+    // the score, the margin is wide enough to let every placement through.
+    settings.value.margin = Some(if settings.objective == Objective::Lines { 16.0 } else { 1e6 });
+    settings.value.loss_cost = Some(TETRISES_LOST);
+}
+
+/// Changes the defaults to those that the starting agent's network was trained with, unless what
+/// is `given` rules out going on from that network.
+pub(in crate::train::methods) fn adapt_defaults(
+    settings: &mut Settings,
+    given: &Options,
+    stated: &RuleOptions,
+) {
+    let Some(&NetworkTable { inputs, height, width, margin, .. }) =
+        continuation::network_for(settings)
+    else {
+        return;
     };
-    Err(SettingsError::Conflict(format!("--add-speed {cause}")))
+    let own = &settings.value;
+    if own.fresh_network
+        || given.has("width") && own.width != width
+        || given.has("inputs") && own.inputs != inputs
+    {
+        return;
+    }
+    if stated.height.is_none() {
+        settings.rules = settings.rules.with_height(height).unwrap_or(settings.rules);
+    }
+    if settings.rules.height().min(Header::MAX_HEIGHT) == height {
+        (settings.value.inputs, settings.value.width, settings.value.margin) =
+            (inputs, width, Some(margin));
+    }
+}
+
+/// The starting agent's network, if the run goes on from it.
+pub(crate) fn starting_network(settings: &Settings) -> Option<&NetworkTable> {
+    let ValueSettings { inputs, width, fresh_network, .. } = settings.value;
+    let shape = (inputs, settings.rules.height().min(Header::MAX_HEIGHT), width);
+    continuation::network_for(settings).filter(|network| {
+        !fresh_network && (network.inputs, network.height, network.width) == shape
+    })
+}
+
+/// The settings of the method that this run has no use for, each with the rest of a sentence that says why.
+pub(crate) fn unused(settings: &Settings) -> Vec<(&'static str, Message)> {
+    let score = message!([objective = "score"] ", under rules that have a score");
+    let all = [
+        ("loss_cost", settings.objective != Objective::Score, message!("is for "(score))),
+        ("fresh_network", settings.from.is_none(), message!("needs "[from])),
+        ("add_speed", settings.from.is_none(), message!("needs "[from])),
+        ("add_speed", settings.rules.set() != RuleSet::Nes, message!("is for the `nes` rules")),
+    ];
+    all.into_iter().filter(|one| one.1).map(|(name, _, reason)| (name, reason)).collect()
+}
+
+pub(in crate::train::methods) fn check(settings: &Settings) -> Result<(), InputError> {
+    if let Some(from) = settings.from.as_ref().filter(|_| settings.value.add_speed) {
+        from.agent.check_room_for(settings.speed())?;
+    }
+    settings.check_starting_weights()
 }

@@ -4,20 +4,46 @@
 use std::path::Path;
 
 use lanefall_engine::unstable::{Contribution, contributions};
-use lanefall_engine::{Placement, Position, RuleSet, Rules};
+use lanefall_engine::{Placement, Position, Rules};
 
 use crate::agent::SIZE_LIMIT;
 pub use crate::agent::pieces::placements_per_piece;
-use crate::agent::rules::{self, RuleFlags};
+pub use crate::agent::rules::{RuleOptions, describe};
 use crate::device::board_file;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, invalid};
+use crate::options::{Options, settings, within};
+pub use crate::scene::{Scene, preview_cells};
+use crate::train::Training;
+pub use crate::train::run::replica::{Milestone, Replica};
 use crate::{AgentFile, names, text};
 
-/// Reads the value of a `setting` that is a whole number from `low` to `high`.
-pub fn whole_number(setting: &str, value: &str, low: u64, high: u64) -> Result<u64> {
-    text::whole_number(value, low, high).map_err(|cause| {
-        Error::input(format!("invalid value '{}' for {setting}: {cause}", text::excerpt(value)))
-    })
+/// The largest population, and the most games for each candidate. Every worker holds the whole population
+/// and all its outcomes, and a browser gives a worker little memory.
+const MAX_POPULATION_OR_GAMES: u64 = 1000;
+
+settings! {
+    /// What a form or a link says of a game.
+    pub struct GameFields under "Game" {
+        /// Picks the pieces
+        pub seed: u64 = 0 => within(0..=u64::MAX),
+    }
+    includes {
+        /// The changes to the agent's rules.
+        pub rules: RuleOptions,
+    }
+}
+
+/// Starts the run that `lanefall train` would, with the fields of a form for its flags.
+pub fn start_training(fields: &Options) -> Result<Replica> {
+    let training = Training::default().with_options(fields);
+    let (settings, most) = (training.settings()?, MAX_POPULATION_OR_GAMES);
+    if settings.population as u64 > most {
+        Err(invalid!([population] " must be from 2 to {most} in a browser"))
+    } else if settings.games > most {
+        Err(invalid!([games] " must be from 1 to {most} in a browser"))
+    } else {
+        training.start_replica()
+    }
 }
 
 /// The proper spelling of one of the `valid` names, which messages call a `kind`.
@@ -42,47 +68,9 @@ pub fn read_agent(contents: &str, file_name: &str) -> Result<AgentFile> {
     Ok(AgentFile::from_contents(&text::normalise(contents), Path::new(file_name))?)
 }
 
-/// The rule set of this name.
-pub fn rule_set(name: &str) -> Result<RuleSet> {
-    rules::rule_set(name).map_err(Error::input)
-}
-
-/// The text of the flags that change the rules, as far as the page has them.
-#[derive(Clone, Copy, Debug)]
-#[expect(missing_docs, reason = "each is the flag of its name")]
-pub struct RuleFields<'a> {
-    pub rules: Option<&'a str>,
-    pub height: Option<&'a str>,
-    pub level: Option<&'a str>,
-    pub tap_hz: Option<&'a str>,
-}
-
-impl RuleFields<'_> {
-    /// Applies the fields to an agent's `own` rules.
-    pub fn over(self, own: Rules) -> Result<Rules> {
-        let number = |setting, value: Option<&str>, low: u8, high: u8| {
-            let read = |value| whole_number(setting, value, low.into(), high.into());
-            value.map(|value| read(value).map(|number| number as u8)).transpose()
-        };
-        let flags = RuleFlags {
-            rules: self.rules.map(String::from),
-            height: number("height", self.height, *Rules::HEIGHTS.start(), *Rules::HEIGHTS.end())?,
-            level: number("level", self.level, 0, u8::MAX)?,
-            tap_hz: number("tap-hz", self.tap_hz, 0, u8::MAX)?,
-            ..RuleFlags::of(Rules::default())
-        };
-        flags.over(own).map_err(Error::input)
-    }
-}
-
 /// Refuses rules that an agent cannot play by.
 pub fn check_rules(file: &AgentFile, rules: Rules) -> Result<()> {
-    file.check_rules(rules)
-}
-
-/// Describes rules in a few words, such as `nes from level 18 at 12 Hz, preview 1`.
-pub fn describe(rules: Rules) -> String {
-    rules::describe(rules)
+    Ok(file.check_rules(rules)?)
 }
 
 /// Whether an agent's [weights](AgentFile::weights) are all that it plays by.

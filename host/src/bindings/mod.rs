@@ -1,0 +1,6 @@
+//! What the Python package and the web page need, beyond the public library. Their own crates only convert
+//! between these functions and another language.
+
+pub mod page;
+#[cfg(feature = "cli")]
+pub mod python;

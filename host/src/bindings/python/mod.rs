@@ -1,0 +1,91 @@
+//! The commands as functions, for the Python package.
+//!
+//! Each takes Python's keywords as [`Options`], and reads them into the settings that the command's flags fill.
+//! So the names, the defaults, the checks and the results are those of the commands.
+
+mod environments;
+mod training;
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::Instant;
+
+use lanefall_engine::{Outcome, Rules};
+
+use crate::agent::play::{PlayOptions, Player};
+use crate::agent::rules::RuleOptions;
+use crate::device::board_file;
+pub use crate::environment::*;
+use crate::error::{Error, Message, Result};
+pub use crate::import::*;
+use crate::options::{Group, Options};
+use crate::run::options::EvalOptions;
+use crate::{AgentFile, Summary};
+pub use environments::{button_settings, placement_settings};
+pub use training::{fitness, start_training};
+
+/// Takes each warning of a call.
+pub type Warn<'a> = &'a (dyn Fn(Message) + Sync);
+
+/// Some rules, changed by the options that choose rules.
+pub fn rules(own: Rules, given: &Options) -> Result<Rules> {
+    Ok(RuleOptions::read(given)?.over(own)?)
+}
+
+/// An agent, changed by the options that choose the rules and the search.
+pub fn player(file: &AgentFile, given: &Options, warn: Warn<'_>) -> Result<AgentFile> {
+    let play = PlayOptions::read(given)?;
+    let file = play.apply_to(file.clone())?;
+    play.warnings(file.rules(), &[Player::of(&file, file.rules())]).into_iter().for_each(warn);
+    Ok(file)
+}
+
+/// What `lanefall eval` measures.
+#[derive(Clone, Debug)]
+pub struct Evaluation {
+    /// The totals and estimates.
+    pub summary: Summary,
+    /// The name of the instruction set that played.
+    pub simd: &'static str,
+    /// The outcome of each game.
+    pub outcomes: Vec<Outcome>,
+}
+
+/// Does what `lanefall eval` does.
+pub fn evaluate(
+    file: &AgentFile,
+    given: &Options,
+    (warn, should_stop): (Warn<'_>, ShouldStop<'_>),
+) -> Result<Evaluation> {
+    let options = EvalOptions::read(given)?;
+    let files = [options.game.play.apply_to(file.clone())?];
+    let (games, backend, start) = (options.games(&files)?, options.work.backend(), Instant::now());
+    options.warnings(&games, &files).into_iter().for_each(warn);
+    let mut results = options.work.arena()?.play_files(&files, backend, &games, &|_| {
+        stop_if(should_stop() || options.time.is_some_and(|time| start.elapsed() >= time))
+    });
+    let outcomes = results.outcomes.remove(0);
+    Ok(Evaluation { summary: Summary::of_games(&games, &outcomes), simd: backend.name(), outcomes })
+}
+
+fn stop_if(must_stop: bool) -> ControlFlow<()> {
+    if must_stop { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+}
+
+/// Writes the image that `lanefall export` writes or, with the option `board`, the file that
+/// `lanefall flash --out` writes. An agent without a name is named after the file.
+pub fn export(file: &AgentFile, path: &Path, given: &Options, warn: Warn<'_>) -> Result<()> {
+    let mut given = given.clone();
+    let board = given
+        .take("board")
+        .map(|name| board_file::board(&name).map_err(Error::input))
+        .transpose()?;
+    let file = player(file, &given, warn)?;
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let (name, rules) = (file.name().unwrap_or(&stem).to_owned(), file.rules());
+    let image = file.with_name(name).to_image(rules)?;
+    match board {
+        Some(board) => crate::atomic::write(path, &board_file::with_firmware(&image, board)?),
+        None => crate::atomic::write(path, &image),
+    }
+}

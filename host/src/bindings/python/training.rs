@@ -1,0 +1,66 @@
+//! Training, and the fitness function that it uses.
+
+use lanefall_engine::Stream;
+
+use super::{Warn, stop_if};
+use crate::environment::{Features, ShouldStop};
+use crate::error::{Error, Result, invalid};
+use crate::options::{Group, Options};
+use crate::run::options::{GameOptions, WorkOptions};
+use crate::train::options::RunOptions;
+use crate::train::{Run, Training};
+use crate::{AgentFile, Arena, Games};
+
+/// Starts the run that `lanefall train` starts, and the arena to finish it in. A `start` takes the place of
+/// the option `from`.
+pub fn start_training(given: &Options, start: Option<AgentFile>) -> Result<(Run, Arena)> {
+    let mut given = given.clone();
+    let (run, work): (RunOptions, WorkOptions) = given.take_group()?;
+    let mut training = Training::default().with_options(&given).with_storage(run.storage(None)?);
+    if let Some(agent) = start {
+        training = training.starting_from(agent, "start.toml");
+    } else if let Some(path) = &run.from {
+        training = training.starting_from(AgentFile::open(path)?, path.display().to_string());
+    }
+    Ok((training.start()?.with_backend(work.backend()), work.arena()?))
+}
+
+/// The fitness of each row of `weights`, which has a column for each of the `features`. All rows play the
+/// same training games, which are new ones for each `generation`. The defaults are those of `lanefall train`.
+pub fn fitness(
+    features: &Features,
+    weights: &[f64],
+    generation: u32,
+    given: &Options,
+    (warn, should_stop): (Warn<'_>, ShouldStop<'_>),
+) -> Result<Vec<f64>> {
+    given.check_names(
+        &[vec!["objective", "games"], <(GameOptions, WorkOptions)>::names()].concat(),
+    )?;
+    let terms = features.list();
+    let mut given = given.clone();
+    let work: WorkOptions = given.take_group()?;
+    // The smallest population keeps that of the defaults from limiting the number of games.
+    let run = Training::default().with_options(&given).with_population(2).start()?;
+    run.warnings().iter().cloned().for_each(warn);
+    let settings = run.settings();
+
+    let candidate = |(nth, row): (usize, &[f64])| {
+        let file =
+            AgentFile::new(&terms.iter().copied().zip(row.iter().copied()).collect::<Vec<_>>());
+        let file =
+            file.map_err(|error| Error::input(format!("row {nth} of the weights: {error}")))?;
+        Ok(file.with_search(settings.search))
+    };
+    let first = u64::from(generation) * settings.games;
+    let games = settings.games(Stream::Training, first..first + settings.games);
+    if games.jobs(weights.len() / terms.len()) > Games::MAX {
+        let limit = Games::MAX / 1_000_000;
+        return Err(invalid!([games] " times the rows is over the limit of {limit} million"));
+    }
+    let files: Vec<_> =
+        weights.chunks_exact(terms.len()).enumerate().map(candidate).collect::<Result<_>>()?;
+    let results =
+        work.arena()?.play_files(&files, work.backend(), &games, &|_| stop_if(should_stop()));
+    Ok(results.outcomes.iter().map(|outcomes| settings.objective().fitness(outcomes)).collect())
+}

@@ -37,11 +37,6 @@
 //!
 //! # Cargo features
 //!
-//! - `cell-networks` and `versus`, which are on by default: the evaluators of those kinds of agent. Without
-//!   one, the program is smaller, and [`Image::parse`] refuses such an agent. `versus` also brings the beam search,
-//!   half turns and all-spin.
-//! - `nes-competition`, also on by default: a reaction time, the double killscreen, and agents that have an evaluator
-//!   for each NES speed.
 //! - `simd`: the vector [`Backend`]s, chosen at run time. This one needs `std`.
 //! - `compact`: less code and slower play, for a microcontroller with little flash.
 //! - `defmt`: `defmt::Format` for the public types.

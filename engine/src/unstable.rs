@@ -17,7 +17,7 @@ pub use crate::search::expectimax::Executor;
 pub use crate::search::games::{BatchGame, BatchStepper, LANES, can_step_together};
 pub use crate::search::reaction::Plan;
 pub use crate::search::{
-    buttons_pressed, cargo_features, choose_unless_stopped, contributions, cycles_per_piece, plan,
+    buttons_pressed, choose_unless_stopped, contributions, cycles_per_piece, plan,
     step_with_executor,
 };
 
@@ -43,6 +43,7 @@ pub mod network {
     pub use crate::board::columns::Columns;
     pub use crate::model::value_network::inputs::{INPUTS, InputSet};
     pub use crate::model::value_network::{BLOCK, Header, OUTPUT_SHIFT};
+    pub use crate::search::network_headers;
     #[cfg(feature = "simd")]
     pub use crate::search::training::{BestTwo, Candidate, best_two, input_rows};
 }
@@ -50,7 +51,6 @@ pub mod network {
 /// Versus play: garbage, matches, the terms of its evaluator, and the beam search.
 pub mod versus {
     pub use crate::features::versus::{Term, measure_terms};
-    #[cfg(feature = "versus")]
     pub use crate::game::versus::{
         HoleSource, Match, Player, RandomHoles, Totals, VersusRules, presses,
     };

@@ -1,6 +1,6 @@
 /* The nRF51822 has 256K of flash. The rest holds agents: see `Hardware::agent_flash`. */
 MEMORY {
-    FLASH : ORIGIN = 0x00000000, LENGTH = 64K
+    FLASH : ORIGIN = 0x00000000, LENGTH = 104K
     RAM   : ORIGIN = 0x20000000, LENGTH = 16K
 }
 

@@ -194,7 +194,7 @@ impl<P: Port, F: Flash, B: Platform> Device<P, F, B> {
         Info {
             hardware: B::HARDWARE,
             version: VERSION.try_into().unwrap_or_default(),
-            capacity: B::HARDWARE.capacity(),
+            capacity: self.slots.capacity() as u32,
             flash_used: self.platform.flash_used(),
             ram_used: self.platform.ram_used(),
             agent: AgentInfo {

@@ -99,6 +99,11 @@ impl<F: Flash> Slots<F> {
         self.active.err()
     }
 
+    /// The bytes of both slots together, all of which a bare image may take.
+    pub fn capacity(&self) -> usize {
+        self.flash.bytes().len()
+    }
+
     /// The image in play: the stored one if it is valid, or else the built-in one.
     pub fn image(&self) -> Image<'_> {
         let Ok(image) =

@@ -10,7 +10,6 @@ mod queue;
 pub(crate) mod snapshot;
 mod state;
 pub(crate) mod unchecked;
-#[cfg(feature = "versus")]
 pub(crate) mod versus;
 
 pub use position::Position;

@@ -75,14 +75,10 @@ impl PlaySettings {
         }
         rules = match reaction {
             0 => rules,
-            #[cfg(feature = "nes-competition")]
             frames => rules.with_reaction_frames(frames).map_err(|_| UnknownSetting(12))?,
-            #[cfg(not(feature = "nes-competition"))]
-            _ => return Err(UnknownSetting(12)),
         };
         rules = match killscreen {
             0 => rules,
-            #[cfg(feature = "nes-competition")]
             1 => rules.with_double_killscreen().map_err(|_| UnknownSetting(13))?,
             _ => return Err(UnknownSetting(13)),
         };
@@ -90,7 +86,6 @@ impl PlaySettings {
         let lookahead = match lookahead {
             0 => Lookahead::Mean,
             1 => Lookahead::Worst,
-            #[cfg(feature = "versus")]
             2 => Lookahead::Queue,
             _ => return Err(UnknownSetting(3)),
         };
@@ -107,7 +102,6 @@ impl PlaySettings {
         let lookahead = match search.lookahead() {
             Lookahead::Mean => 0,
             Lookahead::Worst => 1,
-            #[cfg(feature = "versus")]
             Lookahead::Queue => 2,
         };
         let beam = search.beam().map_or(0, NonZeroU8::get);
@@ -137,16 +131,13 @@ impl PlaySettings {
     }
 }
 
-/// Applies byte 7. Returns `None` if it has a bit that this build, or the rule set, does not know.
+/// Applies byte 7. Returns `None` if it has a bit that is unknown, or that the rule set refuses.
 fn with_moves(rules: Rules, bits: u8) -> Option<Rules> {
     let rules = if bits & 1 == 0 { rules } else { rules.without_tucks().ok()? };
     match bits >> 1 {
         0 => Some(rules),
-        #[cfg(feature = "versus")]
         1 => rules.with_half_turns().ok(),
-        #[cfg(feature = "versus")]
         2 => rules.with_all_spin().ok(),
-        #[cfg(feature = "versus")]
         3 => rules.with_half_turns().and_then(Rules::with_all_spin).ok(),
         _ => None,
     }

@@ -27,7 +27,7 @@ impl Gravity {
     /// The rows that a piece falls at a time: 2 on the double killscreen, and otherwise 1.
     #[inline]
     pub fn rows(self) -> u8 {
-        1 + u8::from(cfg!(feature = "nes-competition") && self.is_double)
+        1 + u8::from(self.is_double)
     }
 
     /// The frames that a piece spends in the row that it reaches by falling `rows` rows. On the double

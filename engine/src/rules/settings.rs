@@ -187,7 +187,6 @@ impl Rules {
 
     /// Lets a piece turn by 180° in one press, under guideline rules. Such a turn has one kick: a cell
     /// toward the side that the piece faced.
-    #[cfg(feature = "versus")]
     pub fn with_half_turns(self) -> Result<Self, RulesError> {
         let options = self.options | HALF_TURNS;
         self.require(self.set == RuleSet::Guideline).map(|()| Self { options, ..self })
@@ -205,7 +204,6 @@ impl Rules {
     /// assert!(position.placements().any(|placement| placement.spin() == Spin::Full));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    #[cfg(feature = "versus")]
     pub fn with_all_spin(self) -> Result<Self, RulesError> {
         let options = self.options | ALL_SPIN;
         self.require(self.set == RuleSet::Guideline).map(|()| Self { options, ..self })
@@ -279,14 +277,12 @@ impl Rules {
     /// assert!(competition.with_preview(2).is_err());
     /// # Ok::<(), lanefall_engine::RulesError>(())
     /// ```
-    #[cfg(feature = "nes-competition")]
     pub fn with_reaction_frames(self, frames: u8) -> Result<Self, RulesError> {
         self.require(self.set == RuleSet::Nes)?;
         Self { reaction_frames: frames, ..self }.check_reaction()
     }
 
     /// Makes an NES piece fall two rows a frame from level 39.
-    #[cfg(feature = "nes-competition")]
     pub fn with_double_killscreen(self) -> Result<Self, RulesError> {
         let options = self.options | DOUBLE_KILLSCREEN;
         self.require(self.set == RuleSet::Nes).map(|()| Self { options, ..self })
@@ -333,13 +329,13 @@ impl Rules {
     /// Whether a piece can turn by 180° in one press.
     #[inline]
     pub const fn has_half_turns(self) -> bool {
-        cfg!(feature = "versus") && self.options & HALF_TURNS != 0
+        self.options & HALF_TURNS != 0
     }
 
     /// Whether pieces other than the T can count as spins.
     #[inline]
     pub const fn has_all_spin(self) -> bool {
-        cfg!(feature = "versus") && self.options & ALL_SPIN != 0
+        self.options & ALL_SPIN != 0
     }
 
     /// Whether the pieces come in a [fixed cycle](Self::with_cycle).
@@ -377,13 +373,13 @@ impl Rules {
     /// The frames of a piece's fall that pass before the agent may use the next piece.
     #[inline]
     pub const fn reaction_frames(self) -> u8 {
-        if cfg!(feature = "nes-competition") { self.reaction_frames } else { 0 }
+        self.reaction_frames
     }
 
     /// Whether a piece falls two rows a frame from level 39.
     #[inline]
     pub const fn has_double_killscreen(self) -> bool {
-        cfg!(feature = "nes-competition") && self.options & DOUBLE_KILLSCREEN != 0
+        self.options & DOUBLE_KILLSCREEN != 0
     }
 
     /// The rows in which a game can have cells, hidden ones included.

@@ -7,6 +7,7 @@ use super::expectimax::{self, Executor, Expectimax, Node, VALUE_SCALE};
 use super::reaction::{Plan, before_reaction};
 use crate::eval::Evaluate;
 use crate::eval::scored::{MAX_SCORED, Scored, ScoredList, first_best};
+use crate::model::value_network::Header;
 use crate::{Backend, Evaluator, Game, Move, Piece, Placement, Position, Rules, Search};
 
 /// Chooses moves. The same agent makes the same choices on every processor and back end.
@@ -326,13 +327,10 @@ pub fn buttons_pressed(
     agent.evaluator_at(position, &mut None).model.buttons(position, falling)
 }
 
-/// The Cargo features that the engine needs, to play an agent.
-pub fn cargo_features(agent: &Agent<'_>) -> impl Iterator<Item = &'static str> {
-    let parts = agent.evaluator.table().into_iter().flat_map(crate::model::Table::evaluators);
-    parts.chain([agent.evaluator]).filter_map(|one| {
-        let of_inputs = || one.model.drop_model()?.network?.header.inputs.cargo_feature();
-        one.model.kind().cargo_feature().or_else(of_inputs)
-    })
+/// The header of each value network that an agent has, for any level or speed.
+pub fn network_headers(agent: &Agent<'_>) -> impl Iterator<Item = Header> {
+    let parts = agent.evaluator.table().into_iter().flat_map(|table| table.evaluators());
+    parts.chain([agent.evaluator]).filter_map(|one| Some(one.model.drop_model()?.network?.header))
 }
 
 /// About how many cycles a Cortex-M0+ takes to evaluate the placements of one piece.

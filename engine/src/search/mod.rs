@@ -18,7 +18,7 @@ mod settings;
 pub(crate) mod training;
 
 pub use agent::{
-    Agent, Ranked, buttons_pressed, cargo_features, choose_unless_stopped, contributions,
-    cycles_per_piece, plan, queue_width, search_queue_in, step_with_executor,
+    Agent, Ranked, buttons_pressed, choose_unless_stopped, contributions, cycles_per_piece,
+    network_headers, plan, queue_width, search_queue_in, step_with_executor,
 };
 pub use settings::{DepthError, Lookahead, Search};

@@ -25,7 +25,6 @@ pub enum Lookahead {
     /// let search = Search::to_depth(6)?.with_lookahead(Lookahead::Queue).with_beam(100.try_into().ok());
     /// # Ok::<(), lanefall_engine::DepthError>(())
     /// ```
-    #[cfg(feature = "versus")]
     Queue,
 }
 
@@ -102,7 +101,7 @@ impl Search {
     /// The number of positions in a ply, if this is a beam search through the queue.
     #[inline]
     pub(crate) fn queue_width(self) -> Option<u8> {
-        let is_queue = !matches!(self.lookahead, Lookahead::Mean | Lookahead::Worst);
+        let is_queue = self.lookahead == Lookahead::Queue;
         (is_queue && self.depth > 1).then(|| self.beam.map_or(MAX_SCORED as u8, NonZeroU8::get))
     }
 }

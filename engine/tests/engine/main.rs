@@ -3,7 +3,6 @@
 mod arbitrary;
 mod backends;
 mod beam;
-#[cfg(feature = "nes-competition")]
 mod competition;
 mod garbage;
 mod golden;
@@ -11,7 +10,6 @@ mod image;
 mod learned;
 mod lookahead;
 mod movegen;
-#[cfg(feature = "nes-competition")]
 mod nes_frames;
 mod network;
 mod oracle;
@@ -22,5 +20,4 @@ mod reference;
 mod scoring;
 mod srs;
 mod terms;
-#[cfg(feature = "cell-networks")]
 mod windows;

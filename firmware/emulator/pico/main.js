@@ -13,7 +13,7 @@ import { dropUf2 } from "./uf2.js";
 
 /**
  * @type {{
- *   board: string, socket: string, usb: boolean,
+ *   board: string, socket: string, usb: boolean, smallFlash: boolean,
  *   display: string | null, leds: string | null, registers: string | null, profile: string | null,
  * }}
  */
@@ -41,7 +41,7 @@ function linesTo(path) {
 const [showPicture, showLed, showRegister] = [options.display, options.leds, options.registers].map(
   linesTo,
 );
-const flash = new FlashChip(CHIPS[options.board].flashSize);
+const flash = new FlashChip(options.smallFlash ? 2 << 20 : CHIPS[options.board].flashSize);
 
 function reset() {
   const board = new Pico(options.board, flash, options.usb, {

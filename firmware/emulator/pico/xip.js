@@ -169,8 +169,10 @@ export class Xip {
     for (const name of /** @type {const} */ (["readUint8", "readUint16", "readUint32"])) {
       const read = chip[name].bind(chip);
       chip[name] = (address) => {
-        if (address >>> 24 === FLASH_START >>> 24) this.#read(address);
-        return read(address);
+        if (address >>> 24 !== FLASH_START >>> 24) return read(address);
+        this.#read(address);
+        // The flash chip ignores the address bits that it does not need.
+        return read(FLASH_START + (address % flash.bytes.length));
       };
     }
   }

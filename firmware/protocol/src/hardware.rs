@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::DeviceError;
 use lanefall_engine::unstable::versus::{NARROW_BEAM, queue_width};
-use lanefall_engine::unstable::{MAX_DROPS, cargo_features, cycles_per_piece};
-use lanefall_engine::{Agent, Lookahead, Rules};
+use lanefall_engine::unstable::{MAX_DROPS, cycles_per_piece};
+use lanefall_engine::{Agent, Rules, Search};
 
 /// The bytes at the start of a slot that hold its sequence number.
 pub const SLOT_HEADER: usize = 8;
@@ -65,15 +65,15 @@ impl Hardware {
     /// The addresses of the flash that the firmware may take.
     pub const fn firmware_flash(self) -> Range<u32> {
         match self {
-            Self::Microbit => 0..0x1_0000,
+            Self::Microbit => 0..0x1_a000,
             Self::Pico => 0x1000_0000..0x1004_0000,
             Self::Microbit2 => 0..0x2_0000,
             Self::Pico2 => 0x1000_0000..0x1008_0000,
         }
     }
 
-    /// The addresses of the flash that holds agents. Stored agents outlive their firmware, so
-    /// these never change.
+    /// The addresses of the flash that holds agents. A Pico keeps its stored agents when its firmware is
+    /// replaced, so its addresses never change. A micro:bit erases all its flash for each file.
     pub const fn agent_flash(self) -> Range<u32> {
         // Both Picos stop short of their last sector, which dropping a UF2 may wipe on an RP2350.
         let end = match self {
@@ -106,16 +106,10 @@ impl Hardware {
         flash_size / 2 / self.erase_size() * self.erase_size()
     }
 
-    /// The length of the largest image that the board plays. A Pico takes one that is larger than
-    /// a slot, though only as a file.
+    /// The length of the largest image that the board plays. One that is larger than a slot spans both,
+    /// and can come only as a file.
     pub const fn capacity(self) -> u32 {
-        let Range { start, end } = self.agent_flash();
-        match self {
-            Self::Microbit | Self::Microbit2 => {
-                (self.slot_size((end - start) as usize) - SLOT_HEADER) as u32
-            }
-            Self::Pico | Self::Pico2 => end - start,
-        }
+        self.agent_flash().end - self.agent_flash().start
     }
 
     /// The deepest search that the board runs. A deeper one would need more than 8 KiB of RAM on
@@ -127,40 +121,13 @@ impl Hardware {
         }
     }
 
-    /// The engine's optional kinds of agent that the board's firmware has room for, by the names of
-    /// their Cargo features.
-    pub const fn engine_features(self) -> &'static [&'static str] {
-        match self {
-            Self::Microbit => &[],
-            Self::Microbit2 => &["cell-networks"],
-            Self::Pico | Self::Pico2 => {
-                &["cell-networks", "nes-competition", "pattern-inputs", "versus"]
-            }
-        }
-    }
-
-    /// Whether a search or some rules have a setting that the board's firmware leaves out.
-    fn lacks_setting(self, agent: &Agent<'_>, rules: Rules) -> bool {
-        let lacks = |feature| !self.engine_features().contains(&feature);
-        needs_versus(agent, rules) && lacks("versus")
-            || (rules.reaction_frames() > 0 || rules.has_double_killscreen())
-                && lacks("nes-competition")
-    }
-
-    /// Refuses an agent of a kind that the board's firmware leaves out. Only the host needs this: on
-    /// the board, the image of such an agent does not even open.
-    pub fn check_kind(self, agent: &Agent<'_>) -> Result<(), DeviceError> {
-        let is_built = cargo_features(agent).all(|name| self.engine_features().contains(&name));
-        if is_built { Ok(()) } else { Err(DeviceError::KindLeftOut) }
-    }
-
     /// Refuses an agent that cannot play by the rules, or whose search would overflow the stack.
     pub fn check_playable(self, agent: &Agent<'_>, rules: Rules) -> Result<(), DeviceError> {
         let depth = agent.search().depth();
         if !agent.suits(rules) {
             Err(DeviceError::NeedsNes)
-        } else if self.lacks_setting(agent, rules) {
-            Err(DeviceError::KindLeftOut)
+        } else if self == Self::Microbit && takes_much_stack(agent.search(), rules) {
+            Err(DeviceError::TooLittleRam)
         } else if let Some(width) = queue_width(agent.search()) {
             let most = NARROW_BEAM as u8;
             if width > most { Err(DeviceError::TooWide { depth, most }) } else { Ok(()) }
@@ -203,8 +170,9 @@ impl Hardware {
     }
 }
 
-/// Whether a search or some rules have a setting that only the engine's feature `versus` brings.
-fn needs_versus(agent: &Agent<'_>, rules: Rules) -> bool {
-    let is_usual_search = matches!(agent.search().lookahead(), Lookahead::Mean | Lookahead::Worst);
-    !is_usual_search || rules.has_half_turns() || rules.has_all_spin()
+/// Whether a search is of either kind that overflows the micro:bit v1's 16 KiB of RAM: a beam search through the
+/// queue, or lookahead to a piece that a reaction time hides.
+fn takes_much_stack(search: Search, rules: Rules) -> bool {
+    let reacts = rules.reaction_frames() > 0 && rules.preview() > 0 && search.depth() > 1;
+    reacts || queue_width(search).is_some()
 }

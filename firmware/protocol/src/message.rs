@@ -74,13 +74,13 @@ impl Message for Reply {
 pub enum DeviceError {
     #[error(transparent)]
     Image(#[from] ImageError),
-    #[error("the image is too large: it has {length} bytes, and a slot holds {capacity}")]
+    #[error("the image is too large: it has {length} bytes, and there is room for {capacity}")]
     TooLarge { length: u32, capacity: u32 },
     #[error("depth {depth} is too deep for this board; the most is {most}")]
     TooDeep { depth: u8, most: u8 },
     #[error("at depth {depth} this board needs a beam from 1 to {most}, to answer in time")]
     TooWide { depth: u8, most: u8 },
-    #[error("its firmware is too old, or its agent too large, to store another over a serial port")]
+    #[error("its agent fills both slots, and leaves none for another to be sent to")]
     NeedsBootDrive,
     #[error("the flash did not keep what was written to it")]
     Flash,
@@ -90,8 +90,10 @@ pub enum DeviceError {
     Unreadable,
     #[error("this agent presses buttons, and so plays only under the `nes` rules, with tucks")]
     NeedsNes,
-    #[error("this board's firmware has no room for that kind of agent")]
-    KindLeftOut,
+    #[error(
+        "this board has too little RAM to search the queue, or to look ahead under a reaction time"
+    )]
+    TooLittleRam,
 }
 
 /// What a device is, and what it holds.
@@ -101,7 +103,7 @@ pub struct Info {
     pub hardware: Hardware,
     /// The version of the firmware, and after a `+` the digest of its sources.
     pub version: heapless::String<16>,
-    /// See [`Hardware::capacity`].
+    /// The bytes of flash for agents: [`Hardware::capacity`], or less on a board with a smaller flash chip.
     pub capacity: u32,
     /// The bytes of flash that the firmware takes.
     pub flash_used: u32,

@@ -33,6 +33,26 @@ fn a_frame_is_as_documented() {
     assert_eq!(frame.as_bytes(), by_hand(&[b'H', PROTOCOL, 2, 1, 0, 0, 1, 0xac, 0x02]));
 }
 
+/// `lanefall device save` carries an agent over from any earlier firmware, so these messages never change.
+#[test]
+fn the_messages_that_read_an_agent_are_fixed() {
+    let frame = |sender, body: &[u8]| by_hand(&[&[sender, 1, 7, 0, 0, 0], body].concat());
+    assert_eq!(Frame::new(7, &Request::Info).as_bytes(), frame(b'H', &[0]));
+    assert_eq!(
+        Frame::new(7, &Request::Read { offset: 192 }).as_bytes(),
+        frame(b'H', &[4, 0xc0, 1])
+    );
+    assert_eq!(receive(&frame(b'D', &[4, 2, 8, 9])), [(7, Ok(Reply::Bytes([8, 9].into())))]);
+
+    let body = [&b"\x03\x00\x01v\x0a\x0b\x0c\x01a\x5b\x0d"[..], &[1; 16], &[0, 2, 3, 4]].concat();
+    let [(7, Ok(Reply::Info(Info { hardware, agent, .. })))] = &receive(&frame(b'D', &body))[..]
+    else {
+        panic!("the reply is not understood");
+    };
+    assert_eq!((*hardware, agent.length, agent.checksum), (Hardware::Microbit, 91, 13));
+    assert_eq!(agent.fallback, None);
+}
+
 #[test]
 fn another_protocol_is_told_apart_from_nonsense_and_an_echo_is_ignored() {
     let read = |protocol, body| receive::<Reply>(&by_hand(&[b'D', protocol, 7, 0, 0, 0, body]));

@@ -131,7 +131,7 @@ fn a_second_cut_during_the_next_upload_is_as_harmless() {
     }
 }
 
-/// Boards keep their slots when the firmware is updated, so this layout must always open.
+/// A Pico keeps its slots when its firmware is updated, so this layout must always open.
 #[test]
 fn the_layout_of_a_slot_is_fixed() {
     let sample = include_bytes!("../../../engine/tests/data/image-v1.bin");
@@ -154,7 +154,7 @@ fn the_layout_of_a_slot_is_fixed() {
         let region = board.agent_flash();
         (region.start, region.start + board.slot_size(region.len()) as u32, region.end)
     };
-    assert_eq!(layout(Hardware::Microbit), (0x1_0000, 0x2_8000, 0x4_0000));
+    assert_eq!(layout(Hardware::Microbit), (0x1_a000, 0x2_d000, 0x4_0000));
     assert_eq!(layout(Hardware::Microbit2), (0x2_0000, 0x5_0000, 0x8_0000));
     assert_eq!(layout(Hardware::Pico), (0x1004_0000, 0x1011_f000, 0x101f_f000));
     assert_eq!(layout(Hardware::Pico2), (0x1008_0000, 0x1023_f000, 0x103f_f000));

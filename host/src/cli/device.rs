@@ -1,19 +1,20 @@
 //! `lanefall device`
 
+use std::path::PathBuf;
+
 use clap::{Args, Subcommand};
-use lanefall_engine::Rules;
+use lanefall_engine::Image;
 use lanefall_protocol::{GameSetup, PROTOCOL, PlaySettings};
 use serde::Serialize;
 
-use super::export::Label;
+use super::export::{Label, describe_settings, print_stored};
 use super::flags::GameFlags;
 use super::idle_flags::{self, Player};
-use super::output::{Output, note};
+use super::output::{Output, note, progress_bar};
 use super::play::{MoveLine, print_result};
 use crate::agent::check_storable;
 use crate::agent::pieces::placements_per_piece;
-use crate::agent::rules::describe;
-use crate::device::{RemoteDevice, discovery};
+use crate::device::{RemoteDevice, discovery, save};
 use crate::error::{Error, Result};
 use crate::options::Value;
 use crate::text::printable;
@@ -26,6 +27,9 @@ pub(super) enum DeviceCommand {
     /// Show the board, its agent and the game that it is playing
     #[command(after_help = "Example:\n  lanefall device info")]
     Info(PortFlag),
+    /// Save the board's agent as an image, which `flash` can put on this board or another
+    #[command(after_help = "Example:\n  lanefall device save --out saved.bin")]
+    Save(Save),
     /// Play game 0 of a seed on the board at full speed, and print every move
     #[command(after_help = "Example:\n  lanefall device play --max-pieces 20")]
     Play(GameOnBoard),
@@ -50,6 +54,32 @@ impl PortFlag {
 }
 
 #[derive(Args)]
+pub(super) struct Save {
+    #[command(flatten)]
+    board: PortFlag,
+
+    /// The file to write, such as agent.bin
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+}
+
+impl Save {
+    fn run(&self, out: &mut Output) -> Result<()> {
+        let mut device = self.board.open()?;
+        if let Some(problem) = device.info.agent.fallback {
+            return Err(Error::input(format!("the board has no stored agent to save: {problem}")));
+        }
+        let length = device.info.agent.length;
+        let bar = progress_bar(u64::from(length), "bytes");
+        let image = device.read_image(length as usize, |bytes| bar.inc(bytes as u64))?;
+        drop(bar);
+        Image::parse(&image).map_err(Error::failed)?;
+        save::save_image(&self.out, &image)?;
+        print_stored(&image, &format!("written to {}", self.out.display()), out)
+    }
+}
+
+#[derive(Args)]
 pub(super) struct GameOnBoard {
     #[command(flatten)]
     board: PortFlag,
@@ -62,6 +92,7 @@ impl DeviceCommand {
     pub fn run(self, out: &mut Output) -> Result<()> {
         match self {
             Self::Info(board) => info(&board.open()?, out),
+            Self::Save(command) => command.run(out),
             Self::Play(command) => command.play(out),
             Self::Bench(command) => command.bench(out),
         }
@@ -91,7 +122,7 @@ struct InfoReport<'a> {
 
 fn info(device: &RemoteDevice, out: &mut Output) -> Result<()> {
     let (info, agent) = (&device.info, &device.info.agent);
-    let PlaySettings { rules, search } = device.settings()?;
+    let settings @ PlaySettings { rules, search } = device.settings()?;
 
     let report = InfoReport {
         board: info.hardware.name(),
@@ -100,7 +131,7 @@ fn info(device: &RemoteDevice, out: &mut Output) -> Result<()> {
         flash_used: info.flash_used,
         ram_used: info.ram_used,
         capacity: info.capacity,
-        agent: Label::new(&agent.name, agent.length.into(), agent.checksum),
+        agent: Label::new(&agent.name, agent.length.into(), agent.checksum, settings),
         stored: agent.fallback.is_none(),
         problem: agent.fallback.map(|problem| problem.to_string()),
         rules: rules.set().name(),
@@ -112,12 +143,12 @@ fn info(device: &RemoteDevice, out: &mut Output) -> Result<()> {
         pieces: info.pieces,
         lines: info.lines,
     };
-    out.print(&report, || report.text(rules))
+    out.print(&report, || report.text())
 }
 
 impl InfoReport<'_> {
-    fn text(&self, rules: Rules) -> String {
-        let Self { board, depth, lookahead, beam, game, .. } = self;
+    fn text(&self) -> String {
+        let Self { board, game, .. } = self;
         let [flash, ram, capacity] =
             [self.flash_used, self.ram_used, self.capacity].map(|n| counted(n.into(), "byte"));
         let (pieces, lines) = (counted(self.pieces, "piece"), counted(self.lines, "line"));
@@ -132,10 +163,7 @@ impl InfoReport<'_> {
                 format!("{}, in {flash} of flash and {ram} of RAM", printable(self.firmware)),
             ),
             ("agent", format!("{}, {origin}", self.agent.text())),
-            (
-                "settings",
-                format!("{}; depth {depth}, lookahead {lookahead}, beam {beam}", describe(rules)),
-            ),
+            ("settings", self.agent.settings.clone()),
             ("playing", format!("game {game}, at {pieces} and {lines}")),
         ];
         table(2, &rows.map(|(key, value)| [key.into(), value]))
@@ -204,6 +232,7 @@ impl GameOnBoard {
                 .then(|| (rate * placements_per_piece(settings.rules)).round()),
             cycles_per_move: (f64::from(hardware.megahertz()) * 1e6 / rate).round(),
         };
+        out.text(format_args!("Rules: {}.", describe_settings(settings)))?;
         out.print(&report, || report.text())
     }
 }

@@ -4,13 +4,15 @@ use std::path::PathBuf;
 
 use clap::Args;
 use lanefall_engine::Image;
+use lanefall_protocol::PlaySettings;
 use serde::Serialize;
 
-use super::file_names::{Contents, check_extension};
 use super::flags::PlayFlags;
 use super::idle_flags::{self, Player};
 use super::output::{Output, warn_if_hidden};
+use crate::agent::rules::describe;
 use crate::error::{Error, Result};
+use crate::options::Value;
 use crate::view::numbers::counted;
 use crate::{atomic, device, text};
 
@@ -18,7 +20,7 @@ use crate::{atomic, device, text};
 #[derive(Args)]
 #[command(after_help = "Example:\n  lanefall export dt20 --out agent.bin")]
 pub(super) struct Export {
-    /// The file to write
+    /// The file to write, such as agent.bin
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
 
@@ -31,8 +33,7 @@ impl Export {
         let image = self.source.image()?;
         atomic::check_outputs([&self.out], [&self.source.agent])?;
         warn_if_hidden(&self.out);
-        check_extension(&self.out, Contents::Image)?;
-        atomic::write(&self.out, &image)?;
+        device::save::save_image(&self.out, &image)?;
         print_stored(&image, &format!("written to {}", self.out.display()), out)
     }
 }
@@ -58,17 +59,23 @@ impl Source {
     }
 }
 
-/// The name, size and checksum by which a user can recognise an image.
+/// The name, size, checksum and settings by which a user can recognise an image.
 #[derive(Serialize)]
 pub(super) struct Label<'a> {
     name: &'a str,
     bytes: u64,
     crc32: String,
+    pub settings: String,
 }
 
 impl<'a> Label<'a> {
-    pub fn new(name: &'a str, bytes: u64, checksum: u32) -> Self {
-        Self { name, bytes, crc32: format!("{checksum:08x}") }
+    pub fn new(name: &'a str, bytes: u64, checksum: u32, settings: PlaySettings) -> Self {
+        Self {
+            name,
+            bytes,
+            crc32: format!("{checksum:08x}"),
+            settings: describe_settings(settings),
+        }
     }
 
     pub fn text(&self) -> String {
@@ -77,9 +84,21 @@ impl<'a> Label<'a> {
     }
 }
 
-/// Prints the label of an image, followed by `destination`, which says where it has been put.
+/// The rules and the search that an agent plays by, in words.
+pub(super) fn describe_settings(PlaySettings { rules, search }: PlaySettings) -> String {
+    let (rules, depth) = (describe(rules), search.depth());
+    let lookahead = search.lookahead().text();
+    match search.beam() {
+        _ if depth == 1 => format!("{rules}; depth 1"),
+        None => format!("{rules}; depth {depth}, lookahead {lookahead}"),
+        Some(beam) => format!("{rules}; depth {depth}, lookahead {lookahead}, beam {beam}"),
+    }
+}
+
+/// Prints the label of an image, then `destination`, which says where it has been put, and then its settings.
 pub(super) fn print_stored(image: &[u8], destination: &str, out: &mut Output) -> Result<()> {
     let image = Image::parse(image).map_err(Error::failed)?;
-    let label = Label::new(image.name(), image.as_bytes().len() as u64, image.checksum());
-    out.print(&label, || format!("{} {destination}.", label.text()))
+    let length = image.as_bytes().len() as u64;
+    let label = Label::new(image.name(), length, image.checksum(), image.settings());
+    out.print(&label, || format!("{} {destination}.\nRules: {}.", label.text(), label.settings))
 }

@@ -9,8 +9,6 @@ use crate::{AgentFile, text};
 #[derive(Clone, Copy)]
 pub(super) enum Contents {
     AgentFile,
-    Image,
-    Uf2,
     Csv,
     Svg,
     Gif,
@@ -23,8 +21,6 @@ impl Contents {
     fn description(self) -> (&'static str, &'static str) {
         match self {
             Self::AgentFile => ("an agent file in TOML", "toml"),
-            Self::Image => ("a bare agent image", "bin"),
-            Self::Uf2 => ("a UF2 file", "uf2"),
             Self::Csv => ("CSV", "csv"),
             Self::Svg => ("an SVG plot", "svg"),
             Self::Gif => ("a GIF", "gif"),

@@ -10,7 +10,7 @@ use lanefall_protocol::{
 use serialport::SerialPort;
 
 use super::discovery;
-use crate::error::{Error, Result};
+use crate::error::{Error, Message, Result, invalid, message};
 
 /// How long to wait before sending a request again.
 const RETRY: Duration = Duration::from_millis(250);
@@ -105,10 +105,10 @@ impl Connection {
             DeviceError::Flash | DeviceError::OutOfSequence | DeviceError::Unreadable => {
                 Error::failed(message)
             }
-            DeviceError::NeedsBootDrive => Error::input(format!(
-                "{message}; hold BOOTSEL while you plug it in and run `lanefall flash` without \
-                 --port, or copy a file from --uf2 to its drive"
-            )),
+            DeviceError::TooLarge { .. } => invalid!(
+                "{message}. A file on its drive may be twice as large, so "(through_the_drive())
+            ),
+            DeviceError::NeedsBootDrive => invalid!("{message}, so "(through_the_drive())),
             _ => Error::input(message),
         }
     }
@@ -117,6 +117,14 @@ impl Connection {
     pub fn unexpected_reply(&self) -> Error {
         Error::failed(format!("the board on {} gave an answer that makes no sense", self.name))
     }
+}
+
+/// The advice for what a board cannot take over its serial port.
+pub(crate) fn through_the_drive() -> Message {
+    message!(
+        "mount a micro:bit's drive, or hold a Pico's BOOTSEL button while you plug it in, and flash \
+         without "[port]
+    )
 }
 
 fn ignore_timeout<T>(result: io::Result<T>) -> io::Result<Option<T>> {

@@ -1,13 +1,11 @@
 //! Finds the boards that are plugged in, by their boot drives and the USB ids of their serial ports.
 //! It opens no port.
 
-use std::fmt;
-
 use lanefall_protocol::{Hardware, PICO_USB_ID, PICO_USB_SERIAL_PREFIX};
 use serialport::{SerialPortInfo, SerialPortType, UsbPortInfo};
 
 use super::drive::{BootDrive, microbit_with_id, mount_points};
-use crate::error::{Error, Result};
+use crate::error::{Error, Message, Result, invalid, message};
 use crate::text::printable;
 
 /// The vendor and product of every board whose interface chip runs DAPLink, as a micro:bit's does.
@@ -39,50 +37,87 @@ pub(crate) fn find_board() -> Result<Attached> {
             Err(error) => passed_over += &format!("\n  {error}."),
         }
     }
-    let advice = format!(
+    // A board may still be found by its drive.
+    let ports = board_ports().unwrap_or_else(|error| {
+        passed_over += &format!("\n  {error}.");
+        Vec::new()
+    });
+    let if_none = message!(
         "found no board.{passed_over}
   A Pico without Lanefall's firmware: hold its BOOTSEL button while you plug it in.
   Any board: use a USB cable that carries data, and see that the board's drive is mounted.
-  Or name the board with --drive DIR or --port PORT, or write a file with --board and --out."
+  Or name the board with " [drive = "DIR"] " or " [port = "PORT"] ", or write a file with "
+        [board] " and " [out] "."
     );
-    only_one(pair_up(drives, board_ports(usb_ports())), &advice)
+    only_one(pair_up(drives, ports), Attached::choice, if_none)
 }
 
 /// Finds the name of a board's serial port. It is an error if there is none, or more than one.
 pub(crate) fn find_port() -> Result<String> {
-    let advice = "found no board's serial port. Plug in a board that `lanefall flash` has set up, \
-                  or name its port with --port PORT";
-    Ok(only_one(board_ports(usb_ports()), advice)?.name)
+    let name_it = || message!("name the board's port with "[port = "PORT"]);
+    let ports = board_ports().map_err::<Error, _>(|error| invalid!("{error}; "(name_it())))?;
+    let if_none = message!(
+        "found no board's serial port. Plug in a board that `lanefall flash` has set up, or "(
+            name_it()
+        )
+    );
+    Ok(only_one(ports, BoardPort::choice, if_none)?.name)
+}
+
+/// Finds the serial port of the board that was given a file on this drive. A Pico has no port while it has
+/// a drive, so its port is the one that was not among the `earlier` ones.
+pub(super) fn port_of(drive: &BootDrive, earlier: &[BoardPort]) -> Result<String> {
+    let mut ports = board_ports()?;
+    ports.retain(|port| match drive.hardware {
+        Hardware::Pico | Hardware::Pico2 => port.microbit.is_none() && !earlier.contains(port),
+        Hardware::Microbit | Hardware::Microbit2 => port.belongs_to(drive),
+    });
+    Ok(only_one(ports, BoardPort::choice, "its serial port did not appear".into())?.name)
+}
+
+/// Lists the serial ports of all the boards that are plugged in.
+pub(super) fn board_ports() -> Result<Vec<BoardPort>> {
+    usb_ports().map(boards_among)
 }
 
 /// Describes the USB device behind a serial port, if it is known not to be a board.
 pub(super) fn foreign_device_on(name: &str) -> Option<String> {
-    let (name, usb) = usb_ports().into_iter().find(|(other, _)| other == name)?;
+    let (name, usb) = usb_ports().ok()?.into_iter().find(|(other, _)| other == name)?;
     let product = printable(usb.product.as_deref().unwrap_or_default());
     let description = format!("with the USB id {:04x}:{:04x} {product}", usb.vid, usb.pid);
     BoardPort::recognise(name, usb).is_none().then(|| description.trim_end().into())
 }
 
-fn only_one<T: fmt::Display>(mut found: Vec<T>, if_none: &str) -> Result<T> {
-    if found.len() > 1 {
-        let list: String = found.iter().map(|board| format!("\n  {board}")).collect();
-        let count = found.len();
-        return Err(Error::input(format!("found {count} boards; add the flag of one:{list}")));
+/// Returns the one thing that was found. If there are several, the error gives the `choice` of each.
+fn only_one<T>(mut found: Vec<T>, choice: fn(&T) -> Message, if_none: Message) -> Result<T> {
+    let count = found.len();
+    if count > 1 {
+        let heading = message!("found {count} boards; choose one:");
+        let list = found.iter().fold(heading, |list, board| list.then("\n  ").then(choice(board)));
+        return Err(invalid!((list)));
     }
-    found.pop().ok_or_else(|| Error::input(if_none))
+    found.pop().ok_or_else(|| invalid!((if_none)))
 }
 
-fn usb_ports() -> Vec<(String, UsbPortInfo)> {
+fn usb_ports() -> Result<Vec<(String, UsbPortInfo)>> {
+    const LINUX_PORTS: &str = "/sys/class/tty";
+
+    let unlisted =
+        |cause| Error::failed(format!("this system cannot list its serial ports: {cause}"));
+    // `serialport` panics if it cannot read this folder, which some containers lack.
+    if cfg!(target_os = "linux") {
+        std::fs::read_dir(LINUX_PORTS)
+            .map_err(|error| unlisted(format!("{LINUX_PORTS}: {error}")))?;
+    }
     let usb = |SerialPortInfo { port_name, port_type }| match port_type {
         SerialPortType::UsbPort(usb) => Some((port_name, usb)),
         _ => None,
     };
-    // If the system cannot list its ports, go on with none: a board may still be found by its
-    // drive.
-    serialport::available_ports().unwrap_or_default().into_iter().filter_map(usb).collect()
+    let ports = serialport::available_ports().map_err(|error| unlisted(error.description))?;
+    Ok(ports.into_iter().filter_map(usb).collect())
 }
 
-fn board_ports(ports: Vec<(String, UsbPortInfo)>) -> Vec<BoardPort> {
+fn boards_among(ports: Vec<(String, UsbPortInfo)>) -> Vec<BoardPort> {
     // macOS lists each port twice, as `/dev/cu.…` and as `/dev/tty.…`.
     let ports = ports.into_iter().filter(|(name, _)| !name.starts_with("/dev/tty."));
     let mut ports: Vec<_> =
@@ -103,7 +138,7 @@ fn pair_up(drives: Vec<BootDrive>, mut ports: Vec<BoardPort>) -> Vec<Attached> {
 
 impl BoardPort {
     /// Tells whether a port is a board's. Other devices share the USB ids of both kinds of board,
-    /// so the serial number or the product name must match too.
+    /// so the serial number must match too.
     fn recognise(name: String, usb: UsbPortInfo) -> Option<Self> {
         let serial = usb.serial_number.unwrap_or_default().to_lowercase();
         match (usb.vid, usb.pid) {
@@ -111,11 +146,9 @@ impl BoardPort {
                 Some(Self { name, microbit: Some((microbit_with_id(&serial)?, serial)) })
             }
             PICO_USB_ID => {
-                // Windows gives a serial number only as far as its first dot. Firmware that has
-                // no serial number is known by its product.
+                // Windows gives a serial number only as far as its first dot.
                 let is_ours = serial.starts_with(PICO_USB_SERIAL_PREFIX)
-                    || PICO_USB_SERIAL_PREFIX.split('.').next() == Some(&serial)
-                    || usb.product.is_some_and(|product| product == "Lanefall Pico");
+                    || PICO_USB_SERIAL_PREFIX.split('.').next() == Some(&serial);
                 is_ours.then_some(Self { name, microbit: None })
             }
             _ => None,
@@ -128,26 +161,22 @@ impl BoardPort {
                 && drive.unique_id.as_ref().is_none_or(|own| own.eq_ignore_ascii_case(id))
         })
     }
-}
 
-impl fmt::Display for BoardPort {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// The setting that chooses this port, and what is on the port.
+    fn choice(&self) -> Message {
         let title = self.microbit.as_ref().map_or("Pico or Pico 2", |(board, _)| board.title());
-        write!(f, "--port {}  (a {title})", printable(&self.name))
+        message!([port = printable(&self.name)] "  (a {title})")
     }
 }
 
-impl fmt::Display for Attached {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Attached {
+    /// The setting that chooses this board, and which board it is.
+    fn choice(&self) -> Message {
         match self {
-            Self::Port(port) => port.fmt(f),
+            Self::Port(port) => port.choice(),
             Self::Drive(BootDrive { path, hardware, .. }, _) => {
-                write!(
-                    f,
-                    "--drive {}  (a {})",
-                    printable(&path.to_string_lossy()),
-                    hardware.title()
-                )
+                let title = hardware.title();
+                message!([drive = printable(&path.to_string_lossy())] "  (a {title})")
             }
         }
     }
@@ -170,10 +199,10 @@ mod tests {
     #[test]
     fn a_boards_port_is_known_on_each_system_and_no_other_is() {
         let serial = "lanefall.invalid:E66038B713452A2F";
-        let ports = board_ports(vec![
+        let ports = boards_among(vec![
             port("/dev/cu.usbmodem1", PICO_USB_ID, serial, "Lanefall Pico 2"),
             port("/dev/tty.usbmodem1", PICO_USB_ID, serial, "Lanefall Pico 2"),
-            port("/dev/ttyACM0", PICO_USB_ID, "", "Lanefall Pico"),
+            port("/dev/ttyACM0", PICO_USB_ID, serial, "Lanefall Pico"),
             port("/dev/ttyACM1", PICO_USB_ID, "example.com:1", "Serial port"),
             port("/dev/ttyACM2", DAPLINK_USB_ID, "0240000034544e45", "DAPLink CMSIS-DAP"),
             port("/dev/ttyUSB0", (0x0403, 0x6001), serial, "Lanefall Pico"),
@@ -192,7 +221,7 @@ mod tests {
             unique_id: id.map(String::from),
         };
         let count = |drive| {
-            let ports = board_ports(vec![port("COM4", DAPLINK_USB_ID, "9900AB", "")]);
+            let ports = boards_among(vec![port("COM4", DAPLINK_USB_ID, "9900AB", "")]);
             pair_up(vec![drive], ports).len()
         };
         assert_eq!(count(drive(Hardware::Microbit, Some("9900ab"))), 1);

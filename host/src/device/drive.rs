@@ -4,34 +4,15 @@
 //! file, and restarts at the last block. So a file is written directly under its final name, unlike
 //! Lanefall's other files, which are written atomically by a rename.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::thread;
-use std::time::{Duration, Instant};
 
 use lanefall_protocol::Hardware;
 use sysinfo::{DiskRefreshKind, Disks};
 
 use crate::error::{Error, Result};
 use crate::text::{self, printable};
-
-/// The unit in which a drive is written.
-const BLOCK: usize = 512;
-
-/// A micro:bit that has missed a block waits 20 seconds for it before it gives up.
-const RESTART_TIMEOUT: Duration = Duration::from_secs(30);
-
-/// What is known of a board after a file was written to its drive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Outcome {
-    /// It restarted, and reported no failure.
-    Restarted,
-    /// It was not seen to restart. A drive that was mounted by hand may only look as if it stayed.
-    Unconfirmed,
-    /// The folder is not a mounted drive, so there was nothing to wait for.
-    NotMounted,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct BootDrive {
@@ -86,63 +67,33 @@ impl BootDrive {
         }
     }
 
-    /// Writes a file on the drive, and waits for the board to take it.
-    pub fn write(&self, name: &Path, contents: &[u8]) -> Result<Outcome> {
-        let is_mounted = fs::canonicalize(self.path.join(".")).is_ok_and(|own| {
-            mount_points()
-                .iter()
-                .any(|other| fs::canonicalize(other).is_ok_and(|other| other == own))
-        });
+    /// Writes a file on the drive. Returns the error, if any, that a board which has taken the file may also
+    /// cause: its drive vanishes as the last block arrives, before the system has finished with the file.
+    /// A pulled cable looks the same, so only the board can tell whether the file came.
+    pub(super) fn write(&self, name: &Path, contents: &[u8]) -> Result<Option<io::Error>> {
         let path = self.path.join(name);
         let describe = |error| format!("cannot write {}: {error}", path.display());
-        let file = File::create(&path).map_err(|error| Error::input(describe(error)))?;
-        write_until_it_vanishes(file, contents, File::sync_all)
-            .map_err(|error| Error::failed(describe(error)))?;
-        if is_mounted { self.wait_for_restart(RESTART_TIMEOUT) } else { Ok(Outcome::NotMounted) }
-    }
-
-    /// Waits for the sign that the board has taken a file. A Pico's drive disappears. A micro:bit's
-    /// disappears and comes back, with a file `FAIL.TXT` if flashing failed.
-    fn wait_for_restart(&self, timeout: Duration) -> Result<Outcome> {
-        let deadline = Instant::now() + timeout;
-        let wait_until = |is_there: bool| loop {
-            if matches!(Self::identify(&self.path), Ok(Some(_))) == is_there {
-                return true;
-            } else if Instant::now() > deadline {
-                return false;
+        let mut file = File::create(&path).map_err(|error| Error::input(describe(error)))?;
+        // There is only one sync, because a micro:bit may take an earlier one for the end of the file.
+        match file.write_all(contents).and_then(|()| file.sync_all()) {
+            Err(error) if error.kind() == ErrorKind::StorageFull => {
+                Err(Error::failed(describe(error)))
             }
-            thread::sleep(Duration::from_millis(50));
-        };
-        let comes_back = matches!(self.hardware, Hardware::Microbit | Hardware::Microbit2);
-        if !wait_until(false) || comes_back && !wait_until(true) {
-            return Ok(Outcome::Unconfirmed);
-        }
-        match Details::read(&self.path.join("FAIL.TXT")) {
-            None => Ok(Outcome::Restarted),
-            Some(report) => Err(Error::failed(format!(
-                "the {} did not take the file, so flash it again. It says: {}",
-                self.hardware.title(),
-                printable(report.get("error").unwrap_or(report.0.trim()))
-            ))),
+            written => Ok(written.err()),
         }
     }
-}
 
-/// Writes a file to a boot drive. The drive may vanish as the last block arrives, before the system
-/// has finished with the file. So from that block on, every error is ignored but that of a full
-/// drive.
-///
-/// The file is synced only once, at the end, because the oldest micro:bits would take an earlier
-/// sync for the end of the file.
-fn write_until_it_vanishes<F: Write>(
-    mut file: F,
-    contents: &[u8],
-    sync: impl FnOnce(&F) -> io::Result<()>,
-) -> io::Result<()> {
-    let (body, last_block) = contents.split_at(contents.len().saturating_sub(1) / BLOCK * BLOCK);
-    file.write_all(body)?;
-    let end = file.write_all(last_block).and_then(|()| sync(&file));
-    end.or_else(|error| if error.kind() == ErrorKind::StorageFull { Err(error) } else { Ok(()) })
+    /// Whether the drive is there. A board takes its drive away once it has a file, and a micro:bit
+    /// then brings the drive back.
+    pub(super) fn is_present(&self) -> bool {
+        matches!(Self::identify(&self.path), Ok(Some(_)))
+    }
+
+    /// Why a micro:bit did not take the last file, as it says in `FAIL.TXT`.
+    pub(super) fn failure(&self) -> Option<String> {
+        let report = Details::read(&self.path.join("FAIL.TXT"))?;
+        Some(printable(report.get("error").unwrap_or(report.0.trim())).to_string())
+    }
 }
 
 /// Lists the mount points of all drives. The list is empty if the system cannot give them.
@@ -173,35 +124,5 @@ impl Details {
         fields
             .find(|(name, _)| name.trim().eq_ignore_ascii_case(key))
             .map(|(_, value)| value.trim())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_drive_may_vanish_at_the_last_block_but_not_before() {
-        // A slice takes only as many bytes as it has room for.
-        let write = |room, at_sync: ErrorKind| {
-            write_until_it_vanishes(&mut vec![0; room][..], &[1; 8192], |_| Err(at_sync.into()))
-        };
-        assert!(write(8192, ErrorKind::NotFound).is_ok());
-        assert!(write(8192 - 512, ErrorKind::NotFound).is_ok());
-        assert!(write(8192 - 513, ErrorKind::NotFound).is_err());
-        assert!(write(8192, ErrorKind::StorageFull).is_err());
-    }
-
-    #[test]
-    fn a_drive_that_stays_is_no_proof_and_one_that_has_gone_is_proof_only_for_a_pico() {
-        let folder = tempfile::tempdir().unwrap();
-        let outcome = |hardware| {
-            let drive = BootDrive { path: folder.path().into(), hardware, unique_id: None };
-            drive.wait_for_restart(Duration::ZERO).unwrap()
-        };
-        assert_eq!(outcome(Hardware::Pico), Outcome::Restarted);
-        assert_eq!(outcome(Hardware::Microbit2), Outcome::Unconfirmed);
-        fs::write(folder.path().join("INFO_UF2.TXT"), "Board-ID: RPI-RP2").unwrap();
-        assert_eq!(outcome(Hardware::Pico), Outcome::Unconfirmed);
     }
 }

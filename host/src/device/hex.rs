@@ -1,7 +1,10 @@
-//! Universal Hex files, which hold a program for each version of the micro:bit. The format is the
-//! "512 byte aligned sections" of <https://github.com/microbit-foundation/spec-universal-hex>.
+//! The files for a micro:bit: Intel HEX for one version of the board, and Universal Hex for both.
 //!
-//! It is Intel HEX with more kinds of record. A v1 ignores those kinds, so the v2's data go in them.
+//! Universal Hex is Intel HEX with more kinds of record. A v1 ignores those kinds, so the v2's data go in
+//! them. The format is the "512 byte aligned sections" of
+//! <https://github.com/microbit-foundation/spec-universal-hex>.
+//!
+//! Segments must be in order of address, and each must start at a multiple of 32.
 
 use std::fmt::Write;
 
@@ -29,9 +32,17 @@ enum Record {
     CustomData = 0x0d,
 }
 
-/// Encodes a file from the segments for a v1 and those for a v2. Each list must be in order of
-/// address, and each segment must start at a multiple of 32.
-pub(super) fn encode(v1: &[Segment<'_>], v2: &[Segment<'_>]) -> Vec<u8> {
+/// Encodes an Intel HEX file.
+pub(super) fn plain(segments: &[Segment<'_>]) -> Vec<u8> {
+    let mut file = String::new();
+    add_record(&mut file, Record::UpperAddress, 0, &[0, 0]);
+    add_data(&mut file, Record::Data, segments);
+    add_record(&mut file, Record::EndOfFile, 0, &[]);
+    file.into_bytes()
+}
+
+/// Encodes a Universal Hex file from the segments for a v1 and those for a v2.
+pub(super) fn universal(v1: &[Segment<'_>], v2: &[Segment<'_>]) -> Vec<u8> {
     let mut file = String::new();
     add_section(&mut file, 0x9900, Record::Data, v1);
     add_section(&mut file, 0x9903, Record::CustomData, v2);
@@ -39,10 +50,9 @@ pub(super) fn encode(v1: &[Segment<'_>], v2: &[Segment<'_>]) -> Vec<u8> {
     file.into_bytes()
 }
 
-fn add_section(file: &mut String, board_id: u16, kind: Record, segments: &[Segment<'_>]) {
-    let mut upper_address = 0_u16;
-    add_record(file, Record::UpperAddress, 0, &upper_address.to_be_bytes());
-    add_record(file, Record::BlockStart, 0, &[board_id, 0xc0de].map(u16::to_be_bytes).concat());
+/// Adds the records of some segments, after a record that has set the upper address to 0.
+fn add_data(file: &mut String, kind: Record, segments: &[Segment<'_>]) {
+    let mut upper_address = 0;
     for &(start, bytes) in segments {
         for (address, data) in (start..).step_by(RECORD_DATA).zip(bytes.chunks(RECORD_DATA)) {
             if (address >> 16) as u16 != upper_address {
@@ -52,6 +62,12 @@ fn add_section(file: &mut String, board_id: u16, kind: Record, segments: &[Segme
             add_record(file, kind, address as u16, data);
         }
     }
+}
+
+fn add_section(file: &mut String, board_id: u16, kind: Record, segments: &[Segment<'_>]) {
+    add_record(file, Record::UpperAddress, 0, &[0, 0]);
+    add_record(file, Record::BlockStart, 0, &[board_id, 0xc0de].map(u16::to_be_bytes).concat());
+    add_data(file, kind, segments);
 
     // How many bytes of data one more record would need, to end the section exactly at the end of a
     // block.

@@ -8,16 +8,21 @@ mod connection;
 pub(crate) mod discovery;
 #[cfg(feature = "cli")]
 pub(crate) mod drive;
-pub(crate) mod elf;
+pub(crate) mod firmware;
 mod hex;
 #[cfg(feature = "cli")]
 pub(crate) mod image;
 #[cfg(feature = "cli")]
+pub(crate) mod install;
+pub(crate) mod limits;
+#[cfg(feature = "cli")]
 mod remote;
+#[cfg(feature = "cli")]
+pub(crate) mod save;
 mod uf2;
 
 #[cfg(feature = "cli")]
-pub(crate) use remote::RemoteDevice;
+pub(crate) use {connection::through_the_drive, limits::boards_that_fit, remote::RemoteDevice};
 
 /// Bytes, and the address in flash that they go to.
 type Segment<'a> = (u32, &'a [u8]);

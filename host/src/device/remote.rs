@@ -3,9 +3,12 @@
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use lanefall_protocol::{CHUNK, GameResult, GameSetup, Info, Moves, PlaySettings, Reply, Request};
+use lanefall_protocol::{
+    CHUNK, GameResult, GameSetup, Info, Moves, PlaySettings, Reply, Request, SLOT_HEADER,
+};
 
 use super::connection::{Connection, TIMEOUT};
+use super::firmware::BUNDLED_VERSION;
 use crate::error::{Error, Result};
 
 /// How long a board may be silent during a search of depth 3 or more, which is slow in an emulator.
@@ -37,6 +40,17 @@ impl RemoteDevice {
     pub fn settings(&self) -> Result<PlaySettings> {
         let newer = "the board's agent has settings that need a newer `lanefall`";
         PlaySettings::from_bytes(self.info.agent.settings).map_err(|_| Error::failed(newer))
+    }
+
+    /// Whether the board runs the firmware that comes with this program.
+    pub fn has_bundled_firmware(&self) -> bool {
+        self.info.version == BUNDLED_VERSION
+    }
+
+    /// Whether the board has a free slot that an image fits. The agent in play may fill both slots.
+    pub fn can_store(&self, image: &[u8]) -> bool {
+        let slot = self.info.hardware.slot_size(self.info.capacity as usize);
+        SLOT_HEADER + image.len() <= slot && self.info.agent.length as usize <= slot
     }
 
     /// Stores an image, and reads it back to check it. `progress` is called with the length of each

@@ -67,13 +67,14 @@ fn no_output_replaces_an_input_or_another_output() {
         "fit ols --data kept --out ./kept",
         "dataset kept --out kept",
         "export kept --out kept",
+        "flash kept --board pico --out kept",
         "eval kept --csv kept",
         "eval dt20 --svg new --csv ./new",
         "play dt20 --gif new --fumen new",
+        "train --run-dir . --out checkpoint.json",
     ] {
         sandbox.run(command).refused(&["for something else"]);
     }
-    sandbox.run("train --run-dir . --out checkpoint.json").refused(&["checkpoint.json"]);
     assert_eq!(sandbox.read("kept"), "[weights]\nholes = -1");
 }
 

@@ -1,39 +1,10 @@
 //! `flash` and `device`, against the firmware's library on mock hardware behind a pseudo-terminal.
 
-use std::io::{Read, Write};
-use std::time::Duration;
-
-use lanefall_firmware::Device;
-use lanefall_firmware::mock::{MockFlash, MockPlatform, MockPort};
+use lanefall_firmware::mock::MockFlash;
 use lanefall_protocol::{Frame, Hardware, Receiver, Reply};
-use serialport::{SerialPort, TTYPort};
 
-use crate::support::{Ran, Sandbox, run};
-
-/// Runs a command on a port. `answer` gets what comes, and gives what to send.
-pub fn talk(arguments: &str, mut answer: impl FnMut(&[u8]) -> Vec<u8>) -> Ran {
-    let (mut line, port) = TTYPort::pair().unwrap();
-    line.set_timeout(Duration::from_millis(10)).unwrap();
-    let arguments = format!("{arguments} --port {}", port.name().unwrap());
-    let command = std::thread::spawn(move || Sandbox::new().run(&arguments));
-    let mut bytes = [0; 1024];
-    while !command.is_finished() {
-        let Ok(count) = line.read(&mut bytes) else { continue };
-        line.write_all(&answer(&bytes[..count])).unwrap();
-    }
-    command.join().unwrap()
-}
-
-/// Boots a board, which turns the bytes that it gets into those that it sends.
-pub fn board(flash: &mut MockFlash) -> impl FnMut(&[u8]) -> Vec<u8> {
-    let port = MockPort::default();
-    let mut device = Device::new(port.clone(), flash, MockPlatform::default());
-    move |bytes| {
-        port.send(bytes);
-        while device.poll().is_some() || !port.is_drained() {}
-        port.take()
-    }
-}
+use crate::mock_board::{board, talk};
+use crate::support::{Sandbox, run};
 
 /// Flash with one page for each slot.
 pub fn blank() -> MockFlash {
@@ -61,6 +32,25 @@ fn a_flashed_agent_plays_as_on_the_host() {
         let played = talk(&format!("device play {flags}"), board(&mut flash)).text();
         assert_eq!(played, run(&format!("play kothur {flags} {settings}")).text());
     }
+}
+
+#[test]
+fn a_board_that_keeps_other_firmware_is_said_to() {
+    let said = talk("flash bcts", board(&mut blank())).text();
+    assert!(said.contains("keeps firmware 0.1.0, and") && said.contains("BOOTSEL"), "{said}");
+}
+
+#[test]
+fn save_gives_back_the_image_that_was_flashed() {
+    let (sandbox, mut flash) = (Sandbox::new(), blank());
+    let save = format!("device save --out {}", sandbox.path("saved.bin").display());
+    talk(&save, board(&mut flash)).refused(&["no stored agent"]);
+    talk("flash kothur --height 6", board(&mut flash)).text();
+    talk(&save, board(&mut flash)).text();
+    sandbox.run("export kothur --height 6 --out exported.bin").text();
+    let [saved, exported] =
+        ["saved.bin", "exported.bin"].map(|name| std::fs::read(sandbox.path(name)));
+    assert_eq!(saved.unwrap(), exported.unwrap());
 }
 
 #[test]
@@ -98,7 +88,12 @@ fn lost_damaged_and_doubled_frames_change_nothing() {
 
 #[test]
 fn a_refusal_comes_with_its_reason() {
-    talk("flash dqn", board(&mut blank())).refused(&["too large", "3185 bytes", "holds 1016"]);
+    talk("flash dqn", board(&mut blank())).refused(&[
+        "too large",
+        "3185 bytes",
+        "room for 1016",
+        "its drive",
+    ]);
     let mut untouched = blank();
     talk("flash dt20 --board pico", board(&mut untouched)).refused(&["micro:bit v1", "not a Pico"]);
     assert_eq!(untouched.operations, 0);

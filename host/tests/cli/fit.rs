@@ -228,5 +228,5 @@ fn a_model_too_large_for_a_board_is_refused_with_both_sizes() {
     // A tree of 500,001 leaves, of which only the first is ever reached.
     let trees = format!("IaEHAP8AAAD/AAAA{}", "/wAAAP8AAAD/AAAA".repeat(166_666) + "/wAAAA==");
     sandbox.write("huge.toml", format!("[surface]\ntrees = \"{trees}\""));
-    sandbox.run("flash huge.toml --uf2 a.uf2").refused(&["2000316", "1830912"]);
+    sandbox.run("flash huge.toml --board pico --out a.uf2").refused(&["2000316", "1830912"]);
 }

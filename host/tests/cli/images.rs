@@ -33,19 +33,41 @@ fn an_image_keeps_its_settings_and_flags_win() {
 }
 
 #[test]
-fn a_uf2_holds_the_image_alone_in_one_whole_sector() {
+fn a_uf2_ends_with_the_image_in_one_whole_sector() {
     let sandbox = Sandbox::new();
     sandbox.run("export bcts --out a.bin").text();
-    sandbox.run("flash bcts --uf2 a.uf2").text();
-    let mut sector = Vec::new();
-    for (number, block) in (0..).zip(bytes(&sandbox, "a.uf2").chunks(512)) {
+    sandbox.run("flash bcts --board pico --out a.uf2").text();
+    let (file, mut sector) = (bytes(&sandbox, "a.uf2"), Vec::new());
+    let count = file.len() as u32 / 512;
+    for (page, block) in (0..).zip(file[file.len() - 16 * 512..].chunks(512)) {
         let words: Vec<_> = block.as_chunks().0.iter().map(|&w| u32::from_le_bytes(w)).collect();
         assert_eq!((&block[..4], words[1], words[127]), (&b"UF2\n"[..], 0x9e5d5157, 0x0ab16f30));
-        assert_eq!(words[2..8], [0x2000, 0x1004_0000 + 256 * number, 256, number, 16, 0xe48bff56]);
+        let (address, number) = (0x1004_0000 + 256 * page, count - 16 + page);
+        assert_eq!(words[2..8], [0x2000, address, 256, number, count, 0xe48bff56]);
         sector.extend(&block[32..][..256]);
     }
-    assert_eq!(sector.len(), 4096);
     assert!(sector.starts_with(&bytes(&sandbox, "a.bin")));
+}
+
+#[test]
+fn an_image_is_not_written_under_the_name_of_another_format() {
+    let sandbox = Sandbox::new();
+    for extension in ["py", "h", "c", "rs", "ino", "json", "toml", "txt", "onnx", "PT"] {
+        sandbox.run(&format!("export dt20 --out a.{extension}")).refused(&["name it .bin"]);
+    }
+    sandbox.run("export dt20 --out a.hex").refused(&["lanefall flash", "--board microbit"]);
+    sandbox.run("export dt20 --out a.UF2").refused(&["lanefall flash", "--board pico"]);
+    assert_eq!(sandbox.files(), [""; 0]);
+}
+
+#[test]
+fn neither_an_image_nor_a_boards_file_replaces_an_agent_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("mine", "[weights]\nholes = -1");
+    for command in ["export dt20", "flash dt20 --board pico"] {
+        sandbox.run(&format!("{command} --out mine")).refused(&["holds an agent"]);
+    }
+    assert_eq!(sandbox.read("mine"), "[weights]\nholes = -1");
 }
 
 #[test]
@@ -62,13 +84,13 @@ fn bad_input_is_refused_and_nothing_is_written() {
         ("export dt2 --out a.bin", &["did you mean `dt20`"]),
         ("export dt20 --out no/a.bin", &["directory does not exist"]),
         ("eval good.bin", &["good.bin is an image"]),
-        ("flash dt20 --port p --uf2 a.uf2", &["cannot be used with"]),
+        ("flash dt20 --port p --board pico --out a.uf2", &["cannot be used with"]),
         ("flash dt20 --port p --firmware f", &["cannot be used with"]),
-        ("flash corrupt.bin --uf2 a.uf2", &["corrupt.bin", "checksum"]),
-        ("flash short.bin --uf2 a.uf2", &["short.bin", "cut short"]),
-        ("flash dt20 --uf2 a.uf2 --depth 4", &["depth 4", "beam"]),
-        ("flash dt20 --uf2 a.uf2 --firmware missing", &["cannot read missing"]),
-        ("flash dt20 --uf2 a.uf2 --firmware good.bin", &["good.bin", "ELF"]),
+        ("flash corrupt.bin --board pico --out a.uf2", &["corrupt.bin", "checksum"]),
+        ("flash short.bin --board pico --out a.uf2", &["short.bin", "cut short"]),
+        ("flash dt20 --board pico --out a.uf2 --depth 4", &["depth 4", "beam"]),
+        ("flash dt20 --board pico --out a.uf2 --firmware missing", &["cannot read missing"]),
+        ("flash dt20 --board pico --out a.uf2 --firmware good.bin", &["good.bin", "ELF"]),
         ("flash dt20 --port missing", &["cannot open the port missing"]),
         ("device info --port good.bin", &["cannot open the port good.bin"]),
     ] {

@@ -25,6 +25,7 @@ mod learners;
 #[cfg(unix)]
 mod manual;
 mod matches;
+mod mock_board;
 mod model_files;
 mod nes_competition;
 mod networks;
@@ -35,6 +36,7 @@ mod outputs;
 mod pieces;
 mod plain_text;
 mod positions;
+mod proof;
 mod recorded_command;
 mod rules;
 mod run_dirs;

@@ -4,7 +4,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::device::{blank, board, talk};
+use crate::device::blank;
+use crate::mock_board::{board, talk};
 use crate::support::{Ran, Sandbox, case, run};
 
 /// Each command, with arguments that keep it short. The tests try each flag on every one of its lines.
@@ -18,7 +19,7 @@ const COMMANDS: [&str; 21] = [
     "suggest nes --depth 1",
     "suggest neuro",
     "export dt20 --out a.bin",
-    "flash dt20 --uf2 a.uf2",
+    "flash dt20 --board pico --out a.uf2",
     "dataset dt20 --level 29 --surfaces 150 --out a.csv",
     "fit lasso --alpha 0.001 --data clean.csv --out a.toml",
     "fit tree --data clean.csv --out a.toml",
@@ -37,7 +38,7 @@ const VALUES: &str = "--rules marathon, --height 5, --preview 0, --preview 3, --
     --no-tucks, --half-turns, --all-spin, --level 0, --tap-hz 30, --reaction-frames 21, --double-killscreen, \
     --cycle, --pieces OSZ, --piece-set SZ, --depth 1, --depth 2, \
     --lookahead worst, --beam 1, --seed 9, --max-pieces 3, --max-lines 1, --json, --piece T, --page 2, \
-    --gif b.gif, --fumen b.txt, --svg b.svg, --csv b.csv, --out other, --uf2 other, --board pico2, \
+    --gif b.gif, --fumen b.txt, --svg b.svg, --csv b.csv, --out other, --wait 1s, --board pico2, \
     --firmware missing.elf, --drive ., --port missing, --surfaces 7, --data other.csv, \
     --test other.csv, --from dt20, --alpha 0.01, --max-depth 1, --min-leaf 30, --trees 2, --leaves 2, \
     --games 3, --repeats 2, --compare missing.json, --time 20ms, --threads 1, --simd scalar";

@@ -76,7 +76,7 @@ fn an_image_carries_a_set_and_refuses_a_sequence() {
     let bytes = std::fs::read(sandbox.path("a.bin")).unwrap();
     let set = Image::parse(&bytes).unwrap().rules().piece_set();
     assert_eq!(set, PieceSet::new([Piece::S, Piece::Z]));
-    for command in ["export dt20 --out b.bin", "flash dt20 --uf2 b.uf2"] {
+    for command in ["export dt20 --out b.bin", "flash dt20 --board pico --out b.uf2"] {
         sandbox.run(&format!("{command} --pieces SZ")).refused(&["--pieces", "no room"]);
     }
     assert_eq!(sandbox.files(), ["a.bin"]);

@@ -26,7 +26,7 @@ fn no_path_or_argument_reaches_the_terminal_or_a_plot_raw() {
         "eval dt20 --@",
         "export dt20 --out @.bin",
         "export dt20 --out @/a.bin",
-        "flash dt20 --uf2 @.uf2",
+        "flash dt20 --board pico --out @.uf2",
         "flash dt20 --drive @",
         "dataset dt20 --surfaces 5 --out @.csv",
         "fit ols --data @.bad --out a.toml",
@@ -49,10 +49,7 @@ fn a_file_name_that_promises_another_format_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.write("clean.csv", case("clean.csv"));
     for (command, parts) in [
-        ("export dt20 --out a.hex", &["bare agent image", "flash AGENT --board microbit"][..]),
-        ("export dt20 --out a.UF2", &["bare agent image", "flash AGENT --board pico"]),
-        ("flash dt20 --uf2 a.hex", &["UF2", "flash AGENT --board microbit"]),
-        ("play dt20 --max-pieces 2 --gif a.png", &["GIF", ".png"]),
+        ("play dt20 --max-pieces 2 --gif a.png", &["GIF", ".png"][..]),
         ("eval dt20 --games 2 --height 5 --svg a.pdf", &["SVG", ".pdf"]),
         ("eval dt20 --games 2 --height 5 --csv a.xlsx", &["CSV", ".xlsx"]),
         ("dataset dt20 --surfaces 5 --out a.json", &["CSV", ".json"]),

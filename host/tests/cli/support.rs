@@ -184,7 +184,7 @@ pub fn is_ours(line: &str) -> bool {
 
 /// Whether a line of shell reaches for a board. No test may run one where a real board could be.
 pub fn needs_a_board(line: &str) -> bool {
-    let writes_a_file = line.contains("--out") || line.contains("--uf2");
+    let writes_a_file = line.contains("--out");
     line.contains("--port")
         || line.contains(" device ")
         || line.contains(" flash ") && !writes_a_file

@@ -1,4 +1,4 @@
-//! The networks on raw cells, which every board but the micro:bit v1 has room for.
+//! The networks on raw cells.
 
 use crate::emulator::Emulator;
 use crate::support::Sandbox;
@@ -22,6 +22,11 @@ fn plays_as_the_host(name: &str) {
 #[test]
 fn on_the_pico() {
     plays_as_the_host("pico");
+}
+
+#[test]
+fn on_the_microbit() {
+    plays_as_the_host("microbit");
 }
 
 #[test]

@@ -47,6 +47,16 @@ impl<'a> Emulator<'a> {
         self.sandbox.run(&format!("{arguments} --port {}", self.port))
     }
 
+    /// Flashes through the folder `drive`, waits for that to come back, and returns the agent's label. The
+    /// wait is long, because a busy machine slows an emulator.
+    pub fn flash_by_drive(&self, agent: &str) -> Value {
+        let label = self.run(&format!("flash {agent} --drive drive --wait 2m --json")).json();
+        let has = |name| self.sandbox.path("drive").join(name).exists();
+        let has_no_file = || !has("lanefall.uf2") && !has("lanefall.hex");
+        wait_until("the drive", || has_no_file() && (has("INFO_UF2.TXT") || has("DETAILS.TXT")));
+        label
+    }
+
     pub fn info(&self) -> Value {
         self.run("device info --json").json()
     }

@@ -35,7 +35,7 @@ fn one_file_starts_a_blank_board_which_plays_the_hosts_moves(name: &str) {
     board.plays_as("fresh.toml", 10_000);
     let info = board.info();
     assert_eq!(info["board"], name);
-    assert_eq!(info["firmware"], include_str!("../../firmware/version.txt").trim());
+    assert_eq!(info["firmware"], include_str!("../../prebuilt-firmware/version.txt").trim());
     assert_eq!(board.boots(), 1, "the watchdog must not have run out");
 }
 
@@ -67,25 +67,15 @@ fn a_sent_agent_outlasts_a_reset_and_a_broken_upload(name: &str) {
 fn the_agent_that_came_last_plays(name: &str) {
     let sandbox = Sandbox::new();
     let board = Emulator::start(&sandbox, &format!("{name} --drive drive"));
-    let details = if name.starts_with("pico") { "drive/INFO_UF2.TXT" } else { "drive/DETAILS.TXT" };
-    let has_details = || sandbox.path(details).exists();
-    let by_drive = |flags: &str| {
-        let label = board.restarts_after(|| sandbox.run(&format!("flash {flags} --json")).json());
-        board.holds(&label);
-        wait_until("the drive", has_details);
-    };
+    let by_drive = |agent: &str| board.holds(&board.flash_by_drive(agent));
     let by_port = |agent: &str| {
         let label = board.run(&format!("flash {agent} --json")).json();
         board.reset();
         board.holds(&label);
     };
-    by_drive("bcts --drive drive");
+    by_drive("bcts");
     by_port("kothur");
-    by_drive("dt10 --drive drive");
+    by_drive("dt10");
     by_port("rvce");
     by_port("dellacherie");
-    if name.starts_with("pico") {
-        by_drive(&format!("dqn --board {name} --uf2 drive/agent.uf2"));
-        by_port("bcts");
-    }
 }

@@ -6,11 +6,13 @@ mod discovery;
 mod display;
 mod emulator;
 mod every_board;
-mod first_release;
 mod leds;
 mod microbit;
+#[path = "../cli/mock_board.rs"]
+mod mock_board;
 mod pico;
 mod registers;
+mod stored;
 #[expect(dead_code, reason = "these tests need only a part of it")]
 #[path = "../cli/support.rs"]
 mod support;

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use lanefall::engine::ImageError;
-use lanefall_protocol::{BAUD_RATE, CHUNK, Frame, Receiver, Reply, Request};
+use lanefall_protocol::{BAUD_RATE, CHUNK, Frame, Receiver, Reply, Request, SLOT_HEADER};
 
 use crate::emulator::Emulator;
 use crate::support::{Ran, Sandbox, number};
@@ -15,7 +15,7 @@ fn the_v1_plays_the_hosts_games_within_its_memory() {
     let sandbox = Sandbox::new();
     let board = Emulator::start(&sandbox, "microbit");
     board.plays_linear_agents_as_the_host(10_000);
-    board.run("flash champion").refused(&["98296", "bytes"]);
+    board.run("flash champion").refused(&["77816", "its drive"]);
     board.run("flash mini10 --height 10").text();
     board.plays_as("mini10 --height 10", 3000);
     board.plays_as_with("mini10", "--height 20 --depth 2", 20);
@@ -33,28 +33,64 @@ fn the_v1_plays_the_hosts_games_within_its_memory() {
     board.run("device play --depth 3 --beam 1").refused(&["the most is 2"]);
     let info = board.info();
     println!("{info}");
-    assert!(
-        number(&info["flash_used"]) <= 65_536.0 && number(&info["ram_used"]) <= 8192.0,
-        "{info}"
+    assert!(number(&info["ram_used"]) <= 8192.0, "{info}");
+}
+
+/// These agents and rules take the most stack of all that the board accepts.
+#[test]
+fn the_v1_plays_every_other_kind_of_agent_within_its_memory() {
+    let sandbox = Sandbox::new();
+    let board = Emulator::with_agent(&sandbox, "microbit", "champion", "--drive drive");
+    board.plays_as("champion", 300);
+    board.run("flash dt20").refused(&["fills both slots", "drive"]);
+
+    let small = "--inputs 2 --height 4 --width 16 --generations 1 --boards 500 --games 2";
+    sandbox.run(&format!("train value {small} --out patterns.toml")).text();
+    board.flash_by_drive("patterns.toml");
+    board.plays_as_with("patterns.toml", "--height 8 --depth 2", 20);
+
+    sandbox.write("speeds.toml", include_str!("../data/by-speed-v1.toml"));
+    board.flash_by_drive("speeds.toml");
+    board.plays_as_with(
+        "speeds.toml",
+        "--level 39 --double-killscreen --reaction-frames 21 --depth 1",
+        3,
     );
+    for (agent, flags) in [
+        ("conv-placements", "--rules nes --hold --depth 2 --beam 2"),
+        ("conv-buttons", "--depth 2 --beam 2"),
+        ("versus", "--depth 2 --lookahead mean --beam 2 --all-spin --half-turns"),
+    ] {
+        board.run(&format!("flash {agent} {flags}")).text();
+        board.plays_as_with(agent, flags, 10);
+    }
+    for search in ["--lookahead queue", "--rules nes --reaction-frames 21"] {
+        board.run(&format!("device play --depth 2 {search}")).refused(&["too little RAM"]);
+    }
+    let info = board.info();
+    println!("{info}");
+    assert!(number(&info["ram_used"]) <= 12.0 * 1024.0, "the board has 16 KiB: {info}");
 }
 
 #[test]
 fn the_v2_plays_the_hosts_games() {
     let sandbox = Sandbox::new();
-    sandbox.run("flash champion --board microbit2 --out large.hex").text();
-    let board = Emulator::start(&sandbox, "microbit2 --file large.hex");
+    let board = Emulator::with_agent(&sandbox, "microbit2", "champion", "");
     board.plays_as("champion", 300);
+    board.run("flash versus --beam 2").text();
+    board.plays_as("versus --beam 2", 10);
     board.plays_linear_agents_as_the_host(1000);
     // The preview shortens the search, which on a busy machine could outlast the host's patience.
     let deepest = "--depth 5 --beam 1 --preview 1";
     board.plays_as_with("dellacherie --lookahead worst --height 6", deepest, 1);
     board.plays_every_kind_of_model_as_the_host();
+}
 
-    // A v1 that is given the same file has no room for that agent, and says so.
-    drop(board);
-    let board = Emulator::start(&sandbox, "microbit --file large.hex");
-    board.expect_in_log("no valid stored agent");
+#[test]
+fn the_v2_plays_an_image_that_spans_both_slots() {
+    let sandbox = Sandbox::new();
+    sandbox.run("flash nes-microbit2 --depth 1 --board microbit2 --out large.hex").text();
+    Emulator::start(&sandbox, "microbit2 --file large.hex").plays_as("nes-microbit2 --depth 1", 30);
 }
 
 #[test]
@@ -70,7 +106,7 @@ fn left_alone_it_plays_game_after_game() {
 fn an_image_that_fills_a_slot_reaches_the_flash_intact() {
     let sandbox = Sandbox::new();
     let board = Emulator::start(&sandbox, "microbit");
-    let length = number(&board.info()["capacity"]) as u32;
+    let length = number(&board.info()["capacity"]) as u32 / 2 - SLOT_HEADER as u32;
 
     // No real agent is this large, so this image has an unknown kind of evaluator. The board
     // reports that only after it has found the checksum right, which shows that every byte was

@@ -139,15 +139,32 @@ fn both_answer_over_usb_with_a_serial_number_of_their_own() {
     }
 }
 
+/// The emulator stops if the firmware writes past the end of the chip.
+#[test]
+fn a_pico_2_with_a_small_flash_chip_keeps_both_slots_within_it() {
+    let sandbox = Sandbox::new();
+    let board = Emulator::start(&sandbox, "pico2 --small-flash");
+    assert_eq!(board.info()["capacity"], (2048 - 512 - 4) << 10);
+    for agent in ["kothur", "dqn"] {
+        let label = board.run(&format!("flash {agent} --json")).json();
+        board.reset();
+        board.holds(&label);
+    }
+    drop(board);
+    assert_eq!(Emulator::start(&sandbox, "pico2").info()["capacity"], (4096 - 512 - 4) << 10);
+}
+
 #[test]
 fn with_a_corrupt_agent_and_no_display_it_says_so_and_plays_on() {
     let sandbox = Sandbox::new();
-    sandbox.run("flash bcts --uf2 agent.uf2").text();
+    sandbox.run("flash bcts --board pico --out agent.uf2").text();
     let mut file = fs::read(sandbox.path("agent.uf2")).unwrap();
-    file[100] ^= 1;
+    // The image is in the last sector, which is 16 blocks of the file.
+    let in_image = file.len() - 16 * 512 + 100;
+    file[in_image] ^= 1;
     sandbox.write("agent.uf2", file);
 
-    let board = Emulator::start(&sandbox, "pico --uf2 agent.uf2");
+    let board = Emulator::start(&sandbox, "pico --file agent.uf2");
     board.expect_in_log("no valid stored agent");
     board.expect_in_log("no display");
     assert!(board.info()["problem"].as_str().unwrap().contains("checksum"));

@@ -4,7 +4,6 @@
 use std::collections::HashMap;
 
 use crate::emulator::Emulator;
-use crate::first_release::DATA;
 use crate::support::Sandbox;
 
 /// The last value written to each register.
@@ -82,11 +81,11 @@ fn the_microbit_v2_is_set_up_as_its_product_specification_says() {
     assert_eq!(registers.get(0x4001_e540), 1, "ICACHECNF");
 }
 
-/// The first release's firmware answers in QEMU, though on a real board it could not.
+/// Nordic's `nrf52_configuration_249` is false for revisions 0 and 1.
 #[test]
-fn the_trace_shows_that_the_first_release_disconnected_its_serial_pins() {
-    let registers = Registers::of(&format!("microbit --firmware {DATA}/microbit.elf"));
-    assert_eq!([PSELTXD, PSELRXD].map(|address| registers.get(address)), [u32::MAX; 2]);
+fn an_early_microbit_v2_is_not_sent_the_setting_of_a_lock_that_it_lacks() {
+    let registers = Registers::of("microbit2 --revision 1");
+    assert_eq!(registers.0.get(&0x4000_0558), None, "APPROTECT.DISABLE");
 }
 
 /// The addresses of the blocks of an RP2040 or an RP2350, and what else differs between them.

@@ -8,7 +8,7 @@ import * as makers from "@microbit/microbit-universal-hex";
 import { directory, lanefall, root } from "./support.js";
 
 const BOARDS = [
-  { id: makers.microbitBoardId.V1, name: "microbit", agents: 0x10000 },
+  { id: makers.microbitBoardId.V1, name: "microbit", agents: 0x1a000 },
   { id: makers.microbitBoardId.V2, name: "microbit2", agents: 0x20000 },
 ];
 
@@ -52,7 +52,7 @@ test("it splits into each board's firmware and the agent", () => {
     for (const [i, { name, agents }] of BOARDS.entries()) {
       const flash = flashOf(parts[i].hex);
       assert(flash.subarray(agents).equals(readFileSync(join(directory, "agent.bin"))), name);
-      const segments = segmentsOf(readFileSync(join(root, `host/firmware/${name}.elf`)));
+      const segments = segmentsOf(readFileSync(join(root, `host/prebuilt-firmware/${name}.elf`)));
       assert(segments.length > 0);
       for (const [address, bytes] of segments) {
         assert(flash.subarray(address, address + bytes.length).equals(bytes), name);
@@ -61,5 +61,11 @@ test("it splits into each board's firmware and the agent", () => {
     // Both sections fill whole blocks of the drive.
     assert.equal(file.indexOf(":020000040000FA\n:0400000A9903") % 512, 0);
     assert.equal(file.indexOf(":00000001FF") % 512, 0);
+
+    // The plain file for a v2 alone fills the same flash as that board's section.
+    lanefall(`flash ${agent} --board microbit2 --out plain.hex`);
+    const plain = readFileSync(join(directory, "plain.hex"), "utf8");
+    assert(!makers.isUniversalHex(plain));
+    assert(flashOf(plain).equals(flashOf(parts[1].hex)));
   }
 });

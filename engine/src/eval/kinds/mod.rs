@@ -3,8 +3,7 @@
 //! To add a kind, write a file here with a type that implements [`Evaluate`]. Then add its `mod` line,
 //! and a line in `kinds!` below with the function that reads its parameters.
 //! Search, games, images and
-//! the firmware need no change. A line may end with `[feature = "NAME"],` in place of its comma. A small
-//! board can then leave the kind out, by building the engine without that Cargo feature.
+//! the firmware need no change.
 
 mod buttons;
 mod dqn;
@@ -36,15 +35,15 @@ kinds! {
     /// Fully connected layers from the cells to the buttons.
     Buttons = 6: ButtonNetwork::read,
     /// A convolutional network that values the board after a placement.
-    WindowValues = 7: WindowValues::read [feature = "cell-networks"],
+    WindowValues = 7: WindowValues::read,
     /// A convolutional network that presses buttons.
-    WindowButtons = 8: WindowButtons::read [feature = "cell-networks"],
+    WindowButtons = 8: WindowButtons::read,
     /// A weighted sum of the terms of versus play.
-    Versus = 9: Versus::read [feature = "versus"],
+    Versus = 9: Versus::read,
     /// A regression on the heights of the columns, plus a weighted sum of features.
     WeightedSurface = 10: Surface::read_weighted,
     /// Models of the other kinds, each for a range of NES speeds.
-    BySpeed = 11: Table::read_by_speed [feature = "nes-competition"],
+    BySpeed = 11: Table::read_by_speed,
 }
 
 /// What the rest of the engine asks of a model, whatever its kind.
@@ -113,7 +112,7 @@ fn choose_by_scoring(
 /// Turns the list of kinds into the enums `Kind` and `Model`, and the macro `forward!`, with which `Model`
 /// passes a call on to the model inside it.
 macro_rules! kinds {
-    ($($(#[doc = $doc:literal])+ $name:ident = $number:literal: $model:ident::$read:ident $([feature = $feature:literal])?,)*) => {
+    ($($(#[doc = $doc:literal])+ $name:ident = $number:literal: $model:ident::$read:ident,)*) => {
         /// A kind of evaluator, and its number in an image.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -128,21 +127,6 @@ macro_rules! kinds {
                     unknown => Err(ImageError::UnknownEvaluator(unknown)),
                 }
             }
-
-            /// The Cargo feature that the engine needs for this kind, if it needs one.
-            pub const fn cargo_feature(self) -> Option<&'static str> {
-                match self {
-                    $(Self::$name => [$(Some($feature),)? None][0],)*
-                }
-            }
-
-            /// Whether this build has the kind. No model of another kind is ever made, and saying so
-            /// with a constant keeps its code out of the program.
-            const fn is_built(self) -> bool {
-                match self {
-                    $(Self::$name => cfg!(all($(feature = $feature)?)),)*
-                }
-            }
         }
 
         /// A model of any kind.
@@ -154,8 +138,7 @@ macro_rules! kinds {
         impl<'a> Model<'a> {
             pub fn read(kind: Kind, bytes: &'a [u8]) -> Result<Self, ImageError> {
                 match kind {
-                    $(Kind::$name if const { Kind::$name.is_built() } => model::$model::$read(bytes).map(Self::$name),)*
-                    _ => Err(ImageError::UnknownEvaluator(kind as u16)),
+                    $(Kind::$name => model::$model::$read(bytes).map(Self::$name),)*
                 }
             }
 
@@ -170,8 +153,7 @@ macro_rules! kinds {
         macro_rules! forward {
             ($outer:expr, $inner:ident => $call:expr) => {
                 match $outer {
-                    $(Model::$name($inner) if const { Kind::$name.is_built() } => $call,)*
-                    _ => unreachable!(),
+                    $(Model::$name($inner) => $call,)*
                 }
             };
         }

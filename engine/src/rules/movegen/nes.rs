@@ -288,7 +288,6 @@ mod tests {
             .flat_map(|level| [10, 12, 15, 20, 30].map(|hz| (level, hz)))
         {
             let rules = Rules::new(RuleSet::Nes).with_tap_hz(hz).unwrap();
-            #[cfg(feature = "nes-competition")]
             let rules = rules.with_double_killscreen().unwrap();
             for piece in Piece::ALL.into_iter().cycle().take(1400) {
                 let columns = &columns(random);

@@ -62,7 +62,7 @@ pub(crate) const fn kick(piece: Piece, from: usize, to: usize, nth: usize) -> [i
             [[0, 0], [-1, 0], [-1, -1], [0, 2], [-1, 2]],
         ],
     };
-    if SIDES > 2 && (from + 2) % 4 == to {
+    if (from + 2) % 4 == to {
         // A half turn has one kick, which stands for all four. It goes toward the side that the piece faced.
         let [right, up] = if nth == 0 { [0, 0] } else { [[0, 1], [1, 0], [0, -1], [-1, 0]][from] };
         let (from, to) = (offsets[from][0], offsets[to][0]);
@@ -78,17 +78,14 @@ type Kicks = [[i8; 2]; LAST_KICK + 1];
 /// The quarter turns from an orientation to each that can turn into it. The last is for half turns.
 const SOURCES: [usize; 3] = [1, 3, 2];
 
-/// How many of the [`SOURCES`] this build needs.
-const SIDES: usize = if cfg!(feature = "versus") { 3 } else { 2 };
-
-static I_KICKS: [[Kicks; SIDES]; 4] = kicks_into(Piece::I);
-static OTHER_KICKS: [[Kicks; SIDES]; 4] = kicks_into(Piece::T);
+static I_KICKS: [[Kicks; SOURCES.len()]; 4] = kicks_into(Piece::I);
+static OTHER_KICKS: [[Kicks; SOURCES.len()]; 4] = kicks_into(Piece::T);
 
 /// For each orientation, the kicks of the turns into it from each of its [`SOURCES`].
-const fn kicks_into(piece: Piece) -> [[Kicks; SIDES]; 4] {
+const fn kicks_into(piece: Piece) -> [[Kicks; SOURCES.len()]; 4] {
     let (mut table, mut entry) = ([[[[0; 2]; _]; _]; 4], 0);
-    while entry < 4 * SIDES * (LAST_KICK + 1) {
-        let (to, side, nth) = (entry % 4, entry / 4 % SIDES, entry / 4 / SIDES);
+    while entry < 4 * SOURCES.len() * (LAST_KICK + 1) {
+        let (to, side, nth) = (entry % 4, entry / 4 % SOURCES.len(), entry / 4 / SOURCES.len());
         let from = (to + SOURCES[side]) % 4;
         let ([right, up], old, new) =
             (kick(piece, from, to, nth), corner(SET, piece, from), corner(SET, piece, to));

@@ -65,6 +65,10 @@ pub struct Options {
     #[arg(long, help_heading = "For a micro:bit")]
     pub buttons: bool,
 
+    /// Make the v2's processor of this revision, from 0 [default: 2]
+    #[arg(long, value_name = "N", help_heading = "For a micro:bit")]
+    pub revision: Option<u8>,
+
     /// Drop this file over the firmware, at the start and at every reset
     #[arg(long, value_name = "FILE", value_parser = existing_file, help_heading = "For a Pico")]
     pub uf2: Option<PathBuf>,
@@ -76,6 +80,10 @@ pub struct Options {
     /// Connect the pseudo-terminal to USB serial instead of the UART
     #[arg(long, help_heading = "For a Pico")]
     pub usb: bool,
+
+    /// Give a Pico 2 a flash chip of 2 MiB, as many other boards with its processor have
+    #[arg(long, help_heading = "For a Pico")]
+    pub small_flash: bool,
 
     /// Count the cycles of each instruction, and write the totals by address to this file at the end
     #[arg(long, value_name = "FILE", help_heading = "For a Pico")]
@@ -89,6 +97,10 @@ impl Options {
         let Self { board, buttons, uf2, display, usb, profile, .. } = &options;
         let has_pico_option = *usb || [uf2, display, profile].iter().any(|path| path.is_some());
         let problem = match board.is_pico() {
+            _ if options.small_flash && *board != Board::Pico2 => "--small-flash is for a Pico 2",
+            _ if options.revision.is_some() && *board != Board::Microbit2 => {
+                "--revision is for a micro:bit v2"
+            }
             true if *buttons => "--buttons is for a micro:bit",
             false if has_pico_option => "--uf2, --display, --usb and --profile are for a Pico",
             _ => return options,
@@ -98,7 +110,7 @@ impl Options {
 
     /// The path of the firmware's ELF file.
     pub fn firmware_path(&self) -> PathBuf {
-        let bundled = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../host/firmware");
+        let bundled = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../host/prebuilt-firmware");
         self.firmware.clone().unwrap_or(bundled.join(self.board.name()).with_extension("elf"))
     }
 }

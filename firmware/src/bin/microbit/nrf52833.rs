@@ -38,11 +38,12 @@ pub fn prepare(peripherals: &pac::Peripherals) {
     const APPROTECT_DISABLE: usize = 0x4000_0558;
 
     peripherals.NVMC.icachecnf.write(|w| w.cacheen().enabled());
-    // From its second revision, the chip locks its debug port at reset unless the firmware passes on the
-    // setting from the UICR. An erased UICR, as a hex file leaves it, keeps the port locked.
+    // From revision 2, the chip locks its debug port at reset unless the firmware passes on the setting
+    // from the UICR. An erased UICR, as a hex file leaves it, keeps the port locked. Revisions 0 and 1
+    // lack the register: see `nrf52_configuration_249` in Nordic's `nrf52_erratas.h`.
     // SAFETY: These are the registers that `SystemInit` reads and writes, in the same case.
     unsafe {
-        if ptr::with_exposed_provenance::<u32>(REVISION).read_volatile() != 0 {
+        if ptr::with_exposed_provenance::<u32>(REVISION).read_volatile() >= 2 {
             let setting = peripherals.UICR.approtect.read().bits();
             ptr::with_exposed_provenance_mut::<u32>(APPROTECT_DISABLE).write_volatile(setting);
         }

@@ -14,7 +14,7 @@ use lanefall_engine::{Outcome, Rules};
 
 use crate::agent::play::{PlayOptions, Player};
 use crate::agent::rules::RuleOptions;
-use crate::device::board_file;
+use crate::device::{board_file, save};
 pub use crate::environment::*;
 use crate::error::{Error, Message, Result};
 pub use crate::import::*;
@@ -85,7 +85,7 @@ pub fn export(file: &AgentFile, path: &Path, given: &Options, warn: Warn<'_>) ->
     let (name, rules) = (file.name().unwrap_or(&stem).to_owned(), file.rules());
     let image = file.with_name(name).to_image(rules)?;
     match board {
-        Some(board) => crate::atomic::write(path, &board_file::with_firmware(&image, board)?),
-        None => crate::atomic::write(path, &image),
+        Some(board) => save::save_board_file(path, &image, board, None, &[]).map(drop),
+        None => save::save_image(path, &image),
     }
 }

@@ -42,7 +42,10 @@ impl InputSet {
 
     /// The number of rows in each input's table, for a network of some height.
     pub fn table_sizes(self, height: u8) -> [u16; INPUTS] {
-        if self.is_patterns() { patterns::table_sizes(height) } else { basic::table_sizes(height) }
+        match self {
+            Self::Basic => basic::table_sizes(height),
+            Self::Patterns => patterns::table_sizes(height),
+        }
     }
 
     /// The row that each input selects in each lane, counted from the start of the first table. `heights`
@@ -54,23 +57,11 @@ impl InputSet {
         heights: L,
     ) -> [L; INPUTS] {
         let mut list = RowList { rows: [heights; INPUTS], count: 0, first: heights.constant(0) };
-        if self.is_patterns() {
-            patterns::select_rows(boards, heights, &mut list);
-        } else {
-            basic::select_rows(boards, heights, &mut list);
+        match self {
+            Self::Basic => basic::select_rows(boards, heights, &mut list),
+            Self::Patterns => patterns::select_rows(boards, heights, &mut list),
         }
         list.rows
-    }
-
-    /// The Cargo feature that the engine needs for this set, if it needs one.
-    pub(crate) fn cargo_feature(self) -> Option<&'static str> {
-        (self == Self::Patterns).then_some("pattern-inputs")
-    }
-
-    /// A build without the feature never reads such a network, and the constant keeps its code out.
-    #[inline(always)]
-    fn is_patterns(self) -> bool {
-        cfg!(feature = "pattern-inputs") && self == Self::Patterns
     }
 }
 
@@ -80,7 +71,7 @@ impl TryFrom<u8> for InputSet {
     fn try_from(number: u8) -> Result<Self, ImageError> {
         match number {
             1 => Ok(Self::Basic),
-            2 if cfg!(feature = "pattern-inputs") => Ok(Self::Patterns),
+            2 => Ok(Self::Patterns),
             _ => Err(ImageError::UnknownInputs(number)),
         }
     }

@@ -43,7 +43,7 @@ pub trait Machine {
 /// Starts the board's emulator, and also gives its serial port.
 pub fn start(options: &Options, trace: &Arc<Trace>) -> Result<(Box<dyn Machine>, Terminal)> {
     if options.board == Board::Microbit2 {
-        let (machine, terminal) = renode::Renode::start(trace)?;
+        let (machine, terminal) = renode::Renode::start(trace, options.revision)?;
         return Ok((Box::new(machine), terminal));
     }
     let (terminal, serial) = Terminal::create().context("cannot open a pseudo-terminal")?;

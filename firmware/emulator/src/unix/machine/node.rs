@@ -24,9 +24,9 @@ impl Node {
         let scratch = TempDir::new()?;
         let socket = scratch.path().join("control");
         let listener = UnixListener::bind(&socket)?;
-        let Options { board, usb, display, leds, registers, profile, .. } = options;
+        let Options { board, usb, small_flash, display, leds, registers, profile, .. } = options;
         let settings = json!({
-            "board": board.name(), "socket": socket, "usb": usb,
+            "board": board.name(), "socket": socket, "usb": usb, "smallFlash": small_flash,
             "display": display, "leds": leds, "registers": registers, "profile": profile,
         });
         let mut process = Process::spawn(

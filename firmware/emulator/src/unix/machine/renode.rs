@@ -16,6 +16,11 @@ use crate::unix::trace::hexadecimal;
 
 const FLASH_SIZE: usize = 512 << 10;
 
+const FICR_REVISION: u32 = 0x1000_0134;
+
+/// The first revision of the chip that locks its debug port at reset.
+const LOCKING_REVISION: u8 = 2;
+
 /// The peripherals whose writes are traced, by their names in `microbit2.repl`.
 const TRACED: [(&str, u32); 8] = [
     ("clock", 0x4000_0000),
@@ -40,7 +45,7 @@ pub struct Renode {
 }
 
 impl Renode {
-    pub fn start(trace: &Arc<Trace>) -> Result<(Self, Terminal)> {
+    pub fn start(trace: &Arc<Trace>, revision: Option<u8>) -> Result<(Self, Terminal)> {
         let (scratch, installation) = (TempDir::new()?, installation()?);
         let mut process = Process::spawn(
             Command::new(installation.join("bin/renode"))
@@ -62,6 +67,8 @@ impl Renode {
         let platform = concat!(env!("CARGO_MANIFEST_DIR"), "/microbit2.repl");
         machine.ask("mach create")?;
         machine.ask(&format!("machine LoadPlatformDescription {platform:?}"))?;
+        let revision = revision.unwrap_or(LOCKING_REVISION);
+        machine.ask(&format!("sysbus WriteDoubleWord {FICR_REVISION} {revision}"))?;
         machine.ask(&format!("emulation CreateUartPtyTerminal \"serial\" {link:?}"))?;
         machine.ask("connector Connect sysbus.uart0 serial")?;
         for (name, base) in TRACED.into_iter().filter(|_| trace.is_wanted) {

@@ -119,7 +119,7 @@ def test_ctrl_c_stops_a_long_call(endless: Callable[[], Any]) -> None:
         (lambda: Agent.load("dt20").export("a.uf2", "uno"), ValueError, "unknown board"),
         (lambda: lanefall.evaluate("neuro", rules="classic"), ValueError, "nes"),
         (lambda: lanefall.evaluate("dt20", game=3), ValueError, "did you mean `games`"),
-        (lambda: lanefall.evaluate("dt20", seed=-1), ValueError, "'-1' for 'seed'"),
+        (lambda: lanefall.evaluate("dt20", seed=-1), ValueError, "^seed must be .* not `-1`"),
         (lambda: lanefall.train("gaa"), ValueError, "gaa"),
         (lambda: lanefall.train("ga", learning_rate=0.1), ValueError, "^learning_rate is for"),
         (lambda: lanefall.fitness(np.ones(9)), ValueError, r"\(9,\)"),
@@ -130,3 +130,24 @@ def test_ctrl_c_stops_a_long_call(endless: Callable[[], Any]) -> None:
 def test_a_mistake_is_named(call: Callable[[], Any], error: type[Exception], message: str) -> None:
     with pytest.raises(error, match=message):
         call()
+
+
+def test_an_agent_keeps_the_rules_of_its_training() -> None:
+    agent = lanefall.train(height=5, preview=1, beam=2, generations=1, population=4, games=2)
+    spelled_out = lanefall.evaluate(agent, games=5, height=5, preview=1, depth=2, beam=2)
+    assert lanefall.evaluate(Agent.from_toml(agent.to_toml()), games=5) == spelled_out
+    assert spelled_out.deaths == 5
+
+
+def test_equal_runs_from_an_agent_give_equal_files() -> None:
+    start = Agent.load("dt10")
+    first, second = (
+        lanefall.train(start=start, height=5, generations=1, population=2, games=1).to_toml()
+        for _ in range(2)
+    )
+    assert first == second
+
+
+def test_a_warning_comes_through_warnings_and_names_keywords() -> None:
+    with pytest.warns(UserWarning, match="^beam changes no move at depth=1$"):
+        lanefall.evaluate("dt20", games=1, max_pieces=1, depth=1, beam=3)

@@ -165,7 +165,7 @@ fn adding_a_speed_never_drops_the_evaluators_for_levels() {
     sandbox.write("a.toml", original);
     sandbox
         .run("train value --from a.toml --out a.toml --add-speed --level 29")
-        .refused(&["--add-speed", "19"]);
+        .refused(&["--add-speed", "would drop"]);
     assert_eq!(sandbox.read("a.toml"), original);
 }
 

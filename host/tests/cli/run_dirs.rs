@@ -6,7 +6,8 @@ use std::path::Path;
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
-use lanefall::AgentFile;
+use lanefall::unstable::page::Replica;
+use lanefall::{AgentFile, Arena};
 
 use crate::support::{METHODS, Sandbox};
 
@@ -210,6 +211,19 @@ fn format_1_keeps_every_setting_through_an_extension() {
         assert_eq!(played.json_lines().len(), 2);
         assert_gives_the_agent_of_the_sample(&sandbox);
     }
+}
+
+/// The sample is the checkpoint and the log of `runs-v1/pso`, in the form in which the page kept them.
+#[test]
+fn the_stored_run_of_the_page_goes_on_from_format_1() {
+    let mut replica = Replica::restore(include_str!("../data/page-run-v1.json")).unwrap();
+    let arena = &mut Arena::new(None).unwrap();
+    while replica.summary().is_none() {
+        let share = replica.play(arena, 0, 1).unwrap();
+        replica.tell(arena, vec![share]).unwrap();
+    }
+    let expected: AgentFile = include_str!("../data/runs-v1/pso/agent.toml").parse().unwrap();
+    assert_eq!(replica.agent().unwrap().weights(), expected.weights());
 }
 
 #[test]

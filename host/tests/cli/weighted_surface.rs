@@ -82,7 +82,7 @@ fn weights_that_were_tuned_for_a_faster_speed_stay() {
     let sandbox = with_surface();
     let train = |flags: &str| sandbox.run(&format!("train {SMALL} --generations 4 {flags}")).text();
     train("--from surface.toml --level 19 --out a.toml");
-    train("--from a.toml --seed 1 --out b.toml");
+    train("--from a.toml --level 18 --seed 1 --out b.toml");
     let (first, second) = (table(&sandbox, "a.toml"), table(&sandbox, "b.toml"));
     assert!(!first.contains_key("weights") && second.contains_key("weights"));
     assert_eq!(second["level_19"], first["level_19"]);
@@ -107,7 +107,10 @@ fn every_optimiser_resumes_to_the_same_agent() {
 fn a_run_that_would_lose_the_model_or_has_none_is_refused() {
     let sandbox = with_surface();
     for (flags, parts) in [
-        ("--from surface.toml", &["surface.toml", "would lose", "--keep-surface"][..]),
+        (
+            "--from surface.toml --no-keep-surface",
+            &["surface.toml", "would lose", "--keep-surface"][..],
+        ),
         ("--keep-surface", &["--keep-surface needs --from"]),
         ("--keep-surface --from dt20", &["dt20", "no surface model"]),
         ("value --keep-surface --from surface.toml", &["--keep-surface", "`value`"]),

@@ -27,7 +27,7 @@ export function setUpForm(): void {
   let own: Source | undefined;
 
   function show(): void {
-    const { source, facts, fields } = session;
+    const { source, facts, fields, setup } = session;
     if (!source.builtIn) {
       own = source;
       ownOption.text = `${facts.name} (yours)`;
@@ -39,7 +39,7 @@ export function setUpForm(): void {
       showField(field(form, name), name in fields);
     }
     const rules = RULES[fields.rules ?? ""];
-    const sentences = [facts.notes.replace(/\.$/, ""), rules && `Rules: ${rules}`];
+    const sentences = [facts.notes.replace(/\.$/, ""), `Rules: ${setup.describe()}; ${rules}`];
     element("notes").textContent = sentences.map((one) => (one ? `${one}. ` : "")).join("");
   }
 

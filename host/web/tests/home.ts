@@ -149,8 +149,8 @@ test(
       ["agent=neuro&rules=classic", "neuro --rules classic"],
     ]) {
       await open(page, `#watch?${query}`);
-      // The page has no flags, so it names the setting of a bad number in its own way.
-      const cause = (await message(page)).replace(/^invalid value .*?: /, "");
+      // The page has no flags, so it names a setting without the dashes.
+      const cause = await message(page);
       assert.ok(cause.length > 20 && refusal(`play ${command}`).includes(cause), cause);
     }
     await open(page, "#watch?sede=1");

@@ -106,11 +106,7 @@ test(
     await openTraining(page);
     await fill(page, "training", "--population 1001");
     await click(page, "Start training");
-    await waitForText(
-      page,
-      "#message",
-      /'1001' for population: it must be a whole number from 2 to 1000$/,
-    );
+    await waitForText(page, "#message", /population must be from 2 to 1000 in a browser$/);
     await fill(page, "training", "--population 10 --method neuro --rules classic");
     await click(page, "Start training");
     await waitForText(page, "#message", /nes/);

@@ -1,5 +1,7 @@
 //! Every flag of `train`, `eval` and `compare` changes the result, or gets a message that names it.
 
+use std::collections::{HashMap, HashSet};
+
 use crate::support::{Sandbox, run};
 
 /// A value for each flag that differs from every default, and the flags that it needs beside it.
@@ -12,16 +14,16 @@ const SAMPLES: &[(&str, &str, &str)] = &[
     ("--population", "7", ""),
     ("--games", "3", ""),
     ("--from", "dt20", ""),
-    ("--keep-surface", "", ""),
+    ("--keep-surface", "", "--from surface.toml --features holes,lines"),
     ("--other-stacks", "", ""),
     ("--smoothing", "0.9", ""),
     ("--width", "32", ""),
-    ("--inputs", "2", ""),
+    ("--inputs", "1", ""),
     ("--boards", "7000", ""),
     ("--margin", "1", ""),
     ("--decay", "1", ""),
     ("--fresh-network", "", "--from net.toml --height 5"),
-    ("--add-speed", "", "--from dt10 --rules nes"),
+    ("--add-speed", "", "--from bcts --rules nes"),
     ("--loss-cost", "1", "--rules nes"),
     ("--layers", "3", ""),
     ("--episodes", "7", ""),
@@ -48,14 +50,15 @@ const SAMPLES: &[(&str, &str, &str)] = &[
     ("--preview", "2", ""),
     ("--preview", "0", "--depth 2 --preview 1 --beam 3"),
     ("--hold", "", ""),
+    ("--tucks", "", "--rules guideline --piece-set SZ --max-pieces 100 --no-tucks"),
     ("--no-hold", "", "--rules guideline"),
-    ("--no-tucks", "", "--rules guideline"),
-    ("--half-turns", "", "--rules classic"),
-    ("--all-spin", "", "--rules classic"),
+    ("--no-tucks", "", "--rules guideline --piece-set SZ --max-pieces 100"),
+    ("--half-turns", "", "--rules guideline --piece-set LJ --max-pieces 100"),
+    ("--all-spin", "", "--rules guideline --piece-set SZ --max-pieces 100"),
     ("--level", "29", "--rules nes"),
     ("--tap-hz", "30", "--rules nes --level 29"),
     ("--reaction-frames", "21", "--rules nes"),
-    ("--double-killscreen", "", "--rules nes"),
+    ("--double-killscreen", "", "--rules nes --level 39 --tap-hz 30"),
     ("--cycle", "", "--rules nes"),
     ("--pieces", "OSZT", ""),
     ("--piece-set", "SZ", ""),
@@ -90,78 +93,105 @@ fn flags_of(command: &str) -> Vec<String> {
 fn merged(groups: &[&str]) -> String {
     let mut flags: Vec<&str> = Vec::new();
     for flag in groups.iter().flat_map(|group| group.split("--").skip(1)) {
-        flags.retain(|earlier| earlier.split(' ').next() != flag.split(' ').next());
+        let name = |flag: &str| flag.trim_start_matches("no-").split(' ').next().map(String::from);
+        flags.retain(|earlier| name(earlier) != name(flag));
         flags.push(flag);
     }
     flags.iter().map(|flag| format!(" --{flag}")).collect()
 }
 
-/// Runs a command, and returns its messages and everything else that it leaves. The record of an
-/// agent's settings is left out, since that changes even with a flag that does nothing.
-fn observe(command: &str) -> (String, String) {
-    let sandbox = Sandbox::new();
-    sandbox.write("net.toml", include_str!("../data/network-v1.toml"));
-    let ran = sandbox.run(&format!("{command} --json"));
-    assert!(matches!(ran.status, Some(0 | 2)), "{command}: {ran:?}");
-    let agent = std::fs::read_to_string(sandbox.path("a.toml")).unwrap_or_default();
-    let mut agent: toml::Table = agent.parse().unwrap();
-    agent.retain(|key, _| key != "search" && key != "provenance");
-    (ran.stderr, format!("{} {agent} {:?}", ran.stdout, sandbox.files()))
+/// What a command gave.
+struct Observed {
+    messages: String,
+    /// The figures, the model and the names of the files, or `None` if the command was refused. Records of
+    /// the settings are left out, since they change even with a flag that does nothing.
+    result: Option<String>,
 }
 
-/// Checks each flag of a command, on top of the flags that make it `small`.
-fn check(command: &str, small: &str) {
-    let flags = flags_of(command.split(' ').next().unwrap());
+fn observe(command: &str) -> Observed {
+    let sandbox = Sandbox::new();
+    sandbox.write("net.toml", include_str!("../data/network-v1.toml"));
+    sandbox.write("surface.toml", include_str!("../data/surface-v1.toml"));
+    let ran = sandbox.run(&format!("{command} --json"));
+    assert!(matches!(ran.status, Some(0 | 2)), "{command}: {ran:?}");
+    let (messages, is_done) = (ran.stderr.clone(), ran.status == Some(0));
+    let result = is_done.then(|| {
+        let agent = std::fs::read_to_string(sandbox.path("a.toml")).unwrap_or_default();
+        let mut agent: toml::Table = agent.parse().unwrap();
+        agent.retain(|key, value| value.is_table() && key != "search" && key != "provenance");
+        let mut figures = ran.json_lines();
+        figures.iter_mut().for_each(|line| _ = line.as_object_mut().unwrap().remove("rules"));
+        format!("{figures:?} {agent} {:?}", sandbox.files())
+    });
+    Observed { messages, result }
+}
+
+/// Checks the flags of a command on some `lines`, each of which is arguments and the flags that keep it small.
+/// On every line a flag must change the result or be named by a message, and on some line it must change the result.
+fn check(command: &str, lines: &[(&str, String)]) {
+    let mut flags = flags_of(command);
+    flags.retain(|flag| !TESTED_ELSEWHERE.contains(&flag.as_str()));
     assert!(flags.len() > 15, "{flags:?}");
-    let (plain, mut ignored) = (observe(&format!("{command} {small}")), Vec::new());
-    assert!(!plain.0.contains("error"), "{plain:?}");
-    for flag in flags.iter().filter(|flag| !TESTED_ELSEWHERE.contains(&flag.as_str())) {
-        let samples: Vec<_> = SAMPLES.iter().filter(|sample| sample.0 == flag).collect();
-        assert!(!samples.is_empty(), "{flag} needs a sample");
-        for (_, value, needs) in samples {
-            let line = |last| format!("{command}{}", merged(&[small, needs, last]));
-            let given = format!("{flag} {value}");
-            let (messages, result) = observe(&line(&given));
-            if !messages.contains(flag) && !messages.starts_with("error") {
-                let without = if needs.is_empty() { plain.1.clone() } else { observe(&line("")).1 };
-                ignored.extend((result == without).then(|| line(&given)));
+    let (mut ignored, mut effective, mut baselines) = (Vec::new(), HashSet::new(), HashMap::new());
+    for (arguments, small) in lines {
+        let plain = observe(&format!("{command} {arguments} {small}"));
+        assert!(plain.result.is_some(), "{arguments}: {}", plain.messages);
+        for (flag, value, needs) in SAMPLES.iter().filter(|sample| flags.contains(&sample.0.into()))
+        {
+            let line =
+                |last: &str| format!("{command} {arguments}{}", merged(&[small, needs, last]));
+            let without = baselines.entry(line("")).or_insert_with_key(|line| observe(line));
+            // Such a line is refused before the flag is added, so it can show nothing.
+            if without.result.is_none() {
+                continue;
+            }
+            let line = line(&format!("{flag} {value}"));
+            let with = observe(&line);
+            if with.result.is_some() && with.result != without.result {
+                effective.insert(*flag);
+            } else if with.messages == without.messages || !names(&with.messages, flag) {
+                ignored.push(format!("{line}: {}", with.messages));
             }
         }
     }
-    assert!(ignored.is_empty(), "these ignore their last flag: {ignored:#?}");
+    flags.retain(|flag| !effective.contains(flag.as_str()));
+    assert!(
+        ignored.is_empty() && flags.is_empty(),
+        "no sample shows an effect of {flags:?}; these neither use nor name their last flag: {ignored:#?}"
+    );
+}
+
+/// Whether some messages name a flag, and not just a longer one that begins with it.
+pub fn names(messages: &str, flag: &str) -> bool {
+    messages.split(|c: char| !c.is_alphanumeric() && c != '-').any(|word| word == flag)
 }
 
 #[test]
 fn eval_ignores_no_flag() {
-    for agent in ["dt10", "neuro"] {
-        check(&format!("eval {agent}"), "--games 20 --max-pieces 60");
-    }
+    check("eval", &["bcts", "neuro"].map(|agent| (agent, "--games 20 --max-pieces 60".into())));
 }
 
 #[test]
 fn compare_ignores_no_flag() {
-    check("compare dt10 kothur", "--games 20 --max-pieces 60");
+    check("compare", &[("bcts el-tetris", "--games 20 --max-pieces 60".into())]);
 }
 
 #[test]
 fn train_ignores_no_flag() {
-    for (method, own) in [
+    let methods = [
         ("ga", "--population 8"),
         ("cem", "--population 8"),
         ("cmaes", "--population 8"),
         ("pso", "--population 8"),
-        ("lpi", "--from dt10"),
+        ("lpi", "--from bcts"),
         ("value", "--width 16 --boards 1"),
         ("dqn", "--layers 8 --episodes 40 --updates 1 --batch 16"),
         ("neuro", "--from neuro --population 8 --elite 1"),
         ("conv", "--output placements --population 4 --filters 2"),
         ("neat", "--output placements --population 6"),
-    ] {
-        check(
-            &format!("train {method}"),
-            &format!("--out a.toml --generations 2 --games 2 --max-pieces 40 {own}"),
-        );
-    }
+    ];
+    let small = "--out a.toml --generations 2 --games 2 --max-pieces 40";
+    check("train", &methods.map(|(method, own)| (method, format!("{small} {own}"))));
 }
 
 #[test]
@@ -169,8 +199,8 @@ fn flags_that_do_nothing_get_a_warning() {
     for (command, flag) in [
         ("eval neuro --depth 3", "--depth"),
         ("eval neuro --hold", "--hold"),
-        ("eval dt10 --rules nes --cycle --seed 2", "--seed"),
-        ("eval dt10 --depth 2 --preview 1 --lookahead worst", "--lookahead"),
+        ("eval bcts --rules nes --cycle --seed 2", "--seed"),
+        ("eval bcts --depth 2 --preview 1 --lookahead worst", "--lookahead"),
         ("train --objective score --population 2 --generations 1 --out a.toml", "--objective"),
     ] {
         run(&format!("{command} --games 1 --max-pieces 5")).warned(&[flag]);

@@ -1,10 +1,11 @@
-//! Every flag that `--help` lists either changes what a command gives, or gets a message.
+//! Every flag that `--help` lists either changes what a command gives, or gets a message that names it.
 //!
 //! `train`, `eval` and `compare` have their test in `flag_effects.rs`, and `match` in `matches.rs`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use crate::device::blank;
+use crate::flag_effects::names;
 use crate::mock_board::{board, talk};
 use crate::support::{Ran, Sandbox, case, run};
 
@@ -55,6 +56,9 @@ const COINCIDENCES: [(&str, &str); 8] = [
     ("suggest neuro", "--tap-hz 30"),
 ];
 
+/// Flags whose effect needs other rules or other pieces than any line has. `flag_effects.rs` shows it.
+const SHOWN_ELSEWHERE: [&str; 2] = ["--half-turns", "--all-spin"];
+
 /// The pages of this fumen differ. The first has a high left side, a roof to tuck under, and a quiz.
 const POSITION: &str = "v115@BgA8IeA8IeA8IeB8HeB8HeB8HeD8FeB8HeB8FeI8Ae?B8JeAgWYAFLDmClcJSAVjrSAVG88AYS88A5tKxCBgAAIeAA?IeAAIeBAHeBAHeBAHeDAFeBAHeBAFeBADeBAAeA8LeAAA";
 
@@ -73,6 +77,8 @@ fn effects(line: &str, sandbox: &Sandbox) -> (Effects, String) {
         (name, bytes)
     };
     let files = sandbox.files().into_iter().filter(|name| !before.contains(name)).map(take);
+    // The line that repeats the rules changes even with a flag that does nothing.
+    let stdout = stdout.lines().filter(|line| !line.starts_with("Rules: ")).collect();
     ((status, stdout, files.collect()), stderr)
 }
 
@@ -118,7 +124,7 @@ fn every_flag_has_an_effect_or_a_message() {
     sandbox.write("clean.csv", data);
     sandbox.run("train --height 5 --population 4 --games 2 --generations 1 --run-dir run --out run.toml").text();
 
-    let mut silent = Vec::new();
+    let (mut silent, mut effective) = (Vec::new(), HashSet::new());
     for line in COMMANDS {
         let (plain, plain_messages) = effects(line, &sandbox);
         assert_eq!(plain.0, Some(0), "{line}: {plain_messages}");
@@ -129,14 +135,22 @@ fn every_flag_has_an_effect_or_a_message() {
             for setting in settings.filter(|setting| !is_exempt(line, setting)) {
                 let changed = with_setting(line, &flag, setting);
                 let (other, messages) = effects(&changed, &sandbox);
-                let is_named = messages != plain_messages && messages.contains(&flag);
-                if other == plain && !is_named {
-                    silent.push(changed);
+                let is_missing = setting.contains("missing") && messages.contains("missing");
+                if other.0 == Some(0) && other != plain || is_missing {
+                    effective.insert(flag.clone());
+                } else if messages == plain_messages || !names(&messages, &flag) {
+                    silent.push(format!("{changed}: {messages}"));
                 }
             }
         }
     }
-    assert!(silent.is_empty(), "{silent:#?}");
+    let flags = VALUES.split(", ").filter_map(|setting| setting.split(' ').next());
+    let mut idle: Vec<_> = flags.filter(|&flag| !effective.contains(flag)).collect();
+    idle.retain(|flag| !SHOWN_ELSEWHERE.contains(flag));
+    assert!(
+        silent.is_empty() && idle.is_empty(),
+        "no line shows an effect of {idle:?}; {silent:#?}"
+    );
 }
 
 #[test]

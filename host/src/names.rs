@@ -2,6 +2,7 @@
 
 use lanefall_engine::Feature;
 
+use crate::error::{InputError, InputErrorKind};
 use crate::text;
 
 /// The form in which names are compared: lower case, with underscores for hyphens and spaces.
@@ -91,15 +92,22 @@ pub(crate) fn unknown<'a>(
     format!("unknown {kind} `{shown}`{hint} (valid: {})", valid.join(", "))
 }
 
-/// Finds the entry of `table` that `name` means, or gives the message for an [`unknown`] name.
-pub(crate) fn look_up<T: Copy>(kind: &str, name: &str, table: &[(&str, T)]) -> Result<T, String> {
+/// Finds the entry of `table` that `name` means, or gives the error for an [`unknown`] name.
+pub(crate) fn look_up<T: Copy>(
+    kind: &str,
+    name: &str,
+    table: &[(&str, T)],
+) -> Result<T, InputError> {
     let folded = fold(name);
     let found = table.iter().find(|(valid, _)| fold(valid) == folded);
-    found.map(|&(_, value)| value).ok_or_else(|| unknown(kind, name, table.iter().map(|e| e.0)))
+    let message = || unknown(kind, name, table.iter().map(|entry| entry.0));
+    found
+        .map(|&(_, value)| value)
+        .ok_or_else(|| InputError::new(InputErrorKind::UnknownName, message()))
 }
 
 /// Finds the feature that `name` means.
-pub(crate) fn feature(name: &str) -> Result<Feature, String> {
+pub(crate) fn feature(name: &str) -> Result<Feature, InputError> {
     let table: Vec<_> = Feature::ALL.iter().map(|&feature| (feature.name(), feature)).collect();
     look_up("feature", name, &table)
 }

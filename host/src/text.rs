@@ -203,15 +203,6 @@ pub(crate) fn excerpt(text: &str) -> String {
     }
 }
 
-/// Reads a whole number from `low` to `high`, which may have underscores.
-pub(crate) fn whole_number(text: &str, low: u64, high: u64) -> Result<u64, String> {
-    match text.replace('_', "").parse() {
-        Ok(number) if (low..=high).contains(&number) => Ok(number),
-        _ if high == u64::MAX => Err(format!("it must be a whole number, {low} or more")),
-        _ => Err(format!("it must be a whole number from {low} to {high}")),
-    }
-}
-
 /// Rewrites a message from serde without the names of Rust's types.
 pub(crate) fn in_plain_words(message: &str) -> String {
     message

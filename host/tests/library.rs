@@ -21,7 +21,7 @@ fn many_agents_play_the_games_that_each_plays_alone_in_the_engine() {
     let games = Games::new(rules, 5, 12).with_stream(Stream::Training).starting_at(100);
     let deep = built_in("dt10").with_search(Search::to_depth(2).unwrap());
     for files in [[built_in("dt10"), built_in("mini10"), built_in("dqn")], {
-        [built_in("bcts"), deep, built_in("kothur")]
+        [built_in("bcts"), deep, built_in("el-tetris")]
     }] {
         let agents = files.each_ref().map(AgentFile::agent);
         let alone = agents.map(|agent| {

@@ -47,7 +47,7 @@ def test_features_equal_their_definitions_in_numpy() -> None:
 
 
 def test_no_boards_and_no_moves() -> None:
-    agent = lanefall.Agent.load("dt10")
+    agent = lanefall.Agent.load("dt20")
     assert lanefall.afterstates(np.zeros((0, 20, 10)), [])[0].shape == (0, 40, 9)
     assert agent.choose(np.zeros((0, 20, 10)), []).shape == (0,)
     assert agent.choose([[[1, 0] * 5] * 4], "O").tolist() == [-1]

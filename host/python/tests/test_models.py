@@ -28,7 +28,7 @@ def imported(model: Any, **options: Any) -> str:
 def test_the_agent_picks_the_move_that_pytorch_picks() -> None:
     model, mean, std = network(12, 16, 16, 1), np.arange(12), np.arange(2, 14)
     agent = Agent.from_model(model, FEATURES, mean=mean, std=std, moves=500)
-    envs, player = lanefall.TetrisVectorEnv(500, features=FEATURES), Agent.load("dt10")
+    envs, player = lanefall.TetrisVectorEnv(500, features=FEATURES), Agent.load("dt20")
     envs.reset(seed=0)
     for _ in range(15):
         rows, *_, info = envs.step(player.act(envs))

@@ -8,7 +8,7 @@ use lanefall_engine::{Evaluator, Feature, Weights};
 
 use super::model::network::NetworkTable;
 use super::model::{Encoded, Model};
-use crate::error::{Error, Result};
+use crate::error::{Error, InputError, Result};
 
 /// One evaluator of an agent file, both as the file spells it and as the engine reads it.
 #[derive(Clone, Debug)]
@@ -56,18 +56,18 @@ impl OwnedEvaluator {
     }
 
     /// An evaluator for a model that needs no weights.
-    pub fn of(model: Model) -> Result<Self, String> {
+    pub fn of(model: Model) -> Result<Self, InputError> {
         Self::with_model(Vec::new(), model)
     }
 
     /// Adds a value network, which then values the placements that this evaluator's weights shortlist.
-    pub fn with_network(self, table: NetworkTable) -> Result<Self, String> {
+    pub fn with_network(self, table: NetworkTable) -> Result<Self, InputError> {
         Self::with_model(self.weights, Model::Network(table))
     }
 
     /// This evaluator's surface model with other weights beside it, or `None` if it has no such model.
     /// The weights may be empty.
-    pub fn surface_with(&self, weights: Vec<(Feature, f64)>) -> Option<Result<Self, String>> {
+    pub fn surface_with(&self, weights: Vec<(Feature, f64)>) -> Option<Result<Self, InputError>> {
         let Body::Model { model, .. } = &self.body else { return None };
         self.has_surface().then(|| Self::with_model(weights, model.clone()))
     }
@@ -81,10 +81,11 @@ impl OwnedEvaluator {
     pub(super) fn with_model(
         weights: Vec<(Feature, f64)>,
         model: impl Into<Arc<Model>>,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, InputError> {
         let model = model.into();
         let Encoded { kind, unit, parameters } = model.table().encode(&weights)?;
-        learned::open(kind, &parameters).map_err(|error| model.table().explain(error))?;
+        learned::open(kind, &parameters)
+            .map_err(|error| InputError::invalid(model.table().explain(error)))?;
         let parameters = Arc::new(Parameters::new(kind, &parameters, Header::SIZE));
         Ok(Self { weights, body: Body::Model { model, unit, parameters } })
     }

@@ -28,7 +28,7 @@ mod typography;
 mod write;
 
 #[cfg(feature = "cli")]
-pub(crate) use builtin::built_in_text;
+pub(crate) use builtin::{ADVICE, Advice, built_in_text};
 pub(crate) use evaluator::OwnedEvaluator;
 pub use file::AgentFile;
 #[cfg(feature = "cli")]

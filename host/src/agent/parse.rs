@@ -150,7 +150,7 @@ fn evaluator(
     let has_weights = reader.needs_weights || entries.iter().any(|entry| entry.name == "weights");
     let weights = if has_weights { read_weights()?.weights } else { Vec::new() };
     OwnedEvaluator::with_model(weights, (reader.read)(entry)?)
-        .map_err(|cause| entry.error_within(&cause))
+        .map_err(|cause| entry.error_within(&cause.to_string()))
 }
 
 /// Reads the evaluators that take over from the usual one, which are all by level or all by speed.

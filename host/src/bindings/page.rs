@@ -10,7 +10,7 @@ use crate::agent::SIZE_LIMIT;
 pub use crate::agent::pieces::placements_per_piece;
 pub use crate::agent::rules::{RuleOptions, describe};
 use crate::device::board_file;
-use crate::error::{Error, Result, invalid};
+use crate::error::{Result, invalid};
 use crate::options::{Options, settings, within};
 pub use crate::scene::{Scene, preview_cells};
 use crate::train::Training;
@@ -49,7 +49,7 @@ pub fn start_training(fields: &Options) -> Result<Replica> {
 /// The proper spelling of one of the `valid` names, which messages call a `kind`.
 pub fn look_up<'a>(kind: &str, name: &str, valid: &[&'a str]) -> Result<&'a str> {
     let table: Vec<_> = valid.iter().map(|&name| (name, name)).collect();
-    names::look_up(kind, name, &table).map_err(Error::input)
+    Ok(names::look_up(kind, name, &table)?)
 }
 
 /// Escapes the characters of a name that could hide or reorder the text around it.
@@ -87,12 +87,12 @@ pub fn explain(file: &AgentFile, position: &Position, placement: Placement) -> V
 
 /// The extension of the file for a board, and the names of the boards whose firmware goes into that.
 pub fn board_needs(board: &str) -> Result<(&'static str, Vec<&'static str>)> {
-    let board = board_file::board(board).map_err(Error::input)?;
+    let board = board_file::board(board)?;
     let firmware = board_file::firmware_for(board).iter().map(|one| one.name());
     Ok((board_file::extension(board), firmware.collect()))
 }
 
 /// Makes the file that `lanefall flash --out` writes, from the ELF files that [`board_needs`] lists.
 pub fn board_file(image: &[u8], board: &str, firmware: &[&[u8]]) -> Result<Vec<u8>> {
-    board_file::with_elf_files(image, board_file::board(board).map_err(Error::input)?, firmware)
+    board_file::with_elf_files(image, board_file::board(board)?, firmware)
 }

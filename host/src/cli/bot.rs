@@ -9,10 +9,13 @@ use std::sync::mpsc::{self, Receiver};
 use clap::Parser;
 use lanefall_engine::{RuleSet, Rules};
 
-use super::flags::{parse_arguments, within};
+use super::arguments::Flags;
+use super::flags::parse_arguments;
 use super::output::{Output, note};
+use crate::agent::rules::RuleOptions;
 use crate::error::{Error, InputError, Result};
 use crate::formats::tbp::{Bot, Response, USUAL_MOVES, Waiting};
+use crate::options::{settings, within};
 use crate::{AgentFile, text};
 
 /// A bot for the Tetris Bot Protocol, on standard input and output.
@@ -23,21 +26,24 @@ struct CommandLine {
     #[arg(long, env = "LANEFALL_AGENT", hide_env_values = true, default_value = "versus")]
     agent: PathBuf,
 
-    /// Suggest at most this many moves, best first; 1 suits a frontend that plays the last
-    #[arg(long, value_name = "N", default_value_t = USUAL_MOVES as u64, value_parser = within(1, 1000))]
-    moves: u64,
-
     /// Think only when asked for a move, so that the same messages always get the same answers
     #[arg(long)]
     no_ponder: bool,
 
-    /// The frontend counts any piece that locks where it cannot move as a spin
-    #[arg(long)]
-    all_spin: bool,
+    #[command(flatten)]
+    frontend: Flags<FrontendOptions>,
+}
 
-    /// The frontend lets a piece turn by 180° in one press
-    #[arg(long)]
-    half_turns: bool,
+settings! {
+    /// What the protocol does not tell of a frontend.
+    struct FrontendOptions under "Options" {
+        /// Suggest at most this many moves, best first; 1 suits a frontend that plays the last
+        moves: usize = USUAL_MOVES => within(1..=1000),
+        /// The frontend counts any piece that locks where it cannot move as a spin
+        all_spin: Option<bool> = None,
+        /// The frontend lets a piece turn by 180° in one press
+        half_turns: Option<bool> = None,
+    }
 }
 
 /// A line of input, or why it is not one. The outer error ends the input.
@@ -50,23 +56,24 @@ pub fn run() -> ExitCode {
 }
 
 impl CommandLine {
-    fn rules(&self) -> Result<Rules> {
-        let mut rules = Ok(Rules::new(RuleSet::Guideline));
-        if self.all_spin {
-            rules = rules.and_then(Rules::with_all_spin);
-        }
-        if self.half_turns {
-            rules = rules.and_then(Rules::with_half_turns);
-        }
-        rules.map_err(Error::input)
+    /// The frontend deals the pieces and allows the hold, so of an agent's rules only its spins and turns count.
+    fn rules(&self, own: Rules) -> Result<Rules, InputError> {
+        let options = RuleOptions {
+            rules: Some(RuleSet::Guideline),
+            all_spin: self.frontend.all_spin.or(Some(own.has_all_spin())),
+            half_turns: self.frontend.half_turns.or(Some(own.has_half_turns())),
+            ..RuleOptions::default()
+        };
+        options.rules()
     }
 
     /// Passes each line of standard input to the bot, and prints its answers.
     fn serve(&self, out: &mut Output) -> Result<()> {
-        let (file, rules) = (AgentFile::open(&self.agent)?, self.rules()?);
+        let file = AgentFile::open(&self.agent)?;
+        let rules = self.rules(file.rules())?;
         file.check_rules(rules)?;
         let (bot, mut response) = Bot::new(file.agent(), rules);
-        let mut bot = bot.with_most_moves(self.moves as usize);
+        let mut bot = bot.with_most_moves(self.frontend.moves);
         let lines = read_lines();
         for number in 1u64.. {
             match response {

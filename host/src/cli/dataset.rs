@@ -5,21 +5,22 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
-use super::builder_flags::{set, whole_number};
+use super::arguments::Flags;
 use super::file_names::{Contents, check_extension};
 use super::flags::{GameFlags, WorkFlags};
 use super::idle_flags::{self, Player, no_effect};
 use super::interrupt;
 use super::output::{self, Output, progress_bar};
 use crate::error::{Error, Result};
+use crate::fit::options::DatasetOptions;
 use crate::fit::{DatasetBuilder, FitError};
-use crate::run::options::GameOptions;
 use crate::view::numbers::counted;
 use crate::{AgentFile, atomic};
 
 /// Write surfaces without holes from an agent's games, labelled by its search, for `fit`
 ///
-/// The rules are `nes` unless --rules says otherwise. Games are played greedily, for 100 lines.
+/// The rules are `nes`, with the agent's level and tap rate, unless --rules says otherwise.
+/// Games are played greedily, for 100 lines.
 #[derive(Args)]
 #[command(after_help = "Example:\n  lanefall dataset nes --level 19 --depth 1 --out level_19.csv")]
 pub(super) struct Dataset {
@@ -30,9 +31,8 @@ pub(super) struct Dataset {
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
 
-    /// How many different surfaces [default: 20000]
-    #[arg(long, value_name = "N", value_parser = whole_number)]
-    surfaces: Option<u64>,
+    #[command(flatten)]
+    options: Flags<DatasetOptions>,
 
     #[command(flatten)]
     game: GameFlags,
@@ -46,8 +46,11 @@ impl Dataset {
         let agent = AgentFile::open(&self.agent)?;
         let usual = DatasetBuilder::new(&agent).rules();
         let agent = self.game.play.apply_to(agent.with_rules(usual))?;
-        let mut builder = DatasetBuilder::new(&agent).with_backend(self.work.backend());
         let rules = agent.rules();
+        let builder = (DatasetBuilder::new(&agent).with_backend(self.work.backend()))
+            .with_rules(rules)
+            .with_surfaces(self.options.surfaces)
+            .with_game(&self.game);
         // A board is labelled with no preview, so only the hold of the greedy games can use one.
         let is_deep = agent.search().depth() > 1;
         let is_unused = self.game.play.rules.preview.is_some() && is_deep && !rules.has_hold();
@@ -59,13 +62,7 @@ impl Dataset {
             &[player],
         );
         idle_flags::warn_of_seed(&self.game, rules);
-        builder = builder.with_rules(rules);
-        set(&mut builder, self.surfaces, DatasetBuilder::with_surfaces);
-        set(&mut builder, self.game.seed, DatasetBuilder::with_seed);
-        set(&mut builder, self.game.max_pieces, DatasetBuilder::with_max_pieces);
-        set(&mut builder, self.game.max_lines, DatasetBuilder::with_max_lines);
-        let capped = GameOptions { max_lines: Some(builder.max_lines()), ..self.game.0.clone() };
-        output::warn(capped.killscreen_warning(rules));
+        output::warn(builder.game.killscreen_warning(rules));
         atomic::check_outputs([&self.out], [&self.agent])?;
         check_extension(&self.out, Contents::Csv)?;
         interrupt::catch()?;

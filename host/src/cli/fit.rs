@@ -3,15 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use indicatif::HumanCount;
 use lanefall_engine::{RuleSet, Rules, Search};
 
-use super::builder_flags::{one_of, real_number, set, whole_number};
+use super::arguments::Flags;
 use super::file_names::{Contents, as_argument, check_extension};
 use super::flags::WorkFlags;
 use super::idle_flags::no_effect;
 use super::output::{Output, note, warn_if_hidden};
 use crate::error::Result;
+use crate::fit::options::FitOptions;
 use crate::fit::{Dataset, FitMethod, Fitting, Report};
 use crate::view::numbers::{number, table};
 use crate::{AgentFile, atomic};
@@ -22,7 +24,7 @@ use crate::{AgentFile, atomic};
     lanefall fit lasso --data level_19.csv --level 19 --from slow.toml --out both.toml")]
 pub(super) struct Fit {
     /// How to fit
-    #[arg(value_parser = one_of(FitMethod::ALL, FitMethod::name, method_help))]
+    #[arg(value_parser = method())]
     method: FitMethod,
 
     /// Surfaces to learn from: the heights `col0` to `col9`, and the label `eval`
@@ -41,77 +43,42 @@ pub(super) struct Fit {
     #[arg(long, value_name = "AGENT")]
     from: Option<PathBuf>,
 
-    /// The level whose speed the model is for [default: 18]
-    #[arg(long, value_name = "N", value_parser = whole_number)]
-    level: Option<u64>,
-
-    /// Picks the surfaces that are held out [default: 0]
-    #[arg(long, value_name = "N", value_parser = whole_number)]
-    seed: Option<u64>,
-
-    /// For lasso: the penalty [default: by cross-validation]
-    #[arg(long, value_name = "X", value_parser = real_number)]
-    alpha: Option<f64>,
-
-    /// For tree and boost: the most splits above a leaf [default: by cross-validation; boost: 32]
-    #[arg(long, value_name = "N", value_parser = whole_number)]
-    max_depth: Option<u64>,
-
-    /// For tree and boost: the fewest rows in a leaf [default: by cross-validation; boost: 20]
-    #[arg(long, value_name = "N", value_parser = whole_number)]
-    min_leaf: Option<u64>,
-
-    /// For boost: how many trees [default: 400]
-    #[arg(long, value_name = "N", value_parser = whole_number)]
-    trees: Option<u64>,
-
-    /// For boost: the most leaves of each [default: 63]
-    #[arg(long, value_name = "N", value_parser = whole_number)]
-    leaves: Option<u64>,
+    #[command(flatten)]
+    options: Flags<FitOptions>,
 
     #[command(flatten)]
     work: WorkFlags,
 }
 
-fn method_help(method: FitMethod) -> &'static str {
-    match method {
+/// Makes a parser for the names of the methods, which `--help` lists and describes.
+fn method() -> impl TypedValueParser<Value = FitMethod> {
+    let help = |method| match method {
         FitMethod::Ols => "Least squares, with backward elimination",
         FitMethod::Lasso => "The lasso, with its penalty chosen by cross-validation",
         FitMethod::Tree => {
             "A regression tree, with its depth and leaf size chosen by cross-validation"
         }
         FitMethod::Boost => "Gradient-boosted trees",
-    }
+    };
+    let choices = FitMethod::ALL.iter().map(|&one| PossibleValue::new(one.name()).help(help(one)));
+    PossibleValuesParser::new(choices).try_map(|name| name.parse::<FitMethod>())
 }
 
 impl Fit {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let mut fitting = Fitting::new(self.method);
-        set(&mut fitting, self.level, Fitting::with_level);
-        set(&mut fitting, self.seed, Fitting::with_seed);
-        set(&mut fitting, self.alpha, Fitting::with_alpha);
-        set(&mut fitting, self.max_depth, Fitting::with_max_depth);
-        set(&mut fitting, self.min_leaf, Fitting::with_min_leaf);
-        set(&mut fitting, self.trees, Fitting::with_trees);
-        set(&mut fitting, self.leaves, Fitting::with_leaves);
+        fitting.given = self.options.0.clone();
         fitting.check()?;
-        let from = self.from.as_ref().map(AgentFile::open).transpose()?;
-        if let Some(from) = &from {
-            let keeps_nothing = from.has_one_evaluator() && from.search() == Search::GREEDY;
-            let level = self.level.unwrap_or_default() as u32;
-            let is_replaced = from.threshold_for(Rules::new(RuleSet::Nes), level).is_none();
-            no_effect(
-                "--from",
-                keeps_nothing && is_replaced,
-                "that agent has no evaluator for another speed",
-            );
-        }
-        let is_in_place =
-            self.from.as_ref().is_some_and(|from| atomic::is_same_file(from, &self.out));
-        set(&mut fitting, from.clone(), Fitting::with_other_speeds_from);
+        fitting.other_speeds = self.from.as_ref().map(AgentFile::open).transpose()?;
         let outline = fitting.outline()?;
-        if let Some(from) = from.filter(|_| is_in_place) {
-            from.check_change_in_place(&outline, &self.out)?;
+        if let Some((path, from)) = self.from.as_ref().zip(fitting.other_speeds.as_ref()) {
+            let is_plain =
+                outline.search() == Search::GREEDY && outline.rules() == Rules::new(RuleSet::Nes);
+            let reason = "that agent has no evaluator for another speed";
+            no_effect("--from", outline.has_one_evaluator() && is_plain, reason);
+            if atomic::is_same_file(path, &self.out) {
+                from.check_change_in_place(&outline, &self.out)?;
+            }
         }
         let inputs = self.test.iter().chain([&self.data]);
         atomic::check_agent_output(&self.out, outline.to_string().len(), inputs)?;
@@ -139,7 +106,7 @@ impl Fit {
         let [from, tuned] = [&self.out, &tuned].map(|path| as_argument(path));
         // Training starts at the usual level, where `--from` may have left another kind of evaluator.
         let usual = agent.first_evaluator(agent.rules());
-        let level = self.level.filter(|_| !usual.has_surface());
+        let level = self.options.level.filter(|_| !usual.has_surface());
         let level = level.map(|level| format!(" --level {level}")).unwrap_or_default();
         format!(
             "A surface hides its holes, so this agent loses most games. To tune weights that make up for that:\n  \
@@ -149,16 +116,14 @@ impl Fit {
 
     fn warn_of_unused(&self) {
         no_effect("--simd", self.work.simd.is_some(), "`fit` plays no games");
-        let reason = "without --from, the agent uses this one model at every level";
-        no_effect("--level", self.level.is_some() && self.from.is_none(), reason);
         let cross_validates = match self.method {
             FitMethod::Ols | FitMethod::Boost => false,
-            FitMethod::Lasso => self.alpha.is_none(),
-            FitMethod::Tree => self.max_depth.is_none() || self.min_leaf.is_none(),
+            FitMethod::Lasso => self.options.alpha.is_none(),
+            FitMethod::Tree => self.options.max_depth.is_none() || self.options.min_leaf.is_none(),
         };
         let splits_nothing = self.test.is_some() && !cross_validates;
         let reason = "with --test and no cross-validation, the data is not split";
-        no_effect("--seed", self.seed.is_some() && splits_nothing, reason);
+        no_effect("--seed", self.options.seed.is_some() && splits_nothing, reason);
     }
 }
 

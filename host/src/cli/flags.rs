@@ -9,7 +9,7 @@ use clap::Parser;
 use super::arguments::Flags;
 use super::output::note;
 use crate::agent::play::PlayOptions;
-use crate::error::{InputError, Result};
+use crate::error::{InputError, Result, invalid};
 use crate::options::Value;
 use crate::run::options::{GameOptions, WorkOptions};
 use crate::{AgentFile, text};
@@ -32,8 +32,12 @@ pub(super) fn parse_arguments<T: Parser>(arguments: Vec<OsString>) -> T {
 }
 
 /// Makes a parser of whole numbers from `low` to `high`.
-pub(super) fn within(low: u64, high: u64) -> impl Fn(&str) -> Result<u64, String> + Clone {
-    move |number| text::whole_number(number, low, high)
+pub(super) fn within(low: u64, high: u64) -> impl Fn(&str) -> Result<u64, InputError> + Clone {
+    move |text| match u64::parse(text) {
+        Ok(number) if (low..=high).contains(&number) => Ok(number),
+        _ if high == u64::MAX => Err(invalid!("it must be a whole number, {low} or more")),
+        _ => Err(invalid!("it must be a whole number from {low} to {high}")),
+    }
 }
 
 /// Reads a length of time such as `90s`, `8h` or `1h 30m`. A bare number is seconds.

@@ -5,7 +5,6 @@ mod arguments;
 mod baseline;
 mod bench;
 pub(crate) mod bot;
-mod builder_flags;
 mod compare;
 mod completions;
 mod dataset;

@@ -11,7 +11,8 @@ use serde::Serialize;
 use super::file_names::{Contents, check_extension};
 use super::flags::{GameFlags, WorkFlags};
 use super::idle_flags;
-use super::output::Output;
+use super::output::{Output, note};
+use crate::agent::rules::describe;
 use crate::error::{Error, Result};
 use crate::formats::fumen;
 use crate::view::numbers::counted;
@@ -70,6 +71,9 @@ impl Play {
         let agent = file.agent().with_backend(self.work.backend());
         let mut game = self.game.games(std::slice::from_ref(&file), 1)?.start(0);
         idle_flags::warn(&self.game, game.position().rules(), std::slice::from_ref(&file));
+        if !out.is_json() {
+            note(format_args!("Rules: {}.", describe(game.position().rules())));
+        }
         let (mut scenes, mut printed) = (vec![Scene::new(&game)], Ok(()));
         self.work.arena()?.install(|| {
             // The files are written even if the reader of the moves has gone.

@@ -11,7 +11,7 @@ use crate::error::{InputError, Result};
 use crate::names;
 
 /// Returns the board of this name.
-pub(crate) fn board(name: &str) -> Result<Hardware, String> {
+pub(crate) fn board(name: &str) -> Result<Hardware, InputError> {
     names::look_up("board", name, &Hardware::ALL.map(|board| (board.name(), board)))
 }
 

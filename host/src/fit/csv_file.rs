@@ -10,6 +10,7 @@ use csv::{ReaderBuilder, StringRecord};
 use lanefall_engine::WIDTH;
 
 use super::samples::{LABEL_LIMIT, MAX_HEIGHT, Row};
+use crate::error::{InputError, invalid};
 use crate::{names, text};
 
 /// The header must be within this many lines of the top.
@@ -34,12 +35,16 @@ pub(super) fn as_written(label: f64) -> f64 {
     format!("{label:.2}").parse().unwrap_or(label)
 }
 
-/// Reads CSV text whose lines end in LF. An error message is meant to follow the name of the file.
-pub(super) fn parse(text: &str) -> Result<Vec<Row>, String> {
-    let layout = Layout::find(text)?;
+/// Reads CSV text whose lines end in LF. Errors call the data `name`.
+pub(super) fn parse(text: &str, name: &str) -> Result<Vec<Row>, InputError> {
+    let name = text::printable(name);
+    let layout = Layout::find(text, &name)?;
     let (mut reader, mut record) = (reader(layout.body, layout.delimiter), StringRecord::new());
     let mut rows = Vec::new();
-    while reader.read_record(&mut record).map_err(|error| format!(": {error}"))? {
+    while reader
+        .read_record(&mut record)
+        .map_err(|error| InputError::invalid(format!("{name}: {error}")))?
+    {
         if record.iter().all(|cell| cell.trim().is_empty()) {
             continue;
         }
@@ -50,7 +55,7 @@ pub(super) fn parse(text: &str) -> Result<Vec<Row>, String> {
         if row.is_err() && is_comment && !record.as_slice().contains('\n') {
             continue;
         }
-        rows.push(row.map_err(|cause| {
+        rows.push(row.map_err(|(column, cause)| {
             // The reader's position is before any blank lines above the row, so those are counted
             // too.
             let start = record.position().map_or(0, |position| position.byte() as usize);
@@ -59,14 +64,20 @@ pub(super) fn parse(text: &str) -> Result<Vec<Row>, String> {
                 .bytes()
                 .enumerate()
                 .take_while(|&(at, byte)| at < start || byte == b'\n');
-            format!(
-                ", line {}{cause}",
-                layout.line + 1 + before.filter(|&(_, byte)| byte == b'\n').count()
-            )
+            let line = layout.line + 1 + before.filter(|&(_, byte)| byte == b'\n').count();
+            let column = column.map(|column| format!(", column `{column}`")).unwrap_or_default();
+            cause.within(format!("{name}, line {line}{column}"))
         })?);
     }
-    if rows.is_empty() { Err(": there are no rows under the header".into()) } else { Ok(rows) }
+    if rows.is_empty() {
+        Err(invalid!("{name}: there are no rows under the header"))
+    } else {
+        Ok(rows)
+    }
 }
+
+/// What is wrong with a row, and the name of the column that is at fault, if one is.
+type RowError = (Option<&'static str>, InputError);
 
 /// Whether a character around the name of a column is no part of it: a quote, a space or anything
 /// invisible.
@@ -96,7 +107,7 @@ struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    fn find(mut body: &'a str) -> Result<Self, String> {
+    fn find(mut body: &'a str, name: &str) -> Result<Self, InputError> {
         for line in 1..=HEADER_LINES {
             let header;
             (header, body) = body.split_once('\n').unwrap_or((body, ""));
@@ -121,69 +132,73 @@ impl<'a> Layout<'a> {
                 if cells.iter().filter(|cell| COLUMNS.contains(&cell.as_str())).count() < enough {
                     continue;
                 }
-                let place = |name| match (
-                    cells.iter().position(|cell| cell == name),
-                    cells.iter().rposition(|cell| cell == name),
+                let place = |column| match (
+                    cells.iter().position(|cell| cell == column),
+                    cells.iter().rposition(|cell| cell == column),
                 ) {
                     (Some(first), Some(last)) if first == last => Ok(first),
-                    (None, _) => Err(format!(", line {line}: the column `{name}` is missing")),
-                    _ => Err(format!(", line {line}: the column `{name}` is there twice")),
+                    (None, _) => {
+                        Err(invalid!("{name}, line {line}: the column `{column}` is missing"))
+                    }
+                    _ => Err(invalid!("{name}, line {line}: the column `{column}` is there twice")),
                 };
-                let places = COLUMNS.into_iter().map(place).collect::<Result<_, _>>()?;
+                let places = COLUMNS.into_iter().map(place).collect::<Result<_, InputError>>()?;
                 return Ok(Self { line, delimiter, width: cells.len(), places, body });
             }
         }
-        Err(format!(
-            ": none of the first {HEADER_LINES} lines is a header with the columns `col0` to `col9` and `eval`"
+        Err(invalid!(
+            "{name}: none of the first {HEADER_LINES} lines is a header with the columns `col0` to `col9` and `eval`"
         ))
     }
 
     /// Refuses a record in which a stray quote has swallowed other rows. A quoted cell may span lines,
     /// but none of them may look like a row of data.
-    fn check_quotes(&self, record: &StringRecord) -> Result<(), String> {
+    fn check_quotes(&self, record: &StringRecord) -> Result<(), RowError> {
         let is_data = |line: &str| {
             let cells = line.split(char::from(self.delimiter));
             cells.filter(|cell| self.number(cell.trim()).is_ok()).count() >= WIDTH
         };
         match record.iter().any(|cell| cell.contains('\n') && cell.lines().any(is_data)) {
-            true => {
-                Err(": a quote (\") is not closed on this line, and takes in the rows below it"
-                    .into())
-            }
+            true => Err((
+                None,
+                invalid!("a quote (\") is not closed on this line, and takes in the rows below it"),
+            )),
             false => Ok(()),
         }
     }
 
-    fn row(&self, record: &StringRecord) -> Result<Row, String> {
+    fn row(&self, record: &StringRecord) -> Result<Row, RowError> {
         if record.iter().skip(self.width).any(|cell| !cell.trim().is_empty()) {
-            return Err(format!(
-                ": there are {} cells, but the header has {}; a decimal comma needs quotes",
-                record.len(),
-                self.width
+            let (cells, width) = (record.len(), self.width);
+            return Err((
+                None,
+                invalid!(
+                    "there are {cells} cells, but the header has {width}; a decimal comma needs quotes"
+                ),
             ));
         }
         let number = |column: usize| {
             let cell = record.get(self.places[column]).unwrap_or_default().trim();
-            self.number(cell).map_err(|cause| format!(", column `{}`: {cause}", COLUMNS[column]))
+            self.number(cell).map_err(|cause| (Some(COLUMNS[column]), cause))
         };
         let mut heights = [0; WIDTH];
         for (x, height) in heights.iter_mut().enumerate() {
             let found = number(x)?;
             if found.fract() != 0.0 || !(0.0..=MAX_HEIGHT.into()).contains(&found) {
-                return Err(format!(
-                    ", column `{}`: the height is {found}, but must be a whole number from 0 to {MAX_HEIGHT}",
-                    COLUMNS[x]
-                ));
+                let cause = invalid!(
+                    "the height is {found}, but must be a whole number from 0 to {MAX_HEIGHT}"
+                );
+                return Err((Some(COLUMNS[x]), cause));
             }
             *height = found as u8;
         }
         Ok(Row { heights, label: number(WIDTH)? })
     }
 
-    fn number(&self, cell: &str) -> Result<f64, String> {
+    fn number(&self, cell: &str) -> Result<f64, InputError> {
         let shown = || text::excerpt(cell);
         if cell.is_empty() {
-            return Err("the number is missing".into());
+            return Err(invalid!("the number is missing"));
         }
         let plain =
             || cell.trim_matches('"').replace(['\u{2212}', '\u{2013}'], "-").replace(',', ".");
@@ -198,9 +213,9 @@ impl<'a> Layout<'a> {
                 rest.len() == 3 && !whole.trim_start_matches('-').starts_with('0')
             });
         match number {
-            None => Err(format!("`{}` is not a number", shown())),
+            None => Err(invalid!("`" (shown()) "` is not a number")),
             Some(_) if could_be_thousands => {
-                Err(format!("the comma in `{}` could mark thousands or decimals", shown()))
+                Err(invalid!("the comma in `" (shown()) "` could mark thousands or decimals"))
             }
             Some(number) => Ok(number),
         }

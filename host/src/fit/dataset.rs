@@ -65,13 +65,7 @@ impl Dataset {
     }
 
     fn from_text(csv: &str, name: &str) -> Result<Self, InputError> {
-        let invalid = |cause| {
-            InputError::new(
-                InputErrorKind::InvalidValue,
-                format!("{}{cause}", text::printable(name)),
-            )
-        };
-        Ok(Self { name: name.into(), rows: csv_file::parse(csv).map_err(invalid)? })
+        Ok(Self { name: name.into(), rows: csv_file::parse(csv, name)? })
     }
 
     /// Writes a CSV file atomically, with labels to two decimal places.

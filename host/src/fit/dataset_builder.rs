@@ -11,11 +11,14 @@ use rayon::prelude::*;
 
 use super::csv_file;
 use super::dataset::Dataset;
-use super::error::{FitError, check_range};
+use super::error::FitError;
 use super::label_scale::INTERQUARTILE_RANGE;
+use super::options::DatasetOptions;
 use super::samples::{MAX_HEIGHT, Row};
-use crate::agent::rules::caps;
 use crate::agent::{Model, pieces};
+use crate::error::invalid;
+use crate::options::Group;
+use crate::run::options::GameOptions;
 use crate::{AgentFile, Arena, Games};
 
 /// The scaled value of a piece that may lose the game. No piece counts as less.
@@ -43,9 +46,8 @@ pub struct DatasetBuilder<'a> {
     agent: &'a AgentFile,
     surfaces: u64,
     rules: Rules,
-    seed: u64,
-    max_pieces: Option<u64>,
-    max_lines: u64,
+    /// The seed and the caps.
+    pub(crate) game: GameOptions,
     backend: Backend,
 }
 
@@ -60,16 +62,16 @@ pub struct DatasetProgress {
 }
 
 impl<'a> DatasetBuilder<'a> {
-    /// Asks for 20,000 surfaces, from games of 100 lines under the `nes` rules.
+    /// Asks for 20,000 surfaces, from games of 100 lines under the `nes` rules. An agent that was made
+    /// for `nes` keeps its level, its tap rate and its other rules.
     pub fn new(agent: &'a AgentFile) -> Self {
+        let is_nes = agent.rules().set() == RuleSet::Nes;
         Self {
             agent,
-            surfaces: 20_000,
-            rules: Rules::new(RuleSet::Nes),
-            seed: 0,
-            max_pieces: None,
+            surfaces: DatasetOptions::default().surfaces,
+            rules: if is_nes { agent.rules() } else { Rules::new(RuleSet::Nes) },
             // An NES game that starts at level 18 or above is still at its first speed by then.
-            max_lines: 100,
+            game: GameOptions { max_lines: Some(100), ..GameOptions::default() },
             backend: Backend::detect(),
         }
     }
@@ -87,17 +89,17 @@ impl<'a> DatasetBuilder<'a> {
 
     /// Sets the seed of the pieces. The default is 0.
     pub fn with_seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
+        Self { game: GameOptions { seed: Some(seed), ..self.game }, ..self }
     }
 
     /// Stops each game after this many pieces.
     pub fn with_max_pieces(self, max_pieces: u64) -> Self {
-        Self { max_pieces: Some(max_pieces), ..self }
+        Self { game: GameOptions { max_pieces: Some(max_pieces), ..self.game }, ..self }
     }
 
     /// Stops each game after this many lines.
     pub fn with_max_lines(self, max_lines: u64) -> Self {
-        Self { max_lines, ..self }
+        Self { game: GameOptions { max_lines: Some(max_lines), ..self.game }, ..self }
     }
 
     /// Sets the instruction set, which changes the speed and never the result.
@@ -105,10 +107,11 @@ impl<'a> DatasetBuilder<'a> {
         Self { backend, ..self }
     }
 
-    /// The lines after which each game stops.
+    /// Takes the seed and the caps that are given among some options.
     #[cfg(feature = "cli")]
-    pub(crate) fn max_lines(&self) -> u64 {
-        self.max_lines
+    pub(crate) fn with_game(self, given: &GameOptions) -> Self {
+        let max_lines = given.max_lines.or(self.game.max_lines);
+        Self { game: GameOptions { max_lines, ..given.clone() }, ..self }
     }
 
     /// The number of surfaces that are asked for.
@@ -156,16 +159,11 @@ impl<'a> DatasetBuilder<'a> {
     }
 
     fn check(&self) -> Result<(), FitError> {
-        check_range("surfaces", Some(self.surfaces), 1, 5_000_000)?;
-        check_range("max-pieces", self.max_pieces, 1, u64::MAX)?;
-        check_range("max-lines", Some(self.max_lines), 1, u64::MAX)?;
-        let unsuitable = FitError::UnsuitableAgent;
-        self.agent.check_rules(self.rules).map_err(|error| unsuitable(error.to_string()))?;
-        let evaluator = self.agent.first_evaluator(self.rules);
-        if evaluator.model().is_some_and(Model::presses_buttons) {
-            return Err(unsuitable(
-                "an agent that presses buttons has no values to label with".into(),
-            ));
+        DatasetOptions::read(&DatasetOptions { surfaces: self.surfaces }.options())?;
+        GameOptions::read(&self.game.options())?;
+        self.agent.check_rules(self.rules)?;
+        if self.agent.first_evaluator(self.rules).model().is_some_and(Model::presses_buttons) {
+            return Err(invalid!("an agent that presses buttons has no values to label with"));
         }
         Ok(())
     }
@@ -176,8 +174,8 @@ impl<'a> DatasetBuilder<'a> {
         agent: &Agent<'_>,
         report: impl Fn(usize) -> Result<(), FitError>,
     ) -> Result<Vec<([u8; WIDTH], Board)>, FitError> {
-        let caps = caps(self.max_pieces, Some(self.max_lines));
-        let mut games = Games::new(self.rules, self.seed, u32::MAX.into()).with_caps(caps);
+        let (seed, caps) = (self.game.seed.unwrap_or_default(), self.game.caps());
+        let mut games = Games::new(self.rules, seed, u32::MAX.into()).with_caps(caps);
         games.stream = Stream::Training;
         let (mut found, mut seen, mut games_since_new) = (Vec::new(), HashSet::new(), 0);
         for mut game in (0..games.count()).map(|nth| games.start(nth)) {

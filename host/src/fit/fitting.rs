@@ -1,26 +1,25 @@
 //! The builder that fits a model to a dataset.
 
-use lanefall_engine::unstable::learned::{MAX_TREES, PREDICTORS};
-use lanefall_engine::{RuleSet, Rules};
+use lanefall_engine::RuleSet;
+use lanefall_engine::unstable::learned::PREDICTORS;
 
 use super::dataset::Dataset;
-use super::error::{FitError, check_range};
+use super::error::FitError;
 use super::label_scale::LabelScale;
 use super::method::{FitMethod, Hyperparameters};
+use super::options::FitOptions;
 use super::report::{Metrics, Report};
 use super::samples::{Row, Samples};
 use super::{boost, linear, tree};
+use crate::agent::rules::RuleOptions;
 use crate::agent::{Model, OwnedEvaluator, SurfaceTable, predictor_names};
-use crate::{AgentFile, Arena};
+use crate::error::{InputError, invalid};
+use crate::{AgentFile, Arena, text};
 
 /// A surface shows neither holes nor cleared lines, so every model gets this cost for each hole,
 /// and these rewards for clearing one to four lines. They are on the scale of normalised labels.
 const HOLE_COST: f64 = 0.1;
 const CLEARS: [f64; 4] = [0.03, 0.06, 0.09, 0.25];
-
-/// The most leaves in all the trees of a model. An agent with three such models is still within the
-/// size limit of an agent file.
-const MAX_TOTAL_LEAVES: u64 = 400_000;
 
 /// A description of a model to fit. A method refuses the settings of other methods.
 ///
@@ -39,16 +38,14 @@ const MAX_TOTAL_LEAVES: u64 = 400_000;
 #[must_use]
 pub struct Fitting {
     method: FitMethod,
-    given: Hyperparameters,
-    seed: u64,
-    level: u64,
-    other_speeds: Option<AgentFile>,
+    pub(crate) given: FitOptions,
+    pub(crate) other_speeds: Option<AgentFile>,
 }
 
 impl Fitting {
     /// A fit by a method, with its defaults.
     pub fn new(method: FitMethod) -> Self {
-        Self { method, given: Hyperparameters::default(), seed: 0, level: 18, other_speeds: None }
+        Self { method, given: FitOptions::default(), other_speeds: None }
     }
 
     /// Sets the lasso's penalty. By default cross-validation chooses it.
@@ -84,13 +81,16 @@ impl Fitting {
     }
 
     /// Sets the seed that splits the data for testing and for cross-validation. The default is 0.
-    pub fn with_seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
+    pub fn with_seed(mut self, seed: u64) -> Self {
+        self.given.seed = Some(seed);
+        self
     }
 
-    /// Sets the NES level, from 0 to 29, whose speed the model is for. The default is 18.
-    pub fn with_level(self, level: u64) -> Self {
-        Self { level, ..self }
+    /// Sets the NES level, from 0 to 29, whose speed the model is for. The default is the first level of
+    /// the [agent that it adds to](Self::with_other_speeds_from), or else 18.
+    pub fn with_level(mut self, level: u64) -> Self {
+        self.given.level = Some(level);
+        self
     }
 
     /// Keeps an agent's evaluators for the NES speeds other than that of the level.
@@ -101,39 +101,7 @@ impl Fitting {
     /// Refuses a setting that is out of range or belongs to another method. Fitting does so too, but
     /// this needs no data.
     pub fn check(&self) -> Result<(), FitError> {
-        let Hyperparameters { alpha, max_depth, min_leaf, trees, leaves } = self.given;
-        check_range("level", Some(self.level), 0, 29)?;
-        check_range("alpha", alpha, 0.0, 1e6)?;
-        check_range("max-depth", max_depth, 1, 64)?;
-        check_range("min-leaf", min_leaf, 1, u32::MAX.into())?;
-        check_range("trees", trees, 1, MAX_TREES as u64)?;
-        check_range("leaves", leaves, 2, tree::MAX_LEAVES)?;
-        let (has_alpha, has_trees, has_many_trees) = match self.method {
-            FitMethod::Ols => (false, false, false),
-            FitMethod::Lasso => (true, false, false),
-            FitMethod::Tree => (false, true, false),
-            FitMethod::Boost => (false, true, true),
-        };
-        for (setting, is_given, is_used, methods) in [
-            ("alpha", alpha.is_some(), has_alpha, "`lasso`"),
-            ("max-depth", max_depth.is_some(), has_trees, "`tree` and `boost`"),
-            ("min-leaf", min_leaf.is_some(), has_trees, "`tree` and `boost`"),
-            ("trees", trees.is_some(), has_many_trees, "`boost`"),
-            ("leaves", leaves.is_some(), has_many_trees, "`boost`"),
-        ] {
-            if is_given && !is_used {
-                return Err(FitError::NotForMethod { setting, methods });
-            }
-        }
-        let leaves = leaves.unwrap_or(boost::LEAVES);
-        if trees.unwrap_or(boost::TREES) * leaves > MAX_TOTAL_LEAVES {
-            let expected = format!(
-                "at most {}, since --trees times --leaves has a limit of {MAX_TOTAL_LEAVES}",
-                MAX_TOTAL_LEAVES / leaves
-            );
-            return Err(FitError::OutOfRange { setting: "trees", expected });
-        }
-        Ok(())
+        Ok(self.given.check(self.method)?)
     }
 
     /// Fits a model to four fifths of the surfaces, and tests it on the rest. Equal surfaces are
@@ -141,9 +109,12 @@ impl Fitting {
     pub fn fit(&self, data: &Dataset, arena: &mut Arena) -> Result<Fitted, FitError> {
         self.check()?;
         let (training, test): (Vec<_>, Vec<_>) =
-            data.rows.iter().partition(|row| row.fold(self.seed) != 0);
+            data.rows.iter().partition(|row| row.fold(self.seed()) != 0);
         if training.is_empty() || test.is_empty() {
-            return Err(FitError::TooFewSurfaces(data.name.clone()));
+            let name = text::printable(&data.name);
+            return Err(invalid!(
+                "{name} has too few different surfaces to hold a fifth out; give more, or "[test]
+            ));
         }
         self.fit_rows(&data.name, &training, &test, arena)
     }
@@ -172,11 +143,11 @@ impl Fitting {
             rescaled.as_ref().map_or((training, test), |(training, test)| (training, test));
         let on_own_scale = |mse: f64| scale.map_or(mse, |scale| mse / scale.factor / scale.factor);
 
-        let (samples, mut hyperparameters) = (Samples::new(training, self.seed), self.given);
+        let (samples, mut hyperparameters) =
+            (Samples::new(training, self.seed()), self.given.hyperparameters());
         let model = arena.install(|| fit_model(self.method, &samples, &mut hyperparameters));
         let predictors = model.trees.is_empty().then_some(model.weights.len() as u64);
-        let evaluator =
-            OwnedEvaluator::of(Model::Surface(model)).map_err(FitError::UnusableModel)?;
+        let evaluator = OwnedEvaluator::of(Model::Surface(model))?;
         let [seen, unseen] = [training, test].map(|rows| Metrics::of(&evaluator, rows, training));
         let report = Report {
             method: self.method,
@@ -194,10 +165,10 @@ impl Fitting {
             hyperparameters,
         };
 
-        let mut agent = self.agent_with(evaluator);
+        let mut agent = self.agent_with(evaluator)?;
         agent.record("version", env!("CARGO_PKG_VERSION"));
         agent.record("data", name);
-        agent.record("seed", self.seed.to_string());
+        agent.record("seed", self.seed().to_string());
         let figures = toml::Table::try_from(&report).expect("a report's counts are all below 2⁶³");
         figures.into_iter().for_each(|(key, value)| agent.record(&key, value));
         Ok(Fitted { agent, report })
@@ -205,19 +176,27 @@ impl Fitting {
 
     /// An agent with the tables that the fitted one will have, and with an empty model.
     #[cfg(feature = "cli")]
-    pub(crate) fn outline(&self) -> Result<AgentFile, FitError> {
-        let empty = OwnedEvaluator::of(Model::Surface(SurfaceTable::default()));
-        Ok(self.agent_with(empty.map_err(FitError::UnusableModel)?))
+    pub(crate) fn outline(&self) -> Result<AgentFile, InputError> {
+        self.agent_with(OwnedEvaluator::of(Model::Surface(SurfaceTable::default()))?)
     }
 
-    fn agent_with(&self, evaluator: OwnedEvaluator) -> AgentFile {
-        let agent = match &self.other_speeds {
-            Some(other) => {
-                other.with_evaluator_at(Rules::new(RuleSet::Nes), self.level as u32, evaluator)
-            }
-            None => AgentFile::of(evaluator),
+    fn seed(&self) -> u64 {
+        self.given.seed.unwrap_or_default()
+    }
+
+    /// The agent with a model. It has the rules of the agent that it adds to, or else starts at the model's speed.
+    fn agent_with(&self, evaluator: OwnedEvaluator) -> Result<AgentFile, InputError> {
+        let level = self.given.level.map(|level| level as u8);
+        let nes = RuleOptions { rules: Some(RuleSet::Nes), ..RuleOptions::default() };
+        let Some(other) = &self.other_speeds else {
+            // No game starts between levels 19 and 29, which all have the speed of 19.
+            let level = level.map(|level| if level < 29 { level.min(19) } else { level });
+            return AgentFile::of(evaluator).with_stated_rules(RuleOptions { level, ..nes });
         };
-        agent.with_rule_set(RuleSet::Nes)
+        let stated = other.stated_rules().clone().changed_by(&nes)?;
+        let rules = stated.rules()?;
+        let level = level.unwrap_or(rules.first_level());
+        other.with_evaluator_at(rules, level.into(), evaluator).with_stated_rules(stated)
     }
 }
 

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::Serialize;
 
-use crate::error::{InputError, InputErrorKind};
+use crate::error::InputError;
 use crate::names;
 
 /// A kind of model, and the way to fit it.
@@ -50,7 +50,6 @@ impl FromStr for FitMethod {
     fn from_str(name: &str) -> Result<Self, InputError> {
         let table: Vec<_> = Self::ALL.iter().map(|&method| (method.name(), method)).collect();
         names::look_up("method", name, &table)
-            .map_err(|message| InputError::new(InputErrorKind::UnknownName, message))
     }
 }
 

@@ -34,6 +34,7 @@ mod tree;
 // Fitting a model to the data.
 mod error;
 mod fitting;
+pub(crate) mod options;
 mod report;
 
 pub use dataset::Dataset;

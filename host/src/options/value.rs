@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::error::{InputError, InputErrorKind, invalid};
+use crate::error::{InputError, invalid};
 use crate::{names, text};
 
 /// What is typed for a setting that [may have no value](Limits::or_none), and for an empty list.
@@ -132,7 +132,6 @@ impl<T: Named> Value for T {
     fn parse(text: &str) -> Result<Self, InputError> {
         let table = Vec::from_iter(Self::table().into_iter().map(|(name, one, _)| (name, one)));
         names::look_up(Self::KIND, text, &table)
-            .map_err(|cause| InputError::new(InputErrorKind::UnknownName, cause))
     }
 
     fn text(&self) -> String {

@@ -230,11 +230,15 @@ fn fitting_refuses_bad_data_and_settings_and_a_dataset_can_be_stopped() {
     }
     let (one, arena) = (Dataset::new([([0; 10], 1.0)], "mine").unwrap(), &mut arena());
     let mut refusal = |fitting: Fitting| fitting.fit(&one, arena).unwrap_err();
-    assert_eq!(refusal(Fitting::new(FitMethod::Ols)), FitError::TooFewSurfaces("mine".into()));
-    let error = refusal(Fitting::new(FitMethod::Tree).with_trees(3));
-    assert!(matches!(error, FitError::NotForMethod { setting: "trees", .. }));
-    let error = refusal(Fitting::new(FitMethod::Boost).with_leaves(2000));
-    assert!(matches!(error, FitError::OutOfRange { setting: "trees", .. }));
+    for (fitting, setting) in [
+        (Fitting::new(FitMethod::Ols), "test"),
+        (Fitting::new(FitMethod::Tree).with_trees(3), "trees"),
+        (Fitting::new(FitMethod::Boost).with_leaves(2000), "trees"),
+        (Fitting::new(FitMethod::Lasso).with_alpha(f64::NAN), "alpha"),
+    ] {
+        let FitError::Input(error) = refusal(fitting) else { panic!("{setting}") };
+        assert_eq!(error.message().settings().next().unwrap().name, setting);
+    }
 
     let teacher = AgentFile::open("dt20").unwrap();
     let stopped =

@@ -1,7 +1,7 @@
 //! `eval`, `compare`, `play` and `agents`.
 
 use lanefall::AgentFile;
-use lanefall::engine::{Backend, Caps, Game, GameId, Rules};
+use lanefall::engine::{Backend, Caps, Game, GameId, Rules, Search};
 use serde_json::json;
 
 use crate::support::{assert_same_on_any_work, list, number, run};
@@ -10,7 +10,7 @@ use crate::support::{assert_same_on_any_work, list, number, run};
 fn the_arena_plays_each_game_as_it_would_go_alone() {
     // `kothur` stacks high on 20 rows, which takes games out of the narrow lanes and back.
     for (name, height, cap) in [("dt10", 7, 600), ("kothur", 20, 400)] {
-        let file = AgentFile::open(name).unwrap();
+        let file = AgentFile::open(name).unwrap().with_search(Search::GREEDY);
         let alone = |index| {
             let mut game = Game::new(Rules::classic(height).unwrap(), GameId::new(5, index))
                 .with_caps(Caps::NONE.with_pieces(cap));
@@ -20,7 +20,7 @@ fn the_arena_plays_each_game_as_it_would_go_alone() {
         };
         let expected: Vec<_> = (0..300).map(alone).collect();
         for work in ["--threads 1", "--threads 2", "--threads 3", "--simd scalar"] {
-            let game = format!("--height {height} --seed 5 --max-pieces {cap}");
+            let game = format!("--height {height} --depth 1 --seed 5 --max-pieces {cap}");
             let report = run(&format!("eval {name} --games 300 {game} {work} --json")).json();
             assert_eq!(list(&report["results"]), expected, "{name} with {work}");
         }
@@ -89,7 +89,7 @@ fn published_agents_are_as_strong_as_measured_elsewhere() {
         ("rvce", 5298.0),
         ("kothur", 240.0),
     ] {
-        let report = run(&format!("eval {name} --height 10 --games 400 --json")).json();
+        let report = run(&format!("eval {name} --height 10 --depth 1 --games 400 --json")).json();
         let mean = number(&report["mean_lines"]);
         assert!((mean / expected - 1.0).abs() < 0.15, "{name} clears {mean}");
     }
@@ -120,7 +120,7 @@ fn play_prints_the_first_game_of_eval() {
 
 #[test]
 fn compare_plays_the_same_games() {
-    let flags = "--height 7 --games 300 --json";
+    let flags = "--height 7 --depth 1 --games 300 --json";
     let report = run(&format!("compare kothur dt10 kothur {flags}")).json();
     let alone = run(&format!("eval dt10 {flags}")).json();
     assert_eq!(report["agents"][1]["lines"], alone["lines"]);
@@ -128,16 +128,6 @@ fn compare_plays_the_same_games() {
     assert!(number(&stronger["ci95"][0]) > 0.0 && number(&stronger["ratio_ci95"][0]) > 1.0);
     assert_eq!((number(&same["mean_lines"]), number(&same["ratio"])), (0.0, 1.0));
     assert!(run("compare dt10 dt20 --games 1 --max-pieces 1").text().contains("against dt10"));
-}
-
-#[test]
-fn agents_lists_the_published_six_with_their_sources() {
-    let agents = run("agents --json").json();
-    let names: Vec<_> = list(&agents).iter().map(|agent| agent["name"].as_str().unwrap()).collect();
-    assert_eq!(names[..6], ["dellacherie", "bcts", "dt10", "dt20", "rvce", "kothur"]);
-    assert!(list(&agents).iter().all(|agent| agent["source"] != ""));
-    let printed = AgentFile::parse(&run("agents dt20").text(), "stdout").unwrap();
-    assert_eq!(printed.weights(), AgentFile::open("dt20").unwrap().weights());
 }
 
 #[test]

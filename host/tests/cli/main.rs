@@ -6,6 +6,7 @@ mod bad_input;
 mod bench;
 mod bot;
 mod builders;
+mod built_in;
 mod carried_rules;
 mod cell_networks;
 #[cfg(feature = "mpi")]

@@ -20,7 +20,8 @@ fn games_are_the_same_on_any_threads_and_back_end() {
 
 #[test]
 fn the_nes_agent_scores_over_a_million() {
-    let report = run("eval nes --depth 2 --beam 4 --max-lines 230 --games 12 --json").json();
+    let report =
+        run("eval nes-microbit2 --depth 2 --beam 4 --max-lines 230 --games 12 --json").json();
     assert!(
         number(&report["score_ci95"][0]) > 1e6 && number(&report["tetris_rate"]) > 0.6,
         "{report}"
@@ -38,9 +39,9 @@ fn a_greedy_agent_ignores_the_preview_and_a_deeper_one_gains_by_it() {
     let lines = |flags| {
         number(&run(&format!("eval kothur --height 6 --games 100 {flags} --json")).json()["lines"])
     };
-    assert_eq!(lines("--preview 3"), lines(""));
+    assert_eq!(lines("--preview 3 --depth 1"), lines("--depth 1"));
     assert!(lines("--preview 1 --depth 2") > 1.5 * lines("--depth 2"));
-    assert!(lines("--hold") > 1.5 * lines(""));
+    assert!(lines("--hold --depth 1") > 1.5 * lines("--depth 1"));
 }
 
 const BY_SPEED: &str = include_str!("../data/by-speed-v1.toml");

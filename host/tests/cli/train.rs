@@ -51,7 +51,8 @@ fn the_other_methods_learn_too() {
     let sandbox = Sandbox::new();
     for method in ["cem", "cmaes", "pso", "lpi"] {
         sandbox.run(&format!("train {method} --out a.toml --height 7 --generations 15")).text();
-        let report = sandbox.run("compare kothur a.toml --height 7 --games 500 --json").json();
+        let report =
+            sandbox.run("compare kothur a.toml --depth 1 --height 7 --games 500 --json").json();
         assert!(number(&report["differences"][0]["ratio_ci95"][0]) > 1.5, "{method}: {report}");
     }
 }

@@ -111,5 +111,6 @@ fn the_last_frame_of_a_gif_is_the_last_board() {
 #[test]
 fn watch_needs_a_terminal() {
     run("watch dt20").refused(&["terminal", "`play`"]);
+    run("watch").refused(&["terminal"]);
     run("watch dt02").refused(&["did you mean"]);
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::layer::{Layer, write_layers};
 use super::table::ModelTable;
+use crate::error::InputError;
 
 /// A network that sees the cells of the board on each frame, and presses buttons.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,7 +27,7 @@ impl ModelTable for ButtonsTable {
         Kind::Buttons
     }
 
-    fn parameters(&self, _: &[(Feature, f64)]) -> Result<Vec<u8>, String> {
+    fn parameters(&self, _: &[(Feature, f64)]) -> Result<Vec<u8>, InputError> {
         let mut bytes = Vec::new();
         write_layers(&self.layers, CELLS, BUTTONS.len(), &mut bytes).map(|()| bytes)
     }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::table::ModelTable;
 use super::windows::{self, CELL_OF_BIT, NetworkOutput, WINDOW_CELLS};
+use crate::error::{InputError, invalid};
 
 /// The most filters in a network.
 pub(crate) const MAX_FILTERS: usize = 256;
@@ -55,26 +56,26 @@ impl Filter {
 }
 
 impl ConvTable {
-    fn check_shape(&self) -> Result<(), String> {
+    fn check_shape(&self) -> Result<(), InputError> {
         let (count, output) = (self.filters.len(), self.output);
         if !(1..=MAX_FILTERS).contains(&count) {
-            return Err(format!(
+            return Err(invalid!(
                 "`filters` has {count}, but there must be from 1 to {MAX_FILTERS}"
             ));
         }
         for (nth, Filter { weights, outputs, .. }) in (1..).zip(&self.filters) {
             if weights.len() != WINDOW_CELLS {
-                return Err(format!(
+                return Err(InputError::invalid(format!(
                     "filter {nth} has {} `weights`, but a window has {WINDOW_CELLS} cells",
                     weights.len()
-                ));
+                )));
             }
             if outputs.len() != output.maps() {
-                return Err(format!(
+                return Err(InputError::invalid(format!(
                     "filter {nth} has {} `outputs`, but a network for {output} takes {}",
                     outputs.len(),
                     output.maps()
-                ));
+                )));
             }
         }
         Ok(())
@@ -86,7 +87,7 @@ impl ModelTable for ConvTable {
         self.output.kind()
     }
 
-    fn parameters(&self, _: &[(Feature, f64)]) -> Result<Vec<u8>, String> {
+    fn parameters(&self, _: &[(Feature, f64)]) -> Result<Vec<u8>, InputError> {
         self.check_shape()?;
         if self.filters.iter().map(Filter::bound).sum::<u64>() > i32::MAX as u64 {
             return Err(windows::too_large());

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::layer::{Layer, write_layers};
 use super::table::{ModelTable, check_unit};
+use crate::error::{InputError, invalid};
 use crate::names;
 
 /// A network of fully connected layers, which takes the features of a placement and gives its value.
@@ -20,7 +21,7 @@ pub(crate) struct DenseTable {
 }
 
 impl DenseTable {
-    fn named_features(&self) -> Result<Vec<Feature>, String> {
+    fn named_features(&self) -> Result<Vec<Feature>, InputError> {
         self.inputs.iter().map(|name| names::feature(name)).collect()
     }
 }
@@ -30,14 +31,17 @@ impl ModelTable for DenseTable {
         Kind::Dense
     }
 
-    fn parameters(&self, _: &[(Feature, f64)]) -> Result<Vec<u8>, String> {
+    fn parameters(&self, _: &[(Feature, f64)]) -> Result<Vec<u8>, InputError> {
         let features = self.named_features()?;
         if !(1..=Feature::ALL.len()).contains(&features.len()) {
-            return Err(format!("`inputs` must name from 1 to {} features", Feature::ALL.len()));
+            return Err(InputError::invalid(format!(
+                "`inputs` must name from 1 to {} features",
+                Feature::ALL.len()
+            )));
         }
         check_unit(self.unit)?;
         if self.layers.last().is_some_and(|last| last.shift < LEAST_SHIFT) {
-            return Err(format!("the last layer's `shift` must be at least {LEAST_SHIFT}"));
+            return Err(invalid!("the last layer's `shift` must be at least {LEAST_SHIFT}"));
         }
         let mut bytes = vec![features.len() as u8];
         bytes.extend(features.iter().copied().map(input_number));

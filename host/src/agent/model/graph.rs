@@ -9,6 +9,8 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::{InputError, invalid};
+
 /// The fractional bits of weights and activations.
 const SHIFT: u32 = 8;
 
@@ -54,7 +56,7 @@ pub(crate) fn sigmoid(x: i32) -> i32 {
 impl Graph<'_> {
     /// Runs the network on many cases at once. Each of `inputs` has that input's value, within ±1, in every
     /// case, and the result has the same for each output. The error says why the network is not valid.
-    pub fn run(&self, inputs: &[Vec<i32>]) -> Result<Vec<Vec<i32>>, String> {
+    pub fn run(&self, inputs: &[Vec<i32>]) -> Result<Vec<Vec<i32>>, InputError> {
         let first_hidden = inputs.len() + self.outputs;
         let mut links = self.links(inputs.len())?;
         links.sort_unstable();
@@ -83,7 +85,7 @@ impl Graph<'_> {
         }
         if let Some(node) = node_on_cycle(&links, &waiting) {
             let number = self.hidden[node - first_hidden];
-            return Err(format!("`connections` has a cycle through node {number}"));
+            return Err(invalid!("`connections` has a cycle through node {number}"));
         }
         let mut outputs: Vec<_> = sums.drain(inputs.len()..first_hidden).collect();
         outputs.iter_mut().flatten().for_each(|sum| *sum >>= SHIFT);
@@ -91,13 +93,13 @@ impl Graph<'_> {
     }
 
     /// Checks the limits and the nodes of each connection.
-    fn links(&self, inputs: usize) -> Result<Vec<Link>, String> {
+    fn links(&self, inputs: usize) -> Result<Vec<Link>, InputError> {
         for (key, count, limit) in [
             ("hidden", self.hidden.len(), MAX_HIDDEN),
             ("connections", self.connections.len(), MAX_CONNECTIONS),
         ] {
             if count > limit {
-                return Err(format!("`{key}` has {count} entries, but the limit is {limit}"));
+                return Err(invalid!("`{key}` has {count} entries, but the limit is {limit}"));
             }
         }
         let first_hidden = inputs + self.outputs;
@@ -105,17 +107,19 @@ impl Graph<'_> {
         for (place, &number) in (first_hidden..).zip(self.hidden) {
             match places.insert(number, place) {
                 Some(other) if other < first_hidden => {
-                    return Err(format!(
+                    return Err(invalid!(
                         "`hidden` has node {number}, but the nodes below {first_hidden} are inputs and outputs"
                     ));
                 }
-                Some(_) => return Err(format!("`hidden` has node {number} twice")),
+                Some(_) => return Err(invalid!("`hidden` has node {number} twice")),
                 None => {}
             }
         }
         let mut seen = HashSet::with_capacity(self.connections.len());
         let link = |&Connection { from, to, weight }: &Connection| {
-            let fault = |cause: &str| format!("the connection from {from} to {to} {cause}");
+            let fault = |cause: &str| {
+                InputError::invalid(format!("the connection from {from} to {to} {cause}"))
+            };
             let place = |number| {
                 let missing =
                     || fault(&format!("needs node {number}, which is missing from `hidden`"));

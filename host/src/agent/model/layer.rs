@@ -3,6 +3,8 @@
 use lanefall_engine::unstable::learned::{MAX_LAYERS, MAX_WIDTH, write_layer};
 use serde::{Deserialize, Serialize};
 
+use crate::error::{InputError, invalid};
+
 /// One fully connected layer, in integers.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,28 +25,28 @@ pub(super) fn write_layers(
     mut inputs: usize,
     outputs: usize,
     out: &mut Vec<u8>,
-) -> Result<(), String> {
+) -> Result<(), InputError> {
     if !(2..=MAX_LAYERS).contains(&layers.len()) {
-        return Err(format!("there must be from 2 to {MAX_LAYERS} `layers`"));
+        return Err(invalid!("there must be from 2 to {MAX_LAYERS} `layers`"));
     }
     for (nth, Layer { shift, biases, weights }) in (1..).zip(layers) {
         let (width, found) = (biases.len(), weights.len());
         if !(1..=MAX_WIDTH).contains(&width) || *shift > 31 {
-            return Err(format!(
+            return Err(invalid!(
                 "layer {nth} must have from 1 to {MAX_WIDTH} `biases`, and a `shift` below 32"
             ));
         }
         if found != inputs * width {
-            return Err(format!(
+            return Err(InputError::invalid(format!(
                 "layer {nth} has {found} `weights`, but {inputs} inputs and {width} outputs take {}",
                 inputs * width
-            ));
+            )));
         }
         write_layer(*shift, biases, weights, out);
         inputs = width;
     }
     match inputs == outputs {
         true => Ok(()),
-        false => Err(format!("the last layer has {inputs} outputs, but must have {outputs}")),
+        false => Err(invalid!("the last layer has {inputs} outputs, but must have {outputs}")),
     }
 }

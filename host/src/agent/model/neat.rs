@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::graph::{Connection, Graph, ONE};
 use super::table::ModelTable;
 use super::windows::{self, CELL_OF_BIT, NetworkOutput, WINDOW_CELLS};
+use crate::error::InputError;
 
 /// A [graph](super::graph) that takes the place of the filters of a convolutional network.
 ///
@@ -47,7 +48,7 @@ impl ModelTable for NeatTable {
         self.output.kind()
     }
 
-    fn parameters(&self, _: &[(Feature, f64)]) -> Result<Vec<u8>, String> {
+    fn parameters(&self, _: &[(Feature, f64)]) -> Result<Vec<u8>, InputError> {
         let Self { output, hidden, connections } = self;
         let outputs =
             Graph { outputs: Self::outputs(*output), hidden, connections }.run(&INPUT_VALUES)?;

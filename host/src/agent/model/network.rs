@@ -6,6 +6,7 @@ use lanefall_engine::{Feature, Weights};
 use serde::{Deserialize, Serialize};
 
 use super::table::{ModelTable, check_unit};
+use crate::error::{InputError, invalid};
 
 /// A value network. The `[weights]` beside it shortlist the placements, and the network values the
 /// board that each of those leaves.
@@ -43,28 +44,35 @@ impl ModelTable for NetworkTable {
         Kind::Network
     }
 
-    fn parameters(&self, weights: &[(Feature, f64)]) -> Result<Vec<u8>, String> {
-        let filter = Weights::new(weights).map_err(|error| error.to_string())?;
+    fn parameters(&self, weights: &[(Feature, f64)]) -> Result<Vec<u8>, InputError> {
+        let filter =
+            Weights::new(weights).map_err(|error| InputError::invalid(error.to_string()))?;
         let &Self { inputs, height, width, margin, unit, bias, row_cost, clears, t_spin, ref rows } =
             self;
-        let inputs =
-            InputSet::try_from(inputs).map_err(|error| format!("{error}; upgrade Lanefall"))?;
+        let inputs = InputSet::try_from(inputs)
+            .map_err(|error| InputError::invalid(format!("{error}; upgrade Lanefall")))?;
         if !(4..=Header::MAX_HEIGHT).contains(&height) {
-            return Err(format!("`height` must be from 4 to {}", Header::MAX_HEIGHT));
+            return Err(InputError::invalid(format!(
+                "`height` must be from 4 to {}",
+                Header::MAX_HEIGHT
+            )));
         }
-        check_width(width).map_err(|cause| format!("`width` {cause}"))?;
+        let (block, most) = (network::BLOCK, Header::MAX_WIDTH);
+        if !(1..=most).contains(&width) || usize::from(width) % block != 0 {
+            return Err(invalid!("`width` must be a multiple of {block}, up to {most}"));
+        }
         if !(0.0..).contains(&margin) {
-            return Err("`margin` must be zero or more".into());
+            return Err(invalid!("`margin` must be zero or more"));
         }
         check_unit(unit)?;
         let margin = (margin / filter.unit()).round().min(Header::MAX_MARGIN.into()) as i32;
         let header = Header { inputs, height, width, margin, bias, row_cost, clears, t_spin };
         let expected = header.weight_rows() * usize::from(width);
         if rows.len() != expected {
-            return Err(format!(
+            return Err(InputError::invalid(format!(
                 "`rows` holds {} numbers, but these inputs, this height and this width take {expected}",
                 rows.len()
-            ));
+            )));
         }
         let mut parameters = Vec::with_capacity(2 * expected + 128);
         header.write(rows, &filter, &mut parameters);
@@ -77,15 +85,5 @@ impl ModelTable for NetworkTable {
 
     fn features(&self, weights: &[(Feature, f64)]) -> Vec<Feature> {
         weights.iter().map(|weight| weight.0).collect()
-    }
-}
-
-/// Checks a number of hidden units. The error lacks its subject, which is a key or a flag.
-pub(crate) fn check_width(width: u16) -> Result<u16, String> {
-    match (1..=Header::MAX_WIDTH).contains(&width) && usize::from(width) % network::BLOCK == 0 {
-        true => Ok(width),
-        false => {
-            Err(format!("must be a multiple of {}, up to {}", network::BLOCK, Header::MAX_WIDTH))
-        }
     }
 }

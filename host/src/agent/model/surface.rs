@@ -5,6 +5,7 @@ use lanefall_engine::{Feature, ImageError, WIDTH, Weights};
 use serde::{Deserialize, Serialize};
 
 use super::table::{Encoded, ModelTable};
+use crate::error::InputError;
 use crate::names;
 
 /// A regression on the heights of the columns. Its numbers are in the units of the labels that it was
@@ -43,15 +44,17 @@ impl ModelTable for SurfaceTable {
         Kind::Surface
     }
 
-    fn parameters(&self, _: &[(Feature, f64)]) -> Result<Vec<u8>, String> {
+    fn parameters(&self, _: &[(Feature, f64)]) -> Result<Vec<u8>, InputError> {
         let (names, mut weights) = (predictor_names(), [None; PREDICTORS]);
         let places: Vec<_> = names.iter().map(String::as_str).zip(0..).collect();
         for (name, weight) in &self.weights {
             let place: usize = names::look_up("predictor", name, &places)?;
             let number = weight.as_float().or(weight.as_integer().map(|whole| whole as f64));
-            let number = number.ok_or_else(|| format!("`{}` must be a number", names[place]))?;
+            let number = number.ok_or_else(|| {
+                InputError::invalid(format!("`{}` must be a number", names[place]))
+            })?;
             if weights[place].replace(number).is_some() {
-                return Err(format!("`{}` is given twice", names[place]));
+                return Err(InputError::invalid(format!("`{}` is given twice", names[place])));
             }
         }
         let numbers = [self.bias, self.hole_cost]
@@ -66,12 +69,13 @@ impl ModelTable for SurfaceTable {
         Self::UNIT
     }
 
-    fn encode(&self, weights: &[(Feature, f64)]) -> Result<Encoded, String> {
+    fn encode(&self, weights: &[(Feature, f64)]) -> Result<Encoded, InputError> {
         let alone = self.parameters(&[])?;
         if weights.is_empty() {
             return Ok(Encoded { kind: self.kind(), unit: self.unit(), parameters: alone });
         }
-        let weights = Weights::new(weights).map_err(|error| error.to_string())?;
+        let weights =
+            Weights::new(weights).map_err(|error| InputError::invalid(error.to_string()))?;
         let mut parameters = Vec::new();
         let unit = write_weighted_surface(&alone, self.unit(), &weights, &mut parameters);
         Ok(Encoded { kind: Kind::WeightedSurface, unit, parameters })

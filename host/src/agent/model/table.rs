@@ -3,6 +3,8 @@
 use lanefall_engine::unstable::learned::Kind;
 use lanefall_engine::{Feature, ImageError};
 
+use crate::error::InputError;
+
 /// The table of an agent file that holds one kind of model.
 ///
 /// Where a method takes `weights`, they are those of the `[weights]` table beside the model, and are
@@ -13,13 +15,13 @@ pub(in crate::agent) trait ModelTable {
 
     /// The model as the bytes that the engine reads. An error that begins with a key of the table in
     /// backticks is reported at that key's line.
-    fn parameters(&self, weights: &[(Feature, f64)]) -> Result<Vec<u8>, String>;
+    fn parameters(&self, weights: &[(Feature, f64)]) -> Result<Vec<u8>, InputError>;
 
     /// What 1 in the engine's integer values is worth in the units of the file.
     fn unit(&self) -> f64;
 
     /// The model and the weights beside it, in the form that the engine takes.
-    fn encode(&self, weights: &[(Feature, f64)]) -> Result<Encoded, String> {
+    fn encode(&self, weights: &[(Feature, f64)]) -> Result<Encoded, InputError> {
         Ok(Encoded { kind: self.kind(), unit: self.unit(), parameters: self.parameters(weights)? })
     }
 
@@ -41,6 +43,8 @@ pub(in crate::agent) struct Encoded {
 }
 
 /// Checks the `unit` key of a table.
-pub(super) fn check_unit(unit: f64) -> Result<(), String> {
-    (unit > 0.0 && unit.is_finite()).then_some(()).ok_or("`unit` must be above zero".into())
+pub(super) fn check_unit(unit: f64) -> Result<(), InputError> {
+    (unit > 0.0 && unit.is_finite())
+        .then_some(())
+        .ok_or(InputError::invalid("`unit` must be above zero"))
 }

@@ -6,6 +6,7 @@ use lanefall_engine::unstable::versus::Term;
 use serde::{Deserialize, Serialize};
 
 use super::table::ModelTable;
+use crate::error::{InputError, invalid};
 use crate::names;
 
 /// The size of the largest quantised weight, as for `[weights]`.
@@ -24,17 +25,18 @@ impl VersusTable {
     }
 
     /// The weight of every term, in the order of [`Term::ALL`].
-    pub fn weights(&self) -> Result<Vec<f64>, String> {
+    pub fn weights(&self) -> Result<Vec<f64>, InputError> {
         let places: Vec<_> = Term::ALL.iter().map(|term| term.name()).zip(0..).collect();
         let mut weights = vec![None; places.len()];
         for (key, value) in &self.0 {
             let place: usize = names::look_up("term", key, &places)
-                .map_err(|cause| format!("`{}`: {cause}", crate::text::excerpt(key)))?;
+                .map_err(|error| error.within(format!("`{}`", crate::text::excerpt(key))))?;
             let number = value.as_float().or(value.as_integer().map(|whole| whole as f64));
             let number = number.filter(|number| number.is_finite());
-            let number = number.ok_or_else(|| format!("`{key}` must be a finite number"))?;
+            let number = number
+                .ok_or_else(|| InputError::invalid(format!("`{key}` must be a finite number")))?;
             if weights[place].replace(number).is_some() {
-                return Err(format!("`{key}` is given twice"));
+                return Err(invalid!("`{key}` is given twice"));
             }
         }
         Ok(weights.into_iter().map(Option::unwrap_or_default).collect())
@@ -50,10 +52,10 @@ impl ModelTable for VersusTable {
         Kind::Versus
     }
 
-    fn parameters(&self, _: &[(Feature, f64)]) -> Result<Vec<u8>, String> {
+    fn parameters(&self, _: &[(Feature, f64)]) -> Result<Vec<u8>, InputError> {
         let (weights, largest) = (self.weights()?, self.largest());
         if largest == 0.0 {
-            return Err(lanefall_engine::WeightsError::AllZero.to_string());
+            return Err(InputError::invalid(lanefall_engine::WeightsError::AllZero.to_string()));
         }
         let quantised = |weight: f64| ((weight / largest * LARGEST).round() as i16).to_le_bytes();
         Ok(weights.into_iter().flat_map(quantised).collect())

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use lanefall_engine::unstable::learned::{Kind, MAX_OUTPUT, MAX_ROW_WEIGHT, WINDOWS};
 use serde::{Deserialize, Serialize};
 
-use crate::error::{InputError, InputErrorKind};
+use crate::error::{InputError, invalid};
 use crate::names;
 
 /// The cells of a window.
@@ -73,7 +73,6 @@ impl FromStr for NetworkOutput {
     fn from_str(name: &str) -> Result<Self, InputError> {
         let table: Vec<_> = Self::ALL.iter().map(|&one| (one.name(), one)).collect();
         names::look_up("output", name, &table)
-            .map_err(|message| InputError::new(InputErrorKind::UnknownName, message))
     }
 }
 
@@ -91,9 +90,9 @@ pub(super) const CELL_OF_BIT: [usize; WINDOW_CELLS] = [6, 3, 0, 7, 4, 1, 8, 5, 2
 
 /// The bytes that the engine reads. Each of `maps` has the network's output for every window. The engine
 /// gets the sum of the outputs for a window and for its mirror image, so left and right are alike.
-pub(super) fn parameters(row_weight: i32, maps: &[Vec<i32>]) -> Result<Vec<u8>, String> {
+pub(super) fn parameters(row_weight: i32, maps: &[Vec<i32>]) -> Result<Vec<u8>, InputError> {
     if row_weight.unsigned_abs() > MAX_ROW_WEIGHT {
-        return Err(format!(
+        return Err(invalid!(
             "the weight of a row is {row_weight}, which could overflow; it must be within ±{MAX_ROW_WEIGHT}"
         ));
     }
@@ -113,8 +112,8 @@ pub(super) fn parameters(row_weight: i32, maps: &[Vec<i32>]) -> Result<Vec<u8>, 
 }
 
 /// The message for a network whose output for some window is too large.
-pub(super) fn too_large() -> String {
-    format!(
+pub(super) fn too_large() -> InputError {
+    invalid!(
         "the weights could overflow: the outputs for a window and for its mirror image must add up to within ±{MAX_OUTPUT}"
     )
 }

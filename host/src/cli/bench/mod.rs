@@ -8,16 +8,16 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use lanefall_engine::Backend;
+use lanefall_engine::{Backend, Search};
 use lanefall_protocol::PlaySettings;
 
 use super::flags::{GameFlags, WorkFlags, duration, within};
 use super::idle_flags;
 use super::output::{Output, progress_bar};
 use super::plots::PlotFlags;
-use crate::Games;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::run::bench::{self, Case, Workload};
+use crate::{AgentFile, Games};
 use report::{Report, Row};
 use saved::Saved;
 
@@ -31,7 +31,7 @@ const DEFAULT_AGENTS: [&str; 3] = ["dellacherie", "dt20", "kothur"];
 #[derive(Args)]
 #[command(after_help = "Example:\n  lanefall bench dt20 --time 3s")]
 pub(super) struct Bench {
-    /// The agents to measure [default: dellacherie dt20 kothur]
+    /// The agents to measure [default: dellacherie dt20 kothur, all greedy]
     #[arg(value_name = "AGENT")]
     agents: Vec<PathBuf>,
 
@@ -57,8 +57,8 @@ pub(super) struct Bench {
     work: WorkFlags,
 }
 
-fn repeats(text: &str) -> Result<NonZeroUsize, String> {
-    NonZeroUsize::try_from(within(1, 100)(text)? as usize).map_err(|error| error.to_string())
+fn repeats(text: &str) -> Result<NonZeroUsize> {
+    NonZeroUsize::try_from(within(1, 100)(text)? as usize).map_err(Error::input)
 }
 
 impl Bench {
@@ -97,7 +97,11 @@ impl Bench {
 
     /// The workloads of the main table: each agent, with the game flags applied.
     fn workloads(&self, agents: &[PathBuf]) -> Result<Vec<Workload>> {
-        let files = agents.iter().map(|agent| self.game.play.open(agent));
+        let files = agents.iter().map(|agent| {
+            let file = AgentFile::open(agent)?;
+            let search = if self.agents.is_empty() { Search::GREEDY } else { file.search() };
+            Ok(self.game.play.apply_to(file.with_search(search))?)
+        });
         let files = files.collect::<Result<Vec<_>>>()?;
         let games = self.game.games(&files, Games::MAX)?;
         idle_flags::warn(&self.game, games.rules(), &files);

@@ -15,7 +15,8 @@ use super::flags::{GameFlags, WorkFlags, within};
 use super::idle_flags::{self, Player, no_effect};
 use super::output::{Output, note, warn};
 use super::play::cells;
-use crate::error::{InputError, Message, Result, message};
+use crate::agent::rules::describe;
+use crate::error::{InputError, Message, Result, invalid, message};
 use crate::formats::fumen::PageChoice;
 use crate::formats::position::{self, Defaults, Reader};
 use crate::run::options::GameOptions;
@@ -53,11 +54,13 @@ pub(super) struct Suggest {
     work: WorkFlags,
 }
 
-fn page(text: &str) -> Result<PageChoice, String> {
+fn page(text: &str) -> Result<PageChoice, InputError> {
     if text.eq_ignore_ascii_case("last") {
         return Ok(PageChoice::Last);
     }
-    within(1, u64::MAX)(text).map(PageChoice::Number).map_err(|cause| cause + ", or `last`")
+    within(1, u64::MAX)(text)
+        .map(PageChoice::Number)
+        .map_err(|cause| invalid!("{cause}, or `last`"))
 }
 
 #[derive(Serialize)]
@@ -179,7 +182,15 @@ impl PlacementJson {
 
 impl Answer {
     fn text(&self, position: &Position) -> String {
-        let (piece, board) = (position.piece(), position.board());
+        let (piece, rules) = (position.piece(), position.rules());
+        let level =
+            (rules.set() == RuleSet::Nes).then(|| format!("; now at level {}", position.level()));
+        let board = format!(
+            "Rules: {}{}.\n{}",
+            describe(rules),
+            level.unwrap_or_default(),
+            position.board()
+        );
         if self.placements.is_empty() {
             return format!("{board}Every placement of {piece} loses.\n");
         }

@@ -31,11 +31,10 @@ use screen::Screen;
 /// An agent that presses buttons is shown frame by frame, with its buttons.
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  lanefall watch guideline\n  lanefall watch versus guideline\n  lanefall watch --port /dev/ttyACM0"
+    after_help = "Examples:\n  lanefall watch\n  lanefall watch guideline\n  lanefall watch versus guideline\n  lanefall watch --port /dev/ttyACM0"
 )]
 pub(super) struct Watch {
-    /// A built-in agent, an agent file or an image
-    #[arg(required_unless_present = "port")]
+    /// A built-in agent, an agent file or an image [default: champion, or the agent of --port]
     agent: Option<PathBuf>,
 
     /// A second agent, which plays a match against the first; neither may be an image
@@ -69,7 +68,8 @@ impl Watch {
             Ok(PlaySettings { rules, ..settings })
         };
         let make = |agent: &PathBuf| device::image::make(agent, storable);
-        let (named, file) = self.agent.as_ref().map(make).transpose()?.unzip();
+        let agent = self.agent.clone().or(self.port.is_none().then(|| "champion".into()));
+        let (named, file) = agent.as_ref().map(make).transpose()?.unzip();
         check_terminal(out)?;
         self.garbage.warn_of_no_opponent();
         let mut device = self.port.as_deref().map(RemoteDevice::open).transpose()?;

@@ -141,7 +141,8 @@ impl Replica {
     /// Measures another agent as a milestone is measured, but in `count` test games. Lines per death
     /// have no value if it loses none of them.
     pub fn measure(&self, arena: &mut Arena, agent: &AgentFile, count: u64) -> Option<f64> {
-        let outcomes = arena.play(&agent.agent(), &self.settings().games(Stream::Test, 0..count));
+        let agent = agent.agent().with_search(self.settings().search);
+        let outcomes = arena.play(&agent, &self.settings().games(Stream::Test, 0..count));
         let objective = self.settings().objective;
         (objective != Objective::Lines || outcomes.iter().any(|game| game.died))
             .then(|| objective.fitness(&outcomes))

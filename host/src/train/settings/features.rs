@@ -2,7 +2,7 @@
 
 use lanefall_engine::Feature::{self, *};
 
-use crate::error::{InputError, InputErrorKind};
+use crate::error::InputError;
 use crate::names;
 use crate::options::Value;
 
@@ -99,9 +99,7 @@ pub fn parse_features(list: &str) -> Result<Vec<Feature>, InputError> {
     let table: Vec<_> = feature_sets().collect();
     let sets: Result<Vec<_>, _> =
         list.split(',').map(|name| names::look_up("feature or set", name, &table)).collect();
-    Ok(without_repeats(
-        &sets.map_err(|cause| InputError::new(InputErrorKind::UnknownName, cause))?.concat(),
-    ))
+    Ok(without_repeats(&sets?.concat()))
 }
 
 /// Every name that a list of features may hold, with the features that it stands for.

@@ -2,7 +2,7 @@
 
 use core::cmp::Reverse;
 
-use super::beam::Beam;
+use super::beam::QueueSearch;
 use super::expectimax::{self, Executor, Expectimax, Node, VALUE_SCALE};
 use super::reaction::{Plan, before_reaction};
 use crate::eval::Evaluate;
@@ -170,7 +170,9 @@ impl<'a> Agent<'a> {
         let mut room = None;
         let evaluator = self.evaluator_at(position, &mut room);
         if let Some(width) = self.search.queue_width() {
-            return self.beam(evaluator, wanted, &should_stop).search(position, width, list);
+            return self
+                .queue_search(evaluator, wanted, &should_stop)
+                .search(position, width, list);
         }
         let expectimax =
             Expectimax { evaluator, search: self.search, backend: self.backend, should_stop };
@@ -182,13 +184,13 @@ impl<'a> Agent<'a> {
         );
     }
 
-    fn beam<'s>(
+    fn queue_search<'s>(
         &'s self,
         evaluator: &'s Evaluator<'a>,
         wanted: Wanted,
         should_stop: &'s dyn Fn() -> bool,
-    ) -> Beam<'s> {
-        Beam {
+    ) -> QueueSearch<'s> {
+        QueueSearch {
             evaluator,
             backend: self.backend,
             depth: self.search.depth(),
@@ -300,7 +302,7 @@ pub fn search_queue_in(
 ) -> impl Iterator<Item = Placement> + use<> {
     let mut list = heapless::Vec::new();
     agent
-        .beam(agent.evaluator_at(position, &mut None), Wanted::Best, should_stop)
+        .queue_search(agent.evaluator_at(position, &mut None), Wanted::Best, should_stop)
         .search_in(position, states, words, &mut list);
     ranked(position, list).map(|one| one.placement)
 }

@@ -116,7 +116,7 @@ impl Candidate {
     }
 }
 
-pub(super) struct Beam<'a> {
+pub(super) struct QueueSearch<'a> {
     pub evaluator: &'a Evaluator<'a>,
     pub backend: Backend,
     pub depth: u8,
@@ -126,7 +126,7 @@ pub(super) struct Beam<'a> {
     pub should_stop: &'a dyn Fn() -> bool,
 }
 
-impl Beam<'_> {
+impl QueueSearch<'_> {
     /// [`search_in`](Self::search_in), with its memory on the stack.
     pub fn search(&self, root: &Position, width: u8, list: &mut ScoredList) {
         match usize::from(width) {

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! current piece     max over its placements          ○
-//!                                                  ╱ │ ╲      only the beam's best are followed
+//!                                                  ╱ │ ╲      only the best `beam` are followed
 //! next piece        in the preview: that piece    ●  ●  ●
 //!                   otherwise: the mean over     ╱│╲
 //!                   what the randomizer can deal ○ ○ ○
@@ -55,7 +55,8 @@ pub(super) struct Expectimax<'a, Stop> {
 }
 
 impl<Stop: Fn() -> bool + Sync> Expectimax<'_, Stop> {
-    /// Fills `list` with the node's placements that are within the beam, in tie order. Each gets the
+    /// Fills `list` with the placements that the search follows from a node, in tie order.
+    /// Each gets the
     /// value of the best play that starts with it and places `depth` pieces in all.
     #[inline]
     pub fn expand(&self, node: &Node, depth: u8, executor: Executor<'_>, list: &mut ScoredList) {
@@ -66,8 +67,8 @@ impl<Stop: Fn() -> bool + Sync> Expectimax<'_, Stop> {
             }
             return;
         }
-        let beam = self.search.beam().map_or(MAX_SCORED, |beam| MAX_SCORED.min(beam.get().into()));
-        keep_best(list, beam);
+        let kept = self.search.beam().map_or(MAX_SCORED, |beam| MAX_SCORED.min(beam.get().into()));
+        keep_best(list, kept);
         let is_batched = depth == 2 && self.can_batch_last_level(&node.position);
         executor(list, &|list| match self.evaluator.model.drop_model().filter(|_| is_batched) {
             Some(model) => self.value_in_batches(node, model, list),

@@ -6,6 +6,9 @@
 //! `Lookahead::Queue` a [`beam`] search through the known pieces. Under a reaction time, [`reaction`] runs either once for each
 //! piece that may come next. [`batch`] chooses for
 //! many positions at once, with one in each SIMD lane, and `games` does the same for whole games.
+//!
+//! [`Search::beam`] limits both searches. Expectimax follows that many placements of *each* position, and
+//! the search through the queue keeps that many positions of a whole ply.
 
 mod agent;
 mod batch;

@@ -23,8 +23,8 @@ const DRAW_PIECES: u64 = 2000;
 
 /// Play a match between two agents, which send each other garbage
 ///
-/// The rules are `guideline` with a preview of 4, and the attack, garbage and delays of the battletris
-/// referee. A game is a draw once a side has placed 2000 pieces. With one agent, this measures its
+/// The rules are `guideline`, with a preview of 4 unless an agent states another, and the attack, garbage
+/// and delays of the battletris referee. A game is a draw once a side has placed 2000 pieces. With one agent, this measures its
 /// attack with no opponent.
 #[derive(Args)]
 #[command(after_help = "Example:\n  lanefall match versus guideline --games 20")]
@@ -94,14 +94,14 @@ impl GarbageFlags {
         count: u64,
     ) -> Result<(Vec<AgentFile>, MatchGames)> {
         let files: Vec<_> = agents.iter().map(AgentFile::open).collect::<Result<_>>()?;
-        // Agents that were made for the same guideline rules play by them. Others meet on the usual terms.
-        let states_rules = |file: &AgentFile| {
-            let (rules, has_preview) = (file.rules(), file.stated_rules().preview.is_some());
-            rules == files[0].rules() && rules.set() == RuleSet::Guideline && has_preview
+        // The rules that an agent states for another rule set mean nothing here.
+        let for_guideline = |file: &AgentFile| match file.rules().set() {
+            RuleSet::Guideline => file.clone(),
+            _ => file.clone().with_rule_set(RuleSet::Guideline),
         };
-        let own = if files.iter().all(states_rules) { files[0].rules() } else { default_rules() };
-        let rules = flags.play.rules.over(own)?;
-        let files = files.into_iter().map(|file| flags.play.apply_to(file.with_rules(own)));
+        let stated = flags.play.shared_rules(&Vec::from_iter(files.iter().map(for_guideline)))?;
+        let rules = stated.over(default_rules())?;
+        let files = files.into_iter().map(|file| flags.play.apply_to(file.with_rules(rules)));
         let files = files.collect::<Result<Vec<_>, _>>()?;
         if rules.set() != RuleSet::Guideline {
             let set = rules.set();
@@ -124,7 +124,7 @@ impl GarbageFlags {
 
 /// Each list has an entry for each agent.
 #[derive(Serialize)]
-struct Report {
+struct MatchReport {
     agents: Vec<String>,
     games: u64,
     /// The games that the opponent lost.
@@ -174,7 +174,7 @@ impl Match {
         }
     }
 
-    fn report(&self, games: &[Vec<SideOutcome>], interrupted: bool) -> Report {
+    fn report(&self, games: &[Vec<SideOutcome>], interrupted: bool) -> MatchReport {
         let sides = || 0..self.agents.len();
         let totals = |of: fn(&SideOutcome) -> u64| -> Vec<u64> {
             sides().map(|side| games.iter().map(|game| of(&game[side])).sum()).collect()
@@ -191,7 +191,7 @@ impl Match {
             intervals::of_rate(&counts.collect::<Vec<_>>())
         };
         let (attack_per_piece, attack_per_piece_ci95) = sides().map(attack_rate).unzip();
-        Report {
+        MatchReport {
             agents: self.agents.iter().map(|agent| agent.display().to_string()).collect(),
             games: games.len() as u64,
             draws: games.len() as u64 - losses.iter().sum::<u64>(),
@@ -214,7 +214,7 @@ impl Match {
     }
 }
 
-impl Report {
+impl MatchReport {
     fn text(&self, rules: &str) -> String {
         let is_alone = self.agents.len() == 1;
         let (result, results) =

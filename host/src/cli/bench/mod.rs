@@ -18,7 +18,7 @@ use super::plots::PlotFlags;
 use crate::error::{Error, Result};
 use crate::run::bench::{self, Case, Workload};
 use crate::{AgentFile, Games};
-use report::{Report, Row};
+use report::{BenchReport, Row};
 use saved::Saved;
 
 /// The agents of the main table, if none is named.
@@ -77,7 +77,7 @@ impl Bench {
 
         let mut results: Vec<_> = cases.iter().map(|case| Row::new(case, &self.game)).collect();
         let suite_rows = results.split_off(main_rows);
-        let mut report = Report::new(backends[0], self.repeats, results, suite_rows);
+        let mut report = BenchReport::new(backends[0], self.repeats, results, suite_rows);
         self.plots.check(&[&agents, self.compare.as_slice()].concat())?;
         let saved = self.compare.as_deref().map(|path| Saved::open(path, &report)).transpose()?;
 

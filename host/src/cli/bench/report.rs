@@ -15,7 +15,7 @@ use crate::view::numbers::{counted, number, table};
 use crate::view::spreadsheet::escape_formula;
 
 #[derive(Serialize)]
-pub(super) struct Report {
+pub(super) struct BenchReport {
     /// The fastest of the back ends that are measured.
     simd: &'static str,
     #[serde(flatten)]
@@ -124,7 +124,7 @@ fn settings(workload: &Workload, flags: &GameFlags) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-impl Report {
+impl BenchReport {
     pub fn new(simd: Backend, repeats: NonZeroUsize, results: Vec<Row>, suite: Vec<Row>) -> Self {
         let (simd, origin) = (simd.name(), Origin::here());
         Self { simd, origin, repeats, compared_with: None, results, suite }

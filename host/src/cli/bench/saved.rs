@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::report::{Origin, Report, Row};
+use super::report::{BenchReport, Origin, Row};
 use crate::cli::output::note;
 use crate::error::{Error, InputError, Result, invalid};
 use crate::text;
@@ -47,7 +47,7 @@ struct SavedRow {
 
 impl Saved {
     /// Reads a saved result, and refuses it if it shares no row with the report that is to be measured.
-    pub fn open(path: &Path, report: &Report) -> Result<Self> {
+    pub fn open(path: &Path, report: &BenchReport) -> Result<Self> {
         let refuse = |cause: &str| Error::input(format!("{}: {cause}", path.display()));
         let saved = Self::parse(&text::read(path, SIZE_LIMIT)?).map_err(|cause| {
             refuse(&format!("this is not the output of `lanefall bench --json`: {cause}"))
@@ -88,7 +88,7 @@ impl Saved {
     }
 
     /// Gives each row of a measured report its ratio to the same row here, if there is one.
-    pub fn add_ratios(self, report: &mut Report) {
+    pub fn add_ratios(self, report: &mut BenchReport) {
         for (saved, rows) in
             [(&self.results, &mut report.results), (&self.suite, &mut report.suite)]
         {

@@ -22,7 +22,7 @@ use crate::agent::{self, DenseTable, OwnedEvaluator, quantise};
 use crate::error::{Message, message};
 use crate::random::Random;
 use crate::train::settings::{Preset, Settings};
-use model::Model;
+use model::FloatQNetwork;
 use replay::{ReplayBuffer, Transition};
 pub use settings::DqnSettings;
 pub(super) use settings::{check, set_defaults};
@@ -46,7 +46,7 @@ const HEADROOM: f32 = 3.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Dqn {
-    model: Model,
+    model: FloatQNetwork,
     replay: ReplayBuffer,
     episode: u64,
     /// The fittest networks from the ends of generations, with their fitness, best first.
@@ -55,7 +55,7 @@ pub(crate) struct Dqn {
 
 impl Dqn {
     pub fn new(settings: &Settings, random: &mut Random) -> Self {
-        let model = Model::new(settings.features.len(), &settings.dqn.layers, random);
+        let model = FloatQNetwork::new(settings.features.len(), &settings.dqn.layers, random);
         Self { model, replay: ReplayBuffer::default(), episode: 0, kept: Vec::new() }
     }
 

@@ -19,7 +19,7 @@ const MINIBATCH: usize = 32;
 type PerSample = [f32; MINIBATCH];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Model {
+pub(super) struct FloatQNetwork {
     /// The number of units in each layer, from the inputs to the one output.
     sizes: Vec<usize>,
     /// For each output of each layer: its bias, then its weight for each input.
@@ -29,7 +29,7 @@ pub(super) struct Model {
     adam: Adam,
 }
 
-impl Model {
+impl FloatQNetwork {
     /// Starts with Glorot's uniform weights and no biases, as Keras does.
     pub fn new(inputs: usize, hidden: &[u16], random: &mut Random) -> Self {
         let sizes: Vec<_> =
@@ -217,7 +217,7 @@ mod tests {
     fn every_back_end_learns_the_same_weights() {
         let learn = |backend| {
             let random = &mut Random::new(2);
-            let mut model = Model::new(4, &[9, 5], random);
+            let mut model = FloatQNetwork::new(4, &[9, 5], random);
             let [inputs, targets] = [4 * 70, 70]
                 .map(|count| random.normals(count).iter().map(|&x| x as f32).collect::<Vec<_>>());
             (0..20).for_each(|_| model.fit(&inputs, &targets, 0.01, backend));
@@ -230,7 +230,7 @@ mod tests {
     fn the_gradient_agrees_with_finite_differences() {
         let random = &mut Random::new(1);
         for hidden in [&[32, 32][..], &[5], &[7, 1, 9]] {
-            let mut model = Model::new(4, hidden, random);
+            let mut model = FloatQNetwork::new(4, hidden, random);
             // The offset keeps every ReLU away from zero, where it has no derivative.
             model.weights.iter_mut().for_each(|weight| *weight += 0.01);
             // The 45 samples make one full minibatch and one short one.

@@ -109,7 +109,7 @@ impl PlayOptions {
 
     /// The rules for several agents to play by. A rule that one of their files states, or that these options
     /// give, holds for all, and two files must not disagree on a rule that the options leave open.
-    pub fn shared_rules(&self, files: &[AgentFile]) -> Result<Rules, InputError> {
+    pub fn shared_rules(&self, files: &[AgentFile]) -> Result<RuleOptions, InputError> {
         let mut shared = Options::default();
         for file in files {
             let mut stated = file.stated_rules().clone().changed_by(&self.rules)?;
@@ -126,7 +126,13 @@ impl PlayOptions {
                 shared.set(name, value);
             }
         }
-        RuleOptions::read(&shared)?.rules()
+        let shared = RuleOptions::read(&shared)?;
+        match shared.rules() {
+            Err(error) if files.len() > 1 => {
+                Err(error.within("the agents' rules do not go together"))
+            }
+            checked => checked.map(|_| shared),
+        }
     }
 
     /// A warning for each of these options that changes no move of any of the `players`.

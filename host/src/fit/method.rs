@@ -1,16 +1,15 @@
 //! The regression methods, and their hyperparameters.
 
-use std::fmt;
-use std::str::FromStr;
-
 use serde::Serialize;
+use strum::{Display, EnumMessage, IntoStaticStr, VariantArray};
 
-use crate::error::InputError;
-use crate::names;
+use crate::options::named;
 
 /// A kind of model, and the way to fit it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[derive(Display, EnumMessage, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum FitMethod {
     /// Ordinary least squares, with backward elimination of predictors.
@@ -23,35 +22,7 @@ pub enum FitMethod {
     Boost,
 }
 
-impl FitMethod {
-    /// Every method.
-    pub const ALL: &[Self] = &[Self::Ols, Self::Lasso, Self::Tree, Self::Boost];
-
-    /// The method's name on the command line.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Ols => "ols",
-            Self::Lasso => "lasso",
-            Self::Tree => "tree",
-            Self::Boost => "boost",
-        }
-    }
-}
-
-impl fmt::Display for FitMethod {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for FitMethod {
-    type Err = InputError;
-
-    fn from_str(name: &str) -> Result<Self, InputError> {
-        let table: Vec<_> = Self::ALL.iter().map(|&method| (method.name(), method)).collect();
-        names::look_up("method", name, &table)
-    }
-}
+named!(FitMethod, "method");
 
 /// The hyperparameters of a fitted model, whether they were given, defaults, or chosen by
 /// cross-validation. Those that the method does not have are `None`.

@@ -19,7 +19,7 @@ use crate::error::{InputError, InputErrorKind};
 use crate::names;
 pub(crate) use group::settings;
 pub use group::{About, Field, Group};
-pub(crate) use value::{Limits, Named, Value, only, within};
+pub(crate) use value::{Limits, Named, Value, named, only, within};
 
 /// The names of some settings, each with its value as text. A switch is `true` or `false`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -143,6 +143,41 @@ impl<T: Named> Value for T {
     }
 }
 
+/// Gives an enum that has strum's derives its list of members, its names, and the help from its doc comments.
+macro_rules! named {
+    ($type:ty, $kind:literal) => {
+        impl $type {
+            #[doc = concat!("Every ", $kind, ".")]
+            pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
+
+            #[doc = concat!("The name of the ", $kind, " on the command line.")]
+            pub fn name(self) -> &'static str {
+                self.into()
+            }
+        }
+
+        impl $crate::options::Named for $type {
+            const KIND: &str = $kind;
+
+            fn table() -> Vec<(&'static str, Self, &'static str)> {
+                let help =
+                    |one: Self| strum::EnumMessage::get_documentation(&one).unwrap_or_default();
+                Self::ALL.iter().map(|&one| (one.name(), one, help(one).trim())).collect()
+            }
+        }
+
+        impl std::str::FromStr for $type {
+            type Err = $crate::InputError;
+
+            fn from_str(name: &str) -> Result<Self, Self::Err> {
+                $crate::options::Value::parse(name)
+            }
+        }
+    };
+}
+
+pub(crate) use named;
+
 /// The values of type `T` that a setting can take.
 pub(crate) struct Limits<T> {
     check: Box<dyn Fn(&T) -> bool>,

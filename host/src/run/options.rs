@@ -50,7 +50,7 @@ impl GameOptions {
 
     /// The first `count` test games of the seed, under the [rules](PlayOptions::shared_rules) of the agents.
     pub fn games(&self, files: &[AgentFile], count: u64) -> Result<Games> {
-        let rules = self.play.shared_rules(files)?;
+        let rules = self.play.shared_rules(files)?.rules()?;
         files.iter().try_for_each(|file| file.check_rules(rules))?;
         Ok(Games::new(rules, self.seed.unwrap_or(0), count).with_caps(self.caps()))
     }

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::builder::{EarlierRun, Storage};
-use crate::error::{InputError, invalid};
-use crate::options::settings;
+use super::builder::{EarlierRun, Storage, Training};
+use crate::AgentFile;
+use crate::error::{InputError, Result, invalid};
+use crate::options::{Options, settings};
 
 settings! {
     /// Where a run starts from, and where it keeps its checkpoints.
@@ -21,8 +22,29 @@ settings! {
 }
 
 impl RunOptions {
+    /// The training with these options and the `given` settings. `is_in_place` says that its result is to
+    /// replace the file of its starting agent.
+    pub fn training(
+        &self,
+        given: &Options,
+        temporary: Option<PathBuf>,
+        is_in_place: bool,
+    ) -> Result<Training> {
+        let training =
+            Training::default().with_options(given).with_storage(self.storage(temporary)?);
+        let Some(from) = &self.from else { return Ok(training) };
+        // A stored run holds the agent that it started from. The name may no longer lead to that agent: the
+        // run may have replaced the file, or a later release may have changed its built-in agents.
+        let name = from.display().to_string();
+        let stored = training.stored()?.and_then(|run| run.settings.from);
+        match stored.is_some_and(|stored| stored.name == name) && (is_in_place || !from.exists()) {
+            true => Ok(training),
+            false => Ok(training.starting_from(AgentFile::open(from)?, name)),
+        }
+    }
+
     /// Where the checkpoints go: to the run directory or, without one, to a `temporary` directory.
-    pub fn storage(&self, temporary: Option<PathBuf>) -> Result<Option<Storage>, InputError> {
+    fn storage(&self, temporary: Option<PathBuf>) -> Result<Option<Storage>, InputError> {
         let earlier_run = match (self.resume, self.restart) {
             (true, true) => return Err(invalid!([resume] " cannot be used with " [restart])),
             (true, false) => EarlierRun::Resume,

@@ -184,3 +184,11 @@ fn the_default_cap_lets_a_double_killscreen_act() {
 fn a_tap_rate_that_is_no_number_gets_the_rates_that_exist() {
     run("eval nes --tap-hz das").refused(&["--tap-hz must be 10, 12, 15, 20 or 30"]);
 }
+
+#[test]
+fn a_match_is_played_by_the_rules_that_either_agent_states() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", "rules = 'guideline'\nall_spin = true\n[weights]\nholes = -1");
+    let text = sandbox.run("match a.toml dt10 --games 1 --max-pieces 3").text();
+    assert!(text.contains("guideline, preview 4, hold, all-spin"), "{text}");
+}

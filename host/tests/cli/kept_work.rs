@@ -86,7 +86,7 @@ fn a_killed_run_goes_on_from_the_checkpoints_beside_its_output() {
 fn resuming_nothing_never_replaces_an_agent() {
     let sandbox = Sandbox::new();
     sandbox.write("a.toml", "[weights]\nholes = -1");
-    for flags in ["", SMALL, "--run-dir typo"] {
+    for flags in ["", SMALL, "--run-dir typo", "--run-dir typo --generations 1"] {
         sandbox
             .run(&format!("train {flags} --resume --out a.toml"))
             .refused(&["no unfinished run"]);
@@ -181,4 +181,25 @@ fn a_trained_agent_is_compared_only_with_a_figure_from_enough_games() {
     let ran = Sandbox::new()
         .run("train --height 5 --population 2 --games 1 --generations 1 --out a.toml");
     assert!(ran.status == Some(0) && !ran.stderr.contains("published"), "{ran:?}");
+}
+
+#[test]
+fn a_run_directory_that_is_named_like_checkpoints_is_kept() {
+    let sandbox = Sandbox::new();
+    let train =
+        |flags| sandbox.run(&format!("train {SMALL} --generations 1 --out best --json {flags}"));
+    train("--run-dir best.run").text();
+    for flags in ["", "--resume", "--restart"] {
+        train(flags).refused(&["best.run holds a run that is to be kept"]);
+    }
+    assert!(sandbox.path("best.run/checkpoint.json").exists());
+}
+
+#[test]
+fn a_run_that_was_killed_before_any_checkpoint_does_not_claim_the_default_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write("agent.toml", "[weights]\nholes = -1");
+    std::fs::create_dir(sandbox.path("agent.toml.run")).unwrap();
+    sandbox.run(&format!("train {SMALL} --generations 1 --json")).text();
+    assert_eq!(sandbox.read("agent.toml"), "[weights]\nholes = -1");
 }

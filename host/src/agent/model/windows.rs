@@ -1,14 +1,12 @@
 //! What the `[conv]` and `[neat]` tables share: each describes a network on a window of 3 by 3 cells,
 //! which the engine takes as a table of its outputs for every window.
 
-use std::fmt;
-use std::str::FromStr;
-
 use lanefall_engine::unstable::learned::{Kind, MAX_OUTPUT, MAX_ROW_WEIGHT, WINDOWS};
 use serde::{Deserialize, Serialize};
+use strum::{Display, EnumMessage, IntoStaticStr, VariantArray};
 
 use crate::error::{InputError, invalid};
-use crate::names;
+use crate::options::named;
 
 /// The cells of a window.
 pub(crate) const WINDOW_CELLS: usize = 9;
@@ -24,6 +22,8 @@ pub(crate) const WINDOW_CELLS: usize = 9;
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", try_from = "String")]
+#[derive(Display, EnumMessage, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum NetworkOutput {
     /// The buttons to press on each frame of an NES game.
@@ -33,18 +33,9 @@ pub enum NetworkOutput {
     Placements,
 }
 
+named!(NetworkOutput, "output");
+
 impl NetworkOutput {
-    /// Every output.
-    pub const ALL: &[Self] = &[Self::Buttons, Self::Placements];
-
-    /// The output's name on the command line and in agent files.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Buttons => "buttons",
-            Self::Placements => "placements",
-        }
-    }
-
     /// How many numbers the network gives for each window. Over the board, each of them makes a map.
     pub(crate) const fn maps(self) -> usize {
         match self {
@@ -58,21 +49,6 @@ impl NetworkOutput {
             Self::Buttons => Kind::WindowButtons,
             Self::Placements => Kind::WindowValues,
         }
-    }
-}
-
-impl fmt::Display for NetworkOutput {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for NetworkOutput {
-    type Err = InputError;
-
-    fn from_str(name: &str) -> Result<Self, InputError> {
-        let table: Vec<_> = Self::ALL.iter().map(|&one| (one.name(), one)).collect();
-        names::look_up("output", name, &table)
     }
 }
 

@@ -16,11 +16,9 @@ use crate::{AgentFile, Arena, Games};
 pub fn start_training(given: &Options, start: Option<AgentFile>) -> Result<(Run, Arena)> {
     let mut given = given.clone();
     let (run, work): (RunOptions, WorkOptions) = given.take_group()?;
-    let mut training = Training::default().with_options(&given).with_storage(run.storage(None)?);
+    let mut training = run.training(&given, None, false)?;
     if let Some(agent) = start {
         training = training.starting_from(agent, "start.toml");
-    } else if let Some(path) = &run.from {
-        training = training.starting_from(AgentFile::open(path)?, path.display().to_string());
     }
     Ok((training.start()?.with_backend(work.backend()), work.arena()?))
 }

@@ -3,10 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::train::run::directory::RunDir;
+
 /// The agent file of a run that names none. It never replaces the agent of a finished run, but is the file of
 /// an unfinished one, so that the same command finds that run again.
 pub(super) fn default_output() -> PathBuf {
-    let is_unfinished = |path: &Path| checkpoints_beside(path).is_some_and(|run| run.exists());
+    let is_unfinished =
+        |path: &Path| checkpoints_beside(path).is_some_and(|run| RunDir::has_checkpoint(&run));
     numbered(Path::new("agent.toml"), "", |path| !path.exists() || is_unfinished(path))
 }
 

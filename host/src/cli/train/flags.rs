@@ -38,7 +38,9 @@ fn cases() -> Vec<(&'static str, Options)> {
 }
 
 /// Every setting of each of some named runs.
-fn settled(runs: impl IntoIterator<Item = (&'static str, Training)>) -> Vec<(&'static str, Options)> {
+fn settled(
+    runs: impl IntoIterator<Item = (&'static str, Training)>,
+) -> Vec<(&'static str, Options)> {
     let case = |(name, run): (_, Training)| Some((name, run.settings().ok()?.all_options()));
     runs.into_iter().filter_map(case).collect()
 }
@@ -46,14 +48,19 @@ fn settled(runs: impl IntoIterator<Item = (&'static str, Training)>) -> Vec<(&'s
 impl Args for SettingFlags {
     fn augment_args(command: Command) -> Command {
         let value = Training::new(Method::Value);
-        let (cases, value) = (cases(), settled([("", value.clone()), ("for score", value.with_rule_set(RuleSet::Nes))]));
+        let (cases, value) = (
+            cases(),
+            settled([("", value.clone()), ("for score", value.with_rule_set(RuleSet::Nes))]),
+        );
         abouts().iter().fold(command, |command, about| match about.name {
             "method" => command.arg(method_argument(about)),
             // Help needs no list of the cases in which the rule set differs, since their names say so.
             "rules" => {
                 command.args(arguments::flags(about, defaults(about, &cases[..Method::ALL.len()])))
             }
-            "margin" | "loss_cost" => command.args(arguments::flags(about, defaults(about, &value))),
+            "margin" | "loss_cost" => {
+                command.args(arguments::flags(about, defaults(about, &value)))
+            }
             _ => command.args(arguments::flags(about, defaults(about, &cases))),
         })
     }

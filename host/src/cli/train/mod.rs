@@ -20,10 +20,10 @@ use crate::agent::rules::describe;
 use crate::error::{Error, Result, message};
 use crate::train::options::RunOptions;
 use crate::train::run::directory::RunDir;
-use crate::train::{Generation, Objective, Run, Settings, TrainError, Trained, Training};
+use crate::train::{Generation, Objective, Run, Settings, TrainError, Trained};
 use crate::view::numbers::{counted, number};
 use crate::view::strength::Measure;
-use crate::{AgentFile, Arena, atomic, text};
+use crate::{Arena, atomic, text};
 use flags::SettingFlags;
 
 /// The bytes that the disk must have room for before a run starts. A weighted sum takes fewer.
@@ -95,22 +95,11 @@ impl Train {
 
     /// Checks all that can be checked, and starts the run that is to write `path`.
     fn start(&self, path: &Path, temporary: Option<PathBuf>) -> Result<Run> {
-        let mut training = Training::default()
-            .with_options(&self.settings.0)
-            .with_storage(self.run.storage(temporary)?);
-        let stored = training.stored()?;
-        if self.run.resume && stored.is_none() {
-            self.check_may_start_afresh(path)?;
-        }
         let is_in_place =
             self.run.from.as_ref().is_some_and(|from| atomic::is_same_file(from, path));
-        let started_from = stored.as_ref().and_then(|run| run.settings.from.as_ref());
-        if let Some(from) = &self.run.from {
-            // A run may have replaced the file that it started from. Its directory keeps the original.
-            let name = from.display().to_string();
-            if !(is_in_place && started_from.is_some_and(|stored| stored.name == name)) {
-                training = training.starting_from(AgentFile::open(from)?, name);
-            }
+        let training = self.run.training(&self.settings.0, temporary, is_in_place)?;
+        if self.run.resume && training.stored()?.is_none() {
+            self.check_may_start_afresh(path)?;
         }
         // These checks come first, so that a refused command leaves no new run directory.
         if let Some(name) = training.settings()?.dropped_network().filter(|_| is_in_place) {
@@ -130,9 +119,15 @@ impl Train {
     /// With no run to resume, a command that describes one starts it, so that a job can always say `--resume`.
     /// But a slip of the keyboard, or a run that has already ended, must not put a new agent in place of a good one.
     fn check_may_start_afresh(&self, path: &Path) -> Result<()> {
-        let doubts =
-            [self.run.run_dir.is_none(), self.settings.0.iter().next().is_none(), path.is_file()];
-        if doubts.into_iter().filter(|&doubt| doubt).count() < 2 {
+        // A budget alone is what extends a run, and describes none.
+        let is_setting = |(name, _)| !matches!(name, "generations" | "time");
+        let describes_run = self.settings.0.iter().any(is_setting) || self.run.from.is_some();
+        let has_directory = self.run.run_dir.is_some();
+        let may_start = match path.is_file() {
+            true => has_directory && describes_run,
+            false => has_directory || describes_run,
+        };
+        if may_start {
             return Ok(());
         }
         let place = match &self.run.run_dir {

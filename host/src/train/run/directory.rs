@@ -127,6 +127,15 @@ impl RunDir {
             }
             TryLockError::Error(error) => unusable(error),
         })?;
+        // The lock file of a temporary directory says so. No other directory is ever cleared unasked.
+        let was_temporary = lock.metadata().map_err(unusable)?.len() > 0;
+        if is_temporary && !was_temporary && Self::has_checkpoint(path) {
+            return Err(other_run(message!(
+                "{name} holds a run that is to be kept; name it with "[run_dir]
+            )));
+        }
+        let mark = if is_temporary { "temporary\n" } else { "" };
+        lock.set_len(0).and_then(|()| (&lock).write_all(mark.as_bytes())).map_err(unusable)?;
         let (opened, unlogged) = (Instant::now(), Vec::new());
         Ok(Self {
             path: path.into(),
@@ -148,6 +157,11 @@ impl RunDir {
     #[cfg(feature = "cli")]
     pub fn files(directory: &Path) -> [PathBuf; 4] {
         [SETTINGS, CHECKPOINT, LOG, LOCK].map(|name| directory.join(name))
+    }
+
+    /// Whether a directory holds the work of at least one generation.
+    pub fn has_checkpoint(path: &Path) -> bool {
+        path.join(CHECKPOINT).exists()
     }
 
     fn has(&self, file: &str) -> bool {
@@ -214,6 +228,13 @@ impl RunDir {
         if self.is_temporary && start < self.due && !is_last {
             return Ok(());
         }
+        let written = self.write_checkpoint(checkpoint);
+        self.due = start + Duration::from_secs(1).max(WORK_PER_WRITE * start.elapsed());
+        // Temporary checkpoints only insure the run, so one that fails must not end it. The next may succeed.
+        if self.is_temporary { Ok(()) } else { written }
+    }
+
+    fn write_checkpoint(&mut self, checkpoint: &mut Checkpoint) -> Result<()> {
         if !self.unlogged.is_empty() {
             let path = self.path.join(LOG);
             checkpoint.log_bytes =
@@ -222,9 +243,7 @@ impl RunDir {
                 })?;
             self.unlogged.clear();
         }
-        self.write(CHECKPOINT, checkpoint)?;
-        self.due = start + Duration::from_secs(1).max(WORK_PER_WRITE * start.elapsed());
-        Ok(())
+        self.write(CHECKPOINT, checkpoint)
     }
 
     fn write(&self, name: &str, contents: &impl Serialize) -> Result<()> {

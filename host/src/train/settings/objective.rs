@@ -4,7 +4,7 @@ use lanefall_engine::unstable::points;
 use lanefall_engine::{Outcome, RuleSet, Spin};
 use strum::{Display, EnumMessage, IntoStaticStr, VariantArray};
 
-use super::method::named;
+use crate::options::named;
 
 /// What the fitness of an agent measures. A [`Summary`](crate::Summary) of games for attack gives the attack
 /// as their score.

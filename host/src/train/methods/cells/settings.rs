@@ -3,21 +3,9 @@
 use crate::agent::rules::RuleOptions;
 use crate::agent::{Model, NetworkOutput};
 use crate::error::{InputError, invalid, message};
-use crate::options::{Named, Options, settings, within};
+use crate::options::{Options, settings, within};
 use crate::train::methods::neuro;
 use crate::train::settings::{Method, Objective, Settings};
-
-impl Named for NetworkOutput {
-    const KIND: &str = "output";
-
-    fn table() -> Vec<(&'static str, Self, &'static str)> {
-        let help = |output| match output {
-            Self::Buttons => "The buttons to press on each frame, under nes",
-            Self::Placements => "The value of the board after each placement, under any rules",
-        };
-        Self::ALL.iter().map(|&output| (output.name(), output, help(output))).collect()
-    }
-}
 
 settings! {
     /// The settings of both [`Method::Conv`] and [`Method::Neat`].

@@ -12,7 +12,7 @@ use crate::support::{Ran, Sandbox, is_ours, needs_a_board, run, shell_lines_in_t
 
 /// How each line of the manual that is not run here starts, and why it is not run. The only others
 /// are those that need a board, which `tests/emulated/discovery.rs` runs on an emulated one.
-const NOT_RUN: [(&str, &str); 12] = [
+const NOT_RUN: [(&str, &str); 13] = [
     ("#", "it is a comment, or a directive for Slurm"),
     ("cargo ", "it builds, installs or tests this code"),
     ("pip ", "it builds and installs the Python package"),
@@ -24,6 +24,7 @@ const NOT_RUN: [(&str, &str); 12] = [
     ("battletris ", "it is another project's program"),
     ("mpirun ", "it needs MPI; `cluster.rs` trains under `mpirun`"),
     ("srun ", "it needs a Slurm cluster"),
+    ("lanefall train --resume ", "it needs an unfinished run, which `kept_work.rs` makes"),
     ("lanefall watch --port ", "it needs a board and a terminal; `tests/outside` gives it both"),
 ];
 

@@ -38,7 +38,7 @@ agents! {
         "heuristic": "weights to read and edit", "9,060 lines on 10x10";
         "nes": "NES score, 12 to 30 Hz", "1,429,989 points at 12 Hz";
         "nes-microbit2": "the same on a micro:bit v2", "1,265,254 points in 230 lines";
-        "versus": "matches with garbage", "wins 94% against Cold Clear 2";
+        "versus": "matches with garbage", "wins 45% against Cold Clear 2";
         "guideline": "score in modern Tetris", "684,934 points in 230 lines";
     }
     "Published, to compare with" {

@@ -141,7 +141,7 @@ impl PlayOptions {
         let searchers = players.iter().filter(|player| !player.presses_buttons);
         let depth = searchers.map(|player| player.search.depth()).max();
         let buttons = depth.is_none().then(|| message!("for an agent that presses buttons"));
-        let greedy = buttons.clone().or((depth == Some(1)).then(|| message!("at "[depth = 1])));
+        let greedy = buttons.clone().or((depth == Some(1)).then(|| message! { "at " [depth = 1] }));
         // With hold, even a greedy agent looks at the next piece, and a search may use up one more.
         let pieces_needed = depth.unwrap_or(1) - 1 + u8::from(rules.has_hold());
         let is_fixed = pieces::are_fixed(rules);

@@ -26,7 +26,7 @@ impl AgentFile {
             return Ok(());
         }
         let (path, dropped) = (text::path(path), dropped.join("], ["));
-        Err(invalid!("replacing {path} would lose its [{dropped}]; choose another "[out]))
+        Err(invalid! { "replacing {path} would lose its [{dropped}]; choose another " [out] })
     }
 
     /// The full names of the tables that hold weights or a model, such as `level_19.network`.

@@ -183,10 +183,11 @@ impl AgentFile {
 }
 
 /// Reads a speed, which is a key of the table.
-pub(super) fn parse(key: &str) -> Result<RowsPerTap, &'static str> {
+pub(super) fn parse(key: &str) -> Result<RowsPerTap, InputError> {
     let rows = key.trim().parse::<f64>().ok().filter(|rows| (0.01..=100.0).contains(rows));
-    rows.map(|rows| RowsPerTap { hundredths: (100.0 * rows).round() as u16 })
-        .ok_or("a speed must be a number of rows from 0.01 to 100, such as \"2.5\"")
+    rows.map(|rows| RowsPerTap { hundredths: (100.0 * rows).round() as u16 }).ok_or_else(|| {
+        invalid!("a speed must be a number of rows from 0.01 to 100, such as \"2.5\"")
+    })
 }
 
 /// The key of a speed.

@@ -105,10 +105,10 @@ impl Connection {
             DeviceError::Flash | DeviceError::OutOfSequence | DeviceError::Unreadable => {
                 Error::failed(message)
             }
-            DeviceError::TooLarge { .. } => invalid!(
-                "{message}. A file on its drive may be twice as large, so "(through_the_drive())
-            ),
-            DeviceError::NeedsBootDrive => invalid!("{message}, so "(through_the_drive())),
+            DeviceError::TooLarge { .. } => {
+                invalid! { "{message}. A file on its drive may be twice as large, so " (through_the_drive()) }
+            }
+            DeviceError::NeedsBootDrive => invalid! { "{message}, so " (through_the_drive()) },
             _ => Error::input(message),
         }
     }
@@ -121,10 +121,8 @@ impl Connection {
 
 /// The advice for what a board cannot take over its serial port.
 pub(crate) fn through_the_drive() -> Message {
-    message!(
-        "mount a micro:bit's drive, or hold a Pico's BOOTSEL button while you plug it in, and flash \
-         without "[port]
-    )
+    message! { "mount a micro:bit's drive, or hold a Pico's BOOTSEL button while you plug it in, and flash \
+    without " [port] }
 }
 
 fn ignore_timeout<T>(result: io::Result<T>) -> io::Result<Option<T>> {

@@ -54,13 +54,11 @@ pub(crate) fn find_board() -> Result<Attached> {
 
 /// Finds the name of a board's serial port. It is an error if there is none, or more than one.
 pub(crate) fn find_port() -> Result<String> {
-    let name_it = || message!("name the board's port with "[port = "PORT"]);
-    let ports = board_ports().map_err::<Error, _>(|error| invalid!("{error}; "(name_it())))?;
-    let if_none = message!(
-        "found no board's serial port. Plug in a board that `lanefall flash` has set up, or "(
-            name_it()
-        )
-    );
+    let name_it = || message! { "name the board's port with " [port = "PORT"] };
+    let ports = board_ports().map_err::<Error, _>(|error| invalid! { "{error}; " (name_it()) })?;
+    let if_none = message! { "found no board's serial port. Plug in a board that `lanefall flash` has set up, or " (
+        name_it()
+    ) };
     Ok(only_one(ports, BoardPort::choice, if_none)?.name)
 }
 

@@ -69,7 +69,9 @@ pub(crate) fn check_board(wanted: Hardware, found: Hardware, place: &str) -> Res
         return Ok(());
     }
     let (is, is_not) = (found.title(), wanted.title());
-    Err(invalid!("{place}: that board is a {is}, and not a {is_not}; use "[board = found.name()]))
+    Err(
+        invalid! { "{place}: that board is a {is}, and not a {is_not}; use " [board = found.name()] },
+    )
 }
 
 fn extension(path: &Path) -> Option<String> {

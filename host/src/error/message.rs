@@ -111,6 +111,8 @@ impl fmt::Display for Message {
 /// | `[max_pieces]` | a setting |
 /// | `[rules = "nes"]`, `[hold = false]` | a setting with a value |
 /// | `(expression)` | another message, or a string |
+///
+/// Where the parts could be read as a call or an index, use braces, so that rustfmt leaves the spaces in.
 macro_rules! message {
     (@part $text:literal) => { format!($text) };
     (@part [$name:ident]) => { $crate::error::Message::setting(stringify!($name), None) };

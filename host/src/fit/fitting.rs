@@ -112,9 +112,9 @@ impl Fitting {
             data.rows.iter().partition(|row| row.fold(self.seed()) != 0);
         if training.is_empty() || test.is_empty() {
             let name = text::printable(&data.name);
-            return Err(invalid!(
-                "{name} has too few different surfaces to hold a fifth out; give more, or "[test]
-            ));
+            return Err(
+                invalid! { "{name} has too few different surfaces to hold a fifth out; give more, or " [test] },
+            );
         }
         self.fit_rows(&data.name, &training, &test, arena)
     }

@@ -98,7 +98,7 @@ impl Suggest {
         let mut reader = Reader::with_defaults(io::stdin(), defaults, self.page);
         let mut has_answered = false;
         while let Some(position) = reader.next() {
-            let in_input = |message: &Message| message!("standard input, "(message.clone()));
+            let in_input = |message: &Message| message! { "standard input, " (message.clone()) };
             warn(reader.take_warnings().iter().map(in_input));
             let position = position
                 .map_err(|error| InputError::new(error.kind(), in_input(error.message())))?;

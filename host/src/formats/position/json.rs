@@ -34,7 +34,10 @@ pub(super) fn read(value: Value, defaults: Defaults) -> Result<(Position, Vec<Me
     let refuse = |error| refuse_rows(error, &rows);
     let board = Board::from_picture(&rows).map_err(refuse)?;
     let piece = keys.take("piece", piece)?.or(defaults.piece).ok_or_else(|| {
-        missing(&keys, message!("`piece` is missing; give its letter after the board, or "[piece]))
+        missing(
+            &keys,
+            message! { "`piece` is missing; give its letter after the board, or " [piece] },
+        )
     })?;
 
     let rules = read_height(&mut keys, defaults.rules)?;
@@ -101,13 +104,13 @@ fn read_pieces(keys: &mut Keys, mut position: Position) -> Result<Position> {
     if rules.has_hold() {
         position = position.with_held(keys.take("hold", held_piece)?.flatten());
     } else {
-        keys.ignore(&["hold"], message!("the rules have no hold; add "[hold = true]));
+        keys.ignore(&["hold"], message! { "the rules have no hold; add " [hold = true] });
     }
     if rules.preview() > 0 {
         let preview = keys.take("preview", |value| pieces(value, rules.preview()))?;
         position = position.with_preview(preview.unwrap_or_default());
     } else {
-        keys.ignore(&["preview"], message!("the rules have no preview; add "[preview]));
+        keys.ignore(&["preview"], message! { "the rules have no preview; add " [preview] });
     }
     if !has_bag(rules) {
         keys.ignore(&["bag"], message!("the rules do not deal from a 7-bag"));

@@ -75,7 +75,7 @@ impl Keys {
             let is_ignored = meaning(typed).is_some_and(|key| keys.contains(&key));
             if is_ignored {
                 let typed = text::excerpt(typed);
-                self.warnings.push(message!("`{typed}` is ignored: "(reason.clone())));
+                self.warnings.push(message! { "`{typed}` is ignored: " (reason.clone()) });
             }
             !is_ignored
         });

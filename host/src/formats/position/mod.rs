@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
     /// Gives a warning that would be the same for many positions, for the first of them only.
     fn warn_once(&mut self, place: &str, warning: Message) {
         if self.given.len() < WARNING_LIMIT && self.given.insert(warning.to_string()) {
-            self.warnings.push(message!("{place}: "(warning)));
+            self.warnings.push(message! { "{place}: " (warning) });
         }
     }
 

@@ -130,9 +130,9 @@ impl RunDir {
         // The lock file of a temporary directory says so. No other directory is ever cleared unasked.
         let was_temporary = lock.metadata().map_err(unusable)?.len() > 0;
         if is_temporary && !was_temporary && Self::has_checkpoint(path) {
-            return Err(other_run(message!(
-                "{name} holds a run that is to be kept; name it with "[run_dir]
-            )));
+            return Err(other_run(
+                message! { "{name} holds a run that is to be kept; name it with " [run_dir] },
+            ));
         }
         let mark = if is_temporary { "temporary\n" } else { "" };
         lock.set_len(0).and_then(|()| (&lock).write_all(mark.as_bytes())).map_err(unusable)?;
@@ -173,7 +173,7 @@ impl RunDir {
         let path = text::path(&self.path);
         let advice = message!("add " [resume] " to go on with it, or " [restart] " to discard it");
         if self.is_temporary && self.has(CHECKPOINT) {
-            Err(other_run(message!("{path} holds an unfinished run; "(advice))))
+            Err(other_run(message! { "{path} holds an unfinished run; " (advice) }))
         } else if !self.is_temporary
             && [SETTINGS, CHECKPOINT, LOG].iter().any(|file| self.has(file))
         {

@@ -45,7 +45,7 @@ impl Settings {
         }
         if self.objective == Objective::Attack {
             let attack = message!([objective = "attack"] ", which has such stacks anyway");
-            unused.push(("other_stacks", message!("makes no sense for "(attack))));
+            unused.push(("other_stacks", message! { "makes no sense for " (attack) }));
         }
         if method == Method::Value {
             unused.extend(methods::unused_by_value(self));

@@ -59,7 +59,7 @@ pub(in crate::train::methods) fn adapt_defaults(
 pub(in crate::train::methods) fn check(settings: &Settings) -> Result<(), InputError> {
     let (method, output) = (settings.method, settings.cells.output);
     if output == NetworkOutput::Buttons {
-        neuro::check_buttons(settings, message!("`{method}` with "[output = output]))?;
+        neuro::check_buttons(settings, message! { "`{method}` with " [output = output] })?;
     }
     match &settings.from {
         Some(from) if starting_output(settings) != Some(output) => {

@@ -108,9 +108,9 @@ pub(crate) fn starting_network(settings: &Settings) -> Option<&NetworkTable> {
 pub(crate) fn unused(settings: &Settings) -> Vec<(&'static str, Message)> {
     let score = message!([objective = "score"] ", under rules that have a score");
     let all = [
-        ("loss_cost", settings.objective != Objective::Score, message!("is for "(score))),
-        ("fresh_network", settings.from.is_none(), message!("needs "[from])),
-        ("add_speed", settings.from.is_none(), message!("needs "[from])),
+        ("loss_cost", settings.objective != Objective::Score, message! { "is for " (score) }),
+        ("fresh_network", settings.from.is_none(), message! { "needs " [from] }),
+        ("add_speed", settings.from.is_none(), message! { "needs " [from] }),
         ("add_speed", settings.rules.set() != RuleSet::Nes, message!("is for the `nes` rules")),
     ];
     all.into_iter().filter(|one| one.1).map(|(name, _, reason)| (name, reason)).collect()

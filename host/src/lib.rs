@@ -16,7 +16,8 @@
 //! | --- | --- |
 //! | open, edit, save or export an agent | [`AgentFile`] |
 //! | play many games, with one agent or many | [`Arena`] and [`Games`] |
-//! | measure and compare agents | [`Summary`] and [`Difference`] |
+//! | find the lines per death of any agent | [`Arena::estimate`] |
+//! | sum up and compare games | [`Summary`] and [`Difference`] |
 //! | train an agent | [`train`] |
 //! | fit a model to labelled boards | [`fit`] |
 //! | play a single game, move by move | [`engine`] |
@@ -72,7 +73,9 @@ pub use agent::{AgentFile, Suggestion};
 pub use cli::{bot::run as run_bot, run as run_command_line};
 pub use error::{Error, InputError, InputErrorKind, Location, Message, Setting};
 pub use run::arena::Arena;
+pub use run::estimate::{Estimate, Estimation, Estimator};
 pub use run::games::{Games, Progress, Results};
+pub use run::splitting::{Danger, Doubt};
 pub use run::stats::{Difference, Summary};
 
 /// Runs the code in the manual's page on the library as tests.

@@ -24,6 +24,11 @@ impl Random {
         Self::new(self.0.next_u64() ^ key)
     }
 
+    /// Draws 64 bits.
+    pub fn word(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
     /// Draws a number uniformly from [0, 1).
     pub fn uniform(&mut self) -> f64 {
         (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64

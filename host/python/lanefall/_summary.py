@@ -16,6 +16,9 @@ def fields(text: str) -> dict[str, Any]:
 class Summary(SimpleNamespace):
     """The totals and estimates of some games, as `lanefall eval --json` gives them.
 
+    An estimate by splitting plays no whole games. It has only `lines_per_death`, `ci95`,
+    `estimator`, `doubt`, `pieces` and `simd`, and its `results` are empty.
+
     Attributes:
         games: The games played.
         deaths: The games lost.
@@ -32,6 +35,8 @@ class Summary(SimpleNamespace):
         tetris_rate: The share of the lines that were cleared four at a time.
         lines_per_death: An estimate of the mean lines of a game without a cap, if there is one.
         ci95: Its 95% confidence interval. With no deaths, that has no upper end.
+        estimator: `"games"` or `"splitting"`. Only `evaluate` gives it.
+        doubt: Why splitting gave only a lower bound, if it did. Only `evaluate` gives it.
         simd: The instruction set that played. Only `evaluate` gives it.
         results: A record for each game, with its `lines`, `pieces`, `score` and `died`. Only
             `evaluate` gives it.
@@ -52,6 +57,8 @@ class Summary(SimpleNamespace):
     tetris_rate: float
     lines_per_death: float | None
     ci95: tuple[float, float | None]
+    estimator: str
+    doubt: str | None
     simd: str
     results: NDArray[np.void]
 

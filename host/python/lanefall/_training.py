@@ -15,13 +15,13 @@ _RESULT = np.dtype([("lines", "i8"), ("pieces", "i8"), ("score", "i8"), ("died",
 
 
 def evaluate(agent: Agent | Path, **options: Any) -> Summary:
-    """Measure an agent over many games, as `lanefall eval` does. Ctrl-C stops it.
+    """Measure an agent's lines per death, as `lanefall eval` does. Ctrl-C stops it.
 
     Args:
         agent: An agent, the name of a built-in one, or the path of an agent file.
         **options: The flags of `lanefall eval`, such as `games`, `seed`, `rules`, `height`,
-            `max_pieces`, `depth`, `time` and `threads`. A good agent lasts for millions of lines on
-            20 rows, so give it a lower board, a cap or a time.
+            `max_pieces`, `depth`, `precision`, `splitting`, `time` and `threads`. Without `games`
+            or a cap, the estimate is by whole games or by splitting, whichever is quicker.
     """
     loaded = agent if isinstance(agent, Agent) else Agent.load(agent)
     summary, simd, games = loaded._native.evaluate(_arguments.keywords(options))

@@ -33,9 +33,10 @@ settings! {
     }
 }
 
-/// Starts the run that `lanefall train` would, with the fields of a form for its flags.
+/// Starts the run that `lanefall train` would, with the fields of a form for its flags. The page shows whole games,
+/// so it has no splitting unless a field asks for it.
 pub fn start_training(fields: &Options) -> Result<Replica> {
-    let training = Training::default().with_options(fields);
+    let training = Training::default().with_splitting(false).with_options(fields);
     let (settings, most) = (training.settings()?, MAX_POPULATION_OR_GAMES);
     if settings.population as u64 > most {
         Err(invalid!([population] " must be from 2 to {most} in a browser"))

@@ -5,8 +5,8 @@ use std::time::Duration;
 use lanefall_engine::{Caps, WIDTH};
 
 use crate::run::stats::has_steady_risk;
-use crate::view::numbers::{counted, number};
-use crate::{Games, Progress};
+use crate::view::numbers::{counted, estimated_strength, number};
+use crate::{Estimate, Games, Progress};
 
 /// How long the games must have run before they are judged.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -16,7 +16,7 @@ const LONG: Duration = Duration::from_secs(60);
 
 /// How to get a result sooner.
 pub(super) const ADVICE: &str = "These games have no cap, and may take hours. Ctrl-C prints the result so far. \
-    To bound them, give `--time 1m` or `--max-pieces 100000`; classic games also end sooner with `--height 10`.";
+    To bound them, give `--time 1m` or `--max-pieces 100000`; without `--games`, splitting is used where it is quicker.";
 
 /// Whether uncapped games, of which there are `jobs` over all agents, look set to take a long time.
 pub(super) fn are_long(games: &Games, jobs: u64, progress: Progress, elapsed: Duration) -> bool {
@@ -24,8 +24,18 @@ pub(super) fn are_long(games: &Games, jobs: u64, progress: Progress, elapsed: Du
     games.caps == Caps::NONE && elapsed >= PATIENCE && elapsed > LONG.mul_f64(share_done)
 }
 
-/// An estimate of the lines per death of the only agent or, if the games allow none, the pieces so far.
-pub(super) fn so_far(games: &Games, agents: usize, progress: Progress) -> String {
+/// The lines per death so far: the `estimates` if there are any, or else a rough figure for the only agent. If the
+/// games allow none, this gives the pieces.
+pub(super) fn so_far(
+    games: &Games,
+    agents: usize,
+    progress: Progress,
+    estimates: &[Estimate],
+) -> String {
+    if !estimates.is_empty() {
+        let each = Vec::from_iter(estimates.iter().map(estimated_strength));
+        return format!("lines per death so far: {}", each.join("; "));
+    }
     if agents > 1 || games.caps != Caps::NONE || !has_steady_risk(games.rules()) {
         return counted(progress.pieces, "piece");
     }
@@ -49,7 +59,7 @@ mod tests {
         let games = Games::new(Rules::classic(10).unwrap(), 0, 20);
         let file = AgentFile::built_in("dellacherie").unwrap();
         let summary = Summary::of(&Arena::new(None).unwrap().play(&file.agent(), &games));
-        let text = so_far(&games, 1, Progress { finished: 20, pieces: summary.pieces });
+        let text = so_far(&games, 1, Progress { finished: 20, pieces: summary.pieces }, &[]);
         let estimate = text.split(' ').nth(1).unwrap().replace(',', "").parse::<f64>().unwrap();
         assert!((estimate - summary.lines_per_death.unwrap()).abs() < 10.0, "{text}");
     }

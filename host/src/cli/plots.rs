@@ -23,6 +23,11 @@ pub(super) struct PlotFlags {
 }
 
 impl PlotFlags {
+    /// Whether either file was asked for.
+    pub fn are_wanted(&self) -> bool {
+        self.svg.is_some() || self.csv.is_some()
+    }
+
     /// Checks, before the work starts, that the files can be written and would replace none of `agents`.
     pub fn check(&self, agents: &[PathBuf]) -> Result<()> {
         atomic::check_outputs(self.svg.iter().chain(&self.csv), agents)?;

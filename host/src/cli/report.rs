@@ -9,14 +9,14 @@ use serde_json::json;
 use super::file_names::{Contents, check_extension};
 use super::flags::{WorkFlags, within};
 use super::output::{Output, progress_bar};
-use super::{baseline, interrupt};
+use super::{baseline, interrupt, long_games};
 use crate::error::{Error, Result, invalid};
 use crate::train::run::History;
 use crate::train::run::directory::RunDir;
 use crate::train::run::recorded;
 use crate::view::report::{self, TestedRun};
 use crate::view::strength::Measure;
-use crate::{AgentFile, Games, Summary, atomic};
+use crate::{AgentFile, Estimation, Games, Summary, atomic};
 
 /// The most runs in one report. Its plots could not tell more apart.
 const MAX_RUNS: usize = 20;
@@ -34,9 +34,9 @@ pub(super) struct Report {
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
 
-    /// Test games for each run's agent
-    #[arg(long, value_name = "N", default_value = "100", value_parser = within(1, 100_000))]
-    games: u64,
+    /// Test games for each run's agent [default: 100, and an estimate by splitting if most of them reach their cap]
+    #[arg(long, value_name = "N", value_parser = within(1, 100_000))]
+    games: Option<u64>,
 
     /// The seed of the test games
     #[arg(long, value_name = "N", default_value = "0", value_parser = within(0, u64::MAX))]
@@ -60,7 +60,7 @@ fn history(path: &Path) -> Result<History> {
 impl Report {
     /// The test games for a run, under the rules, caps and garbage that it was trained with.
     fn games(&self, history: &History) -> Games {
-        let games = history.settings.games(Stream::Test, 0..self.games);
+        let games = history.settings.games(Stream::Test, 0..self.games.unwrap_or(Games::USUAL));
         Games { seed: self.seed, has_other_stacks: false, ..games }.without_repeats()
     }
 
@@ -87,10 +87,25 @@ impl Report {
                 interrupt::check()
             });
             let (name, outcomes) = (path.display().to_string(), results.outcomes.remove(0));
-            let summary = Summary::of_games(&games, &outcomes);
-            let own = (Measure::of(&history.settings, &summary), &summary);
-            let baseline =
-                baseline::nearest(own, &games, history.agent.search(), (&mut arena, backend))?;
+            let mut summary = Summary::of_games(&games, &outcomes);
+            let (measure, search) = (Measure::of(&history.settings, &summary), agents[0].search());
+            let is_estimated = self.games.is_none()
+                && measure == Measure::LinesPerDeath
+                && summary.capped > summary.deaths;
+            let baseline = if is_estimated {
+                let request = Estimation::new(games.rules(), self.seed).with_backend(backend);
+                let estimates =
+                    arena.estimate_with_progress(agents, &request, |progress, so_far| {
+                        if !bar.is_hidden() {
+                            bar.set_message(long_games::so_far(&games, 1, progress, so_far));
+                        }
+                        interrupt::check()
+                    })?;
+                summary = estimates[0].instead_of(summary);
+                Some(baseline::record(games.rules(), search, (&mut arena, backend))?)
+            } else {
+                baseline::nearest((measure, &summary), &games, search, (&mut arena, backend))?
+            };
             if interrupt::check().is_break() {
                 return Err(Error::failed(interrupt::NOTHING_WRITTEN));
             }

@@ -17,7 +17,9 @@ use std::sync::{Mutex, PoisonError};
 use lanefall_engine::{Agent, Backend, Outcome};
 
 use super::cluster;
+use super::games::by_agent;
 pub(crate) use super::games::{Games, OnProgress, Progress, Results};
+use super::splitting::{Design, Tally};
 use super::threads::Threads;
 use crate::agent::AgentFile;
 use crate::error::Result;
@@ -117,6 +119,35 @@ impl Arena {
             return self.install(|| super::versus::practice::play(&agents, games, on_progress));
         }
         cluster::runner(&mut self.threads).play(files, backend, games, on_progress)
+    }
+
+    /// Runs an ensemble for each file in place of each of the games, on all ranks, and returns each agent's tallies.
+    pub(crate) fn split_files(
+        &mut self,
+        files: &[AgentFile],
+        backend: Backend,
+        games: &Games,
+        design: Design,
+        on_progress: OnProgress<'_>,
+    ) -> Vec<Vec<Tally>> {
+        let mut runner = cluster::runner(&mut self.threads);
+        by_agent(files.len(), runner.split(files, backend, games, design, on_progress))
+    }
+
+    /// Runs the ensembles of a range of jobs, and returns their tallies in order.
+    pub(crate) fn split_jobs(
+        &self,
+        agents: &[Agent<'_>],
+        games: &Games,
+        design: Design,
+        jobs: Range<u64>,
+    ) -> Vec<Tally> {
+        self.threads.split_jobs(agents, games, design, jobs, &|_| ControlFlow::Continue(()))
+    }
+
+    /// The number of threads on all ranks.
+    pub(crate) fn workers(&mut self) -> usize {
+        cluster::runner(&mut self.threads).workers()
     }
 
     /// Plays a range of the [jobs](super::games) of some agents, and returns their outcomes in order.

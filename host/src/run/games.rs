@@ -50,6 +50,17 @@ impl Games {
     /// The most games that a command plays at once. Their outcomes take a few hundred megabytes.
     pub(crate) const MAX: u64 = 10_000_000;
 
+    /// The most games of all agents together. Every outcome is kept, and these take over a gigabyte.
+    pub(crate) const MAX_OUTCOMES: u64 = 2 * Self::MAX;
+
+    /// The number of games when nothing else decides it.
+    pub(crate) const USUAL: u64 = 100;
+
+    /// The most games that each of this many `agents` may play.
+    pub(crate) fn most_for(agents: usize) -> u64 {
+        Self::MAX.min(Self::MAX_OUTCOMES / agents as u64)
+    }
+
     /// The first `count` test games of a seed, played until they are lost.
     pub fn new(rules: Rules, seed: u64, count: u64) -> Self {
         Self {
@@ -146,6 +157,11 @@ impl Games {
     pub(super) fn id(&self, nth: u64) -> GameId {
         GameId::new(self.seed, self.indices.start + nth).on(self.stream)
     }
+}
+
+/// Groups the results of all jobs by agent.
+pub(crate) fn by_agent<T: Clone>(agents: usize, jobs: Vec<T>) -> Vec<Vec<T>> {
+    (0..agents).map(|agent| jobs.iter().skip(agent).step_by(agents).cloned().collect()).collect()
 }
 
 /// An [`Outcome`] in the form that is sent to another process.

@@ -1,7 +1,6 @@
 //! The settings that say which games are played, and on what.
 
 use std::num::NonZeroUsize;
-use std::time::Duration;
 
 use lanefall_engine::{Backend, Caps, Rules};
 use lanefall_protocol::{GameSetup, PlaySettings};
@@ -9,12 +8,9 @@ use lanefall_protocol::{GameSetup, PlaySettings};
 use crate::agent::pieces;
 use crate::agent::play::{PlayOptions, Player};
 use crate::agent::rules::caps;
-use crate::error::{Message, Result, invalid, message};
+use crate::error::{Message, Result, message};
 use crate::options::{Named, settings, within};
 use crate::{AgentFile, Arena, Games};
-
-/// The most games of all agents together. Every outcome is kept, and these take over a gigabyte.
-const MAX_OUTCOMES: u64 = 2 * Games::MAX;
 
 settings! {
     /// Which games are played, and how.
@@ -114,47 +110,5 @@ impl WorkOptions {
     /// An arena with the chosen number of threads.
     pub fn arena(&self) -> Result<Arena> {
         Arena::new(self.threads())
-    }
-}
-
-settings! {
-    /// How agents are measured.
-    pub struct EvalOptions under "Options" {
-        /// Games to play [default: 100, or with a time limit as many as fit]
-        pub games: Option<u64> = None => within(1..=Games::MAX),
-        /// Stop after this long, such as 90s or 8h; the games under way count as capped
-        pub time: Option<Duration> = None,
-    }
-    includes {
-        /// Which games are played.
-        pub game: GameOptions,
-        /// How the work is done.
-        pub work: WorkOptions,
-    }
-}
-
-impl EvalOptions {
-    /// The games that each of the agents is to play.
-    pub fn games(&self, files: &[AgentFile]) -> Result<Games> {
-        let most = Games::MAX.min(MAX_OUTCOMES / files.len() as u64);
-        let count = self.games.unwrap_or(if self.time.is_some() { most } else { 100 });
-        if count > most {
-            let (agents, limit) = (files.len(), MAX_OUTCOMES / 1_000_000);
-            return Err(
-                invalid!([games] " times the {agents} agents is over the limit of {limit} million"),
-            );
-        }
-        Ok(self.game.games(files, count)?.without_repeats())
-    }
-
-    /// A warning for each setting that does nothing when the agents play these games.
-    pub fn warnings(&self, games: &Games, files: &[AgentFile]) -> Vec<Message> {
-        let mut warnings = self.game.warnings(games.rules(), files);
-        if games.are_all_alike() && self.games > Some(1) {
-            warnings.push(
-                message!([games] " has no effect: the pieces are fixed, so there is only one game"),
-            );
-        }
-        warnings
     }
 }

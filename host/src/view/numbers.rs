@@ -2,7 +2,7 @@
 
 use indicatif::HumanCount;
 
-use crate::Summary;
+use crate::{Estimate, Summary};
 
 /// Formats a number with thousands separators. A fraction keeps two decimals below 10, and one
 /// below 1,000.
@@ -31,11 +31,21 @@ pub(crate) fn interval((low, high): (f64, Option<f64>)) -> String {
 /// Formats the lines per death, with their 95% confidence interval. They are unknown if that interval
 /// rules out nothing.
 pub(crate) fn strength(summary: &Summary) -> String {
-    if summary.ci95 == (0.0, None) {
+    let missing = if summary.games > 0 && summary.deaths == 0 { "no deaths" } else { "unknown" };
+    lines_per_death(summary.lines_per_death, summary.ci95, missing)
+}
+
+/// Does what [`strength`] does for an estimate.
+pub(crate) fn estimated_strength(estimate: &Estimate) -> String {
+    let missing = if estimate.doubt.is_some() { "unknown" } else { "no deaths" };
+    lines_per_death(estimate.lines_per_death, estimate.ci95, missing)
+}
+
+fn lines_per_death(figure: Option<f64>, ci95: (f64, Option<f64>), missing: &str) -> String {
+    if ci95 == (0.0, None) {
         return "unknown".into();
     }
-    let estimate = summary.lines_per_death.map_or_else(|| "no deaths".into(), number);
-    format!("{estimate} (95%: {})", interval(summary.ci95))
+    format!("{} (95%: {})", figure.map_or_else(|| missing.into(), number), interval(ci95))
 }
 
 /// Formats the mean score, with its 95% confidence interval.

@@ -38,10 +38,10 @@ impl Measure {
         }
     }
 
-    /// The figure as a number. Games without a death count as having had one.
+    /// The figure as a number, for ranking. Where lines per death are unknown, this is their lower bound.
     pub fn value(self, summary: &Summary) -> f64 {
         match self {
-            Self::LinesPerDeath => summary.lines as f64 / summary.deaths.max(1) as f64,
+            Self::LinesPerDeath => summary.lines_per_death.unwrap_or(summary.ci95.0),
             Self::MeanLines => summary.mean_lines,
             Self::MeanScore | Self::MeanAttack => summary.mean_score,
         }
@@ -78,23 +78,45 @@ pub(crate) struct Baseline {
     pub name: &'static str,
     pub measure: Measure,
     pub summary: Summary,
+    pub source: Source,
+}
+
+/// Where the figure of a [`Baseline`] comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    /// The agent played the games of the trained one, and came nearest to it of all published agents.
+    Games,
+    /// The agent holds the published record on 10x20, and its lines per death were estimated under these rules.
+    Estimate,
+    /// The figure is that record.
+    Paper,
 }
 
 impl Baseline {
     /// Says how the agent that `own` sums up compares with this one.
     pub fn verdict(&self, own: &Summary) -> String {
-        let Self { name, measure, summary } = self;
+        let Self { name, measure, summary, source } = self;
         let comparison = match (measure.interval(own), measure.interval(summary)) {
             (Some(own), Some(other)) if own.0 > other.1 => " Yours is stronger.",
             (Some(own), Some(other)) if own.1 < other.0 => " Yours is weaker.",
             (Some(_), Some(_)) => " These games cannot tell yours from it.",
             _ => "",
         };
-        format!(
-            "The nearest published agent is {name}. {} in {}: {}.{comparison}",
-            measure.heading(),
-            counted(summary.games, "such game"),
-            measure.text(summary),
-        )
+        let (heading, figure) = (measure.heading(), measure.text(summary));
+        match source {
+            Source::Games => {
+                let games = counted(summary.games, "such game");
+                format!(
+                    "The nearest published agent is {name}. {heading} in {games}: {figure}.{comparison}"
+                )
+            }
+            Source::Estimate => format!(
+                "The published record is that of {name}. {heading} under these rules: {figure}.{comparison}"
+            ),
+            Source::Paper => {
+                let record = number(measure.value(summary));
+                format!("The published record is {record} lines per death, by {name}.{comparison}")
+            }
+        }
     }
 }

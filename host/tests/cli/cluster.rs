@@ -37,6 +37,7 @@ fn evaluation_gives_identical_results() {
         "eval dt10 --height 6 --games 5000 --threads 1 --json",
         "compare dt10 kothur bcts --height 6 --games 7 --depth 2 --max-lines 30 --json",
         "eval dt20 --games 1 --max-pieces 100 --json",
+        "compare dt10 kothur --height 7 --splitting --threads 2 --json",
     ] {
         assert!(
             on_three_ranks(&sandbox, command).json() == sandbox.run(command).json(),

@@ -80,6 +80,10 @@ const SAMPLES: &[(&str, &str, &str)] = &[
 const TESTED_ELSEWHERE: [&str; 7] =
     ["--time", "--threads", "--simd", "--json", "--out", "--resume", "--help"];
 
+/// Flags that the games and caps of these small commands rule out. `splitting.rs` tests their effects.
+const OF_ESTIMATES: [&str; 5] =
+    ["--splitting", "--no-splitting", "--precision", "--danger", "--fitness-height"];
+
 /// The flags that `--help` lists for a command.
 fn flags_of(command: &str) -> Vec<String> {
     let help = run(&format!("{command} -h")).text();
@@ -130,7 +134,7 @@ fn observe(command: &str) -> Observed {
 /// On every line a flag must change the result or be named by a message, and on some line it must change the result.
 fn check(command: &str, lines: &[(&str, String)]) {
     let mut flags = flags_of(command);
-    flags.retain(|flag| !TESTED_ELSEWHERE.contains(&flag.as_str()));
+    flags.retain(|flag| ![&TESTED_ELSEWHERE[..], &OF_ESTIMATES].concat().contains(&flag.as_str()));
     assert!(flags.len() > 15, "{flags:?}");
     let (mut ignored, mut effective, mut baselines) = (Vec::new(), HashSet::new(), HashMap::new());
     for (arguments, small) in lines {

@@ -13,6 +13,7 @@ mod cell_networks;
 mod cluster;
 #[cfg(unix)]
 mod device;
+mod estimates;
 mod extension;
 mod figures;
 mod fit;
@@ -43,6 +44,7 @@ mod rules;
 mod run_dirs;
 #[cfg(unix)]
 mod signals;
+mod splitting;
 mod suggest;
 mod support;
 mod train;

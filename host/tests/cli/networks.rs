@@ -10,7 +10,8 @@ fn format_1_opens_whole_and_plays_as_it_always_did() {
     let sandbox = Sandbox::with_sample(SAMPLE, IMAGE);
     // On its own height, and on one where it sees only the top of the stack.
     for (height, lines) in [(5, 1947), (8, 5010)] {
-        let report = sandbox.run(&format!("eval stored.toml --height {height} --json")).json();
+        let report =
+            sandbox.run(&format!("eval stored.toml --height {height} --games 100 --json")).json();
         assert_eq!(report["lines"], lines);
     }
 }

@@ -60,6 +60,21 @@ fn eval_prints_what_it_has() {
 }
 
 #[test]
+fn splitting_prints_its_estimate_so_far() {
+    let interrupted_after = |millis: u64| {
+        let sandbox = Sandbox::new();
+        let child = spawn(&sandbox, "eval dt20 --height 6 --splitting --precision 0.001 --json");
+        std::thread::sleep(Duration::from_millis(millis));
+        let ran = interrupt(child);
+        let report: Value = serde_json::from_str(&ran.stdout).ok()?;
+        report["lines_per_death"].is_number().then_some((ran, report))
+    };
+    let (ran, report) = [500, 2000, 10_000].into_iter().find_map(interrupted_after).unwrap();
+    ran.failed(1, &["interrupted; that is the estimate so far"]);
+    assert_eq!(report["interrupted"], true);
+}
+
+#[test]
 fn train_saves_its_best_agent_so_far() {
     for signal in ["INT", "TERM", "HUP"] {
         let sandbox = Sandbox::new();
@@ -67,7 +82,7 @@ fn train_saves_its_best_agent_so_far() {
         await_line(&mut child);
         send(&child, signal);
         ended(child).failed(1, &["interrupted", "a.toml"]);
-        assert_eq!(AgentFile::open(sandbox.path("a.toml")).unwrap().weights().len(), 9);
+        assert_eq!(AgentFile::open(sandbox.path("a.toml")).unwrap().weights().len(), 23);
     }
 }
 

@@ -74,10 +74,7 @@ fn evaluation_plays_the_test_games_and_can_be_stopped() {
     let games = Games::new(Rules::classic(6).unwrap(), 4, 9);
     assert_eq!(evaluated.outcomes, Arena::new(None).unwrap().play(&file.agent(), &games));
     assert_eq!(
-        python::evaluate(&file, &keywords("games=100"), (&no_warning, &|| true))
-            .unwrap()
-            .summary
-            .deaths,
+        python::evaluate(&file, &keywords("games=100"), (&no_warning, &|| true)).unwrap().summary["deaths"],
         0
     );
 }

@@ -8,10 +8,10 @@ mod training;
 
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::time::Instant;
 
 use lanefall_engine::{Outcome, Rules};
 
+use crate::AgentFile;
 use crate::agent::play::{PlayOptions, Player};
 use crate::agent::rules::RuleOptions;
 use crate::device::{board_file, save};
@@ -19,8 +19,7 @@ pub use crate::environment::*;
 use crate::error::{Error, Message, Result};
 pub use crate::import::*;
 use crate::options::{Group, Options};
-use crate::run::options::EvalOptions;
-use crate::{AgentFile, Summary};
+use crate::run::estimate::options::EvalOptions;
 pub use environments::{button_settings, placement_settings};
 pub use training::{fitness, start_training};
 
@@ -43,8 +42,8 @@ pub fn player(file: &AgentFile, given: &Options, warn: Warn<'_>) -> Result<Agent
 /// What `lanefall eval` measures.
 #[derive(Clone, Debug)]
 pub struct Evaluation {
-    /// The totals and estimates.
-    pub summary: Summary,
+    /// The totals and estimates, as `lanefall eval --json` gives them.
+    pub summary: serde_json::Value,
     /// The name of the instruction set that played.
     pub simd: &'static str,
     /// The outcome of each game.
@@ -59,13 +58,12 @@ pub fn evaluate(
 ) -> Result<Evaluation> {
     let options = EvalOptions::read(given)?;
     let files = [options.game.play.apply_to(file.clone())?];
-    let (games, backend, start) = (options.games(&files)?, options.work.backend(), Instant::now());
-    options.warnings(&games, &files).into_iter().for_each(warn);
-    let mut results = options.work.arena()?.play_files(&files, backend, &games, &|_| {
-        stop_if(should_stop() || options.time.is_some_and(|time| start.elapsed() >= time))
-    });
-    let outcomes = results.outcomes.remove(0);
-    Ok(Evaluation { summary: Summary::of_games(&games, &outcomes), simd: backend.name(), outcomes })
+    let plan = options.plan(&files)?;
+    options.warnings(&plan.games, &files).into_iter().for_each(warn);
+    let mut estimates = options.measure(&files, &plan, |_, _| stop_if(should_stop()))?;
+    plan.shortfall(&estimates).filter(|_| !should_stop()).into_iter().for_each(warn);
+    let (estimate, simd) = (estimates.remove(0), options.work.backend().name());
+    Ok(Evaluation { summary: plan.figures(&estimate), simd, outcomes: estimate.outcomes })
 }
 
 fn stop_if(must_stop: bool) -> ControlFlow<()> {

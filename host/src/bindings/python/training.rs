@@ -39,7 +39,8 @@ pub fn fitness(
     let mut given = given.clone();
     let work: WorkOptions = given.take_group()?;
     // The smallest population keeps that of the defaults from limiting the number of games.
-    let run = Training::default().with_options(&given).with_population(2).start()?;
+    let training = Training::default().with_options(&given).with_splitting(false);
+    let run = training.with_population(2).start()?;
     run.warnings().iter().cloned().for_each(warn);
     let settings = run.settings();
 

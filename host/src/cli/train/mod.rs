@@ -65,6 +65,10 @@ impl Train {
             settings.method(),
             describe(settings.rules())
         ))?;
+        if settings.splitting {
+            let rows = settings.fitness_rules().height();
+            out.text(format_args!("The fitness is lines per death on {rows} rows, by splitting."))?;
+        }
 
         let bar = progress_bar(settings.generations().map(u64::from), "generations");
         bar.set_position(run.generations_done().into());
@@ -178,15 +182,21 @@ impl Train {
         path: &Path,
         arena: &mut Arena,
     ) -> Result<()> {
-        let own = trained.summary();
-        let nearest = baseline::nearest(
-            (Measure::of(settings, own), own),
-            &settings.games(Stream::Test, 0..own.games),
-            trained.agent().search(),
-            (arena, self.work.backend()),
-        )?;
-        if let Some(baseline) = nearest {
+        let (own, search) = (trained.summary(), trained.agent().search());
+        let work = (arena, self.work.backend());
+        let baseline = if settings.splitting {
+            Some(baseline::record(settings.rules(), search, work)?)
+        } else {
+            let games = settings.games(Stream::Test, 0..own.games);
+            baseline::nearest((Measure::of(settings, own), own), &games, search, work)?
+        };
+        if let Some(baseline) = baseline {
             note(baseline.verdict(own));
+        }
+        if settings.splitting && settings.method().is_optimiser() {
+            note(
+                "A value network is far stronger still: `lanefall train value --height 14` trains one.",
+            );
         }
         let agent = as_argument(path);
         let opponent = if settings.objective() == Objective::Attack { " versus" } else { "" };
@@ -203,12 +213,13 @@ impl Train {
 fn tell_strength(trained: &Trained, settings: &Settings, path: &Path) {
     let summary = trained.summary();
     let games = match pieces::are_fixed(settings.rules()) {
-        true => "the one game of these pieces, which it was trained on".into(),
-        false => counted(summary.games, "fresh game"),
+        _ if settings.splitting => format!("on {} rows, by splitting", settings.rules().height()),
+        true => "in the one game of these pieces, which it was trained on".into(),
+        false => format!("in {}", counted(summary.games, "fresh game")),
     };
     let measure = Measure::of(settings, summary);
     let (what, figure) = (measure.heading(), measure.text(summary));
-    note(format_args!("Wrote {}. {what} in {games}: {figure}", path.display()));
+    note(format_args!("Wrote {}. {what} {games}: {figure}", path.display()));
     output::warn(trained.warning().cloned());
 }
 
@@ -218,6 +229,7 @@ fn print(out: &mut Output, done: &Generation, is_first: bool) -> Result<()> {
     }
     let counts = [done.generation.into(), done.games, done.pieces].map(HumanCount);
     let [generation, games, pieces] = counts.map(|count| count.to_string());
+    let games = if done.games == 0 { "-".into() } else { games };
     out.print(done, || {
         row([&generation, &number(done.best), &number(done.mean), &games, &pieces])
     })?;

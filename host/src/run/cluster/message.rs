@@ -4,14 +4,15 @@ use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::time::Duration;
 
-use lanefall_engine::{Caps, Outcome, Stream};
+use lanefall_engine::{Caps, Stream};
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, Destination, MatchedReceiveVec, Source};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::agent::rules::RuleOptions;
-use crate::run::games::{Games, OutcomeFields, from_fields, to_fields};
+use crate::run::games::Games;
+use crate::run::splitting::Design;
 
 /// How long to sleep between looks for a message. MPI's own waiting spins, and would take a core
 /// from the games.
@@ -35,6 +36,8 @@ pub(super) struct Setup {
     /// The text of each agent's file.
     pub agents: Vec<String>,
     pub games: GamesMessage,
+    /// Set if each job is an ensemble rather than a game.
+    pub design: Option<Design>,
     pub backend: String,
     pub threads: Option<NonZeroUsize>,
 }
@@ -80,22 +83,12 @@ impl GamesMessage {
     }
 }
 
-/// A message to rank 0, with the outcomes of a range of jobs.
+/// A message to rank 0, with the results of a range of jobs: the outcomes of games, or the tallies of ensembles.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Report {
+pub(super) struct Report<T> {
     /// The number of the first job in the range.
     pub first: u64,
-    outcomes: Vec<OutcomeFields>,
-}
-
-impl Report {
-    pub fn new(first: u64, outcomes: &[Outcome]) -> Self {
-        Self { first, outcomes: outcomes.iter().map(to_fields).collect() }
-    }
-
-    pub fn outcomes(&self) -> Vec<Outcome> {
-        self.outcomes.iter().copied().map(from_fields).collect()
-    }
+    pub results: Vec<T>,
 }
 
 pub(super) fn send(world: &SimpleCommunicator, rank: i32, message: &impl Serialize) {

@@ -45,22 +45,29 @@ pub(super) fn of_ratio(agent: &Summary, baseline: &Summary) -> (f64, Option<f64>
     let (low, high) = (exposure * low, high.map(|high| exposure * high));
 
     // That takes the lines as exact and the games as exponential. The agents' own intervals do not, so
-    // the result is widened to those, combined by Zou and Donner's method of variance estimates recovery.
-    let log_margins = |summary: &Summary| {
-        let (estimate, (low, high)) = (summary.lines_per_death?, summary.ci95);
+    // the result is widened to those.
+    let figures = |summary: &Summary| (summary.lines_per_death, summary.ci95);
+    match of_quotient(figures(agent), figures(baseline)) {
+        Some((_, least, most)) => (low.min(least), high.map(|high| high.max(most))),
+        None => (low, high),
+    }
+}
+
+/// The quotient of two positive estimates, and the ends of its interval, if both have closed intervals. This is Zou
+/// and Donner's method of variance estimates recovery.
+pub(crate) fn of_quotient(
+    dividend: (Option<f64>, (f64, Option<f64>)),
+    divisor: (Option<f64>, (f64, Option<f64>)),
+) -> Option<(f64, f64, f64)> {
+    let log_margins = |(estimate, (low, high)): (Option<f64>, (f64, Option<f64>))| {
+        let estimate = estimate.filter(|&estimate| estimate > 0.0)?;
         Some((estimate, libm::log(estimate / low), libm::log(high? / estimate)))
     };
-    let Some(((own, own_down, own_up), (other, other_down, other_up))) =
-        log_margins(agent).zip(log_margins(baseline))
-    else {
-        return (low, high);
-    };
+    let ((own, own_down, own_up), (other, other_down, other_up)) =
+        (log_margins(dividend)?, log_margins(divisor)?);
     let factor = |first, second| libm::exp(libm::hypot(first, second));
     let ratio = own / other;
-    (
-        low.min(ratio / factor(own_down, other_up)),
-        high.map(|high| high.max(ratio * factor(own_up, other_down))),
-    )
+    Some((ratio, ratio / factor(own_down, other_up), ratio * factor(own_up, other_down)))
 }
 
 /// The interval of the ratio of two Poisson rates, from a count of each. Given their total, the first
@@ -103,10 +110,9 @@ pub(super) fn of_mean(
     let count = values.len() as f64;
     let mean = values.clone().fold(0.0, |sum, value| sum + value) / count.max(1.0);
     let not_zero = values.clone().filter(|&value| value != 0.0).count() as f64;
-    let student = StudentsT::new(0.0, 1.0, count - 1.0).ok().filter(|_| not_zero > 0.0);
-    let ci95 = student.map(|student| {
+    let ci95 = (count > 1.0 && not_zero > 0.0).then(|| {
         let variance = values.map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0);
-        let plain = student.inverse_cdf(1.0 - TAIL) * (variance / count).sqrt();
+        let plain = student_quantile(count - 1.0) * (variance / count).sqrt();
         let margin = libm::hypot(plain * (1.0 + 4.0 / not_zero), 2.0 * unseen / count);
         (mean - margin, mean + margin)
     });
@@ -118,6 +124,11 @@ pub(super) fn of_mean(
 pub(super) fn early_loss(outcomes: &[Outcome], figure: fn(&Outcome) -> u64) -> f64 {
     let capped = outcomes.iter().filter(|game| !game.died);
     capped.clone().map(figure).sum::<u64>() as f64 / capped.count().max(1) as f64
+}
+
+/// How many standard errors a 95% interval reaches either way, when they are estimated with this much `freedom`.
+pub(crate) fn student_quantile(freedom: f64) -> f64 {
+    StudentsT::new(0.0, 1.0, freedom).map_or(f64::NAN, |student| student.inverse_cdf(1.0 - TAIL))
 }
 
 fn gamma_quantile(shape: f64, p: f64) -> f64 {

@@ -25,9 +25,11 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use lanefall_engine::{Agent, Backend, Outcome};
+use rayon::prelude::*;
 
-use super::games::{Games, OnProgress, Results};
+use super::games::{Games, OnProgress, Progress, Results};
 use super::runner::GameRunner;
+use super::splitting::{Design, Tally, run_ensemble};
 use crate::agent::AgentFile;
 use crate::error::{Error, Result};
 use queues::GameQueues;
@@ -107,6 +109,24 @@ impl Threads {
         drop(should_stop);
         scheduler.into_inner().unwrap_or_else(PoisonError::into_inner).finish()
     }
+
+    /// Runs an ensemble for each of a range of jobs, one on each thread at a time.
+    pub fn split_jobs(
+        &self,
+        agents: &[Agent<'_>],
+        games: &Games,
+        design: Design,
+        jobs: Range<u64>,
+        on_progress: OnProgress<'_>,
+    ) -> Vec<Tally> {
+        let should_stop = search::rate_limited(|| on_progress(Progress::default()).is_break());
+        let run = |job: u64| {
+            let (nth, agent) = (job / agents.len() as u64, job as usize % agents.len());
+            run_ensemble(&agents[agent], games.rules, design, games.random(nth), &should_stop)
+        };
+        self.pool
+            .install(|| Vec::from_iter(jobs).into_par_iter().with_max_len(1).map(run).collect())
+    }
 }
 
 impl GameRunner for &mut Threads {
@@ -118,6 +138,22 @@ impl GameRunner for &mut Threads {
         on_progress: OnProgress<'_>,
     ) -> Results {
         self.play_agents(&AgentFile::agents(files, backend), games, on_progress)
+    }
+
+    fn split(
+        &mut self,
+        files: &[AgentFile],
+        backend: Backend,
+        games: &Games,
+        design: Design,
+        on_progress: OnProgress<'_>,
+    ) -> Vec<Tally> {
+        let jobs = 0..games.jobs(files.len());
+        self.split_jobs(&AgentFile::agents(files, backend), games, design, jobs, on_progress)
+    }
+
+    fn workers(&self) -> usize {
+        self.pool.current_num_threads()
     }
 }
 

@@ -71,6 +71,7 @@ impl Settings {
         // A method's last defaults depend on what was given, and what was given wins over them.
         settings.change(given, keeps_depth)?;
         methods::adapt_defaults(&mut settings, given, &stated);
+        settings.set_splitting_defaults(given, stated.height.is_some());
         if given.has("time") {
             settings.generations = None;
         }

@@ -126,6 +126,11 @@ impl Training {
         self.set("games", games)
     }
 
+    /// Sets whether lines per death are measured by splitting, rather than by whole games.
+    pub fn with_splitting(self, splitting: bool) -> Self {
+        self.set("splitting", splitting)
+    }
+
     /// Sets the search that the agent trains and plays with.
     pub fn with_search(self, search: Search) -> Self {
         self.with_options(&SearchOptions::of(search).options())

@@ -10,7 +10,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::exchange::Exchange;
-use crate::{AgentFile, Arena, Games, Results};
+use crate::run::games::by_agent;
+use crate::run::splitting::{Design, Tally};
+use crate::{AgentFile, Arena, Games, Progress, Results};
 
 /// Why a generation was not finished.
 #[derive(Debug)]
@@ -77,11 +79,28 @@ impl<'a> Context<'a> {
             let outcomes = exchange.outcomes(games.jobs(agents.len()), share)?;
             return Ok(Results::new(agents.len(), [(0, outcomes)], false).outcomes);
         }
-        let should_stop = self.should_stop;
-        let on_progress =
-            &|_| if should_stop() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+        let on_progress = &stop_when(self.should_stop);
         let results = self.arena.play_files(agents, self.backend, games, on_progress);
         if results.stopped { Err(Stopped::Interrupted) } else { Ok(results.outcomes) }
+    }
+
+    /// Runs an ensemble for each agent in place of each of the games, and returns each agent's total.
+    pub fn split(
+        &mut self,
+        agents: &[AgentFile],
+        games: &Games,
+        design: Design,
+    ) -> Result<Vec<Tally>, Stopped> {
+        let tallies = if let Some(exchange) = self.exchange {
+            let agents = AgentFile::agents(agents, self.backend);
+            let share = |jobs| Ok(self.arena.split_jobs(&agents, games, design, jobs));
+            by_agent(agents.len(), exchange.batch(games.jobs(agents.len()), share)?)
+        } else {
+            let on_progress = &stop_when(self.should_stop);
+            let tallies = self.arena.split_files(agents, self.backend, games, design, on_progress);
+            self.check().map(|()| tallies)?
+        };
+        Ok(tallies.iter().map(|own| Tally::total(own)).collect())
     }
 
     /// Calls `work` with each of `indices`, on all threads, and returns the results in order.
@@ -107,6 +126,12 @@ impl<'a> Context<'a> {
     ) -> Result<(), Stopped> {
         self.exchange.map_or(Ok(()), |exchange| exchange.offer(count, &candidate))
     }
+}
+
+fn stop_when(
+    should_stop: &(dyn Fn() -> bool + Sync),
+) -> impl Fn(Progress) -> ControlFlow<()> + Sync {
+    move |_| if should_stop() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
 }
 
 /// The number of pieces in all the games of all the agents.

@@ -57,6 +57,7 @@ fn settings(old: &Map<String, Value>) -> Option<Value> {
         ("max_lines", "none"),
         ("beam", "0"),
         ("keep_surface", "false"),
+        ("splitting", "false"),
     ];
     let mut options = Options::from_iter(left_out);
     if old.get("value").is_some_and(Value::is_object) {

@@ -273,6 +273,8 @@ impl Trained {
 
     /// How the agent did in games that had no part in training it or in choosing it. Under the
     /// fixed cycle of pieces there is only one game, which is the one that it was trained on.
+    /// A run with splitting plays no whole games, and gives only the lines per death, their interval and the pieces.
+    /// Its mean lines are the lines per death, or their lower bound.
     pub fn summary(&self) -> &Summary {
         &self.summary
     }

@@ -27,7 +27,11 @@ pub(crate) fn settings_of(agent: &AgentFile) -> Result<Settings> {
 /// Picks the method, and the settings that bear on the games, out of the arguments of `train`. The others are
 /// left out because they may name files that are gone.
 fn game_options(arguments: &str) -> Options {
-    let wanted = [GameOptions::names(), vec!["preset", "objective", "output"]].concat();
+    let wanted = [
+        GameOptions::names(),
+        vec!["preset", "splitting", "fitness_height", "objective", "output"],
+    ]
+    .concat();
     let mut flags = arguments.split(" --");
     let method = flags.next().map(|method| ("method".to_owned(), method));
     let option = |flag: &'_ str| match flag.split_once(' ') {

@@ -7,6 +7,7 @@ use super::validation::{self, Validated};
 use crate::algebra::unit_length;
 use crate::error::Message;
 use crate::random::Random;
+use crate::run::splitting::Design;
 use crate::train::methods::{AnyLearner, Context, GenerationStats, Stopped};
 use crate::train::settings::{Objective, Settings};
 use crate::{AgentFile, Summary};
@@ -20,11 +21,11 @@ pub struct Generation {
     /// The highest fitness of a candidate: its lines per death, or its mean score. `dqn` gives the
     /// highest of the run so far, and `neuro`, `conv` and `neat` have a fitness of their own.
     pub best: f64,
-    /// The mean fitness of the candidates.
+    /// The mean fitness of the candidates. With splitting, it is their geometric mean.
     pub mean: f64,
     /// The number of pieces played in this generation and all before it.
     pub pieces: u64,
-    /// The number of games that each candidate played.
+    /// The number of games that each candidate played, which is 0 with splitting.
     pub games: u64,
 }
 
@@ -90,14 +91,18 @@ impl Trainer {
     pub(super) fn milestone(&mut self, context: &mut Context<'_>) -> Result<Milestone, Stopped> {
         let (settings, generation) = (&self.settings, self.generation - 1);
         let guess = &self.learner.get().finalists(settings)[..1];
-        let outcomes = context.play(guess, &settings.fixed_games(Stream::Validation))?;
+        let games = settings.fixed_games(Stream::Validation);
+        let validation = if settings.splitting {
+            let first = games.indices.start;
+            let ensemble = settings.ensembles(Stream::Validation, first..first + 1);
+            let design = Design::for_curve(ensemble.rules);
+            context.split(guess, &ensemble, design)?[0].rough_lines_per_death()
+        } else {
+            settings.objective.fitness(&context.play(guess, &games)?[0])
+        };
         let weights =
             settings.method().is_linear().then(|| unit_length(settings.point_of(&guess[0])));
-        Ok(Milestone {
-            generation,
-            validation: settings.objective.fitness(&outcomes[0]),
-            weights: weights.unwrap_or_default(),
-        })
+        Ok(Milestone { generation, validation, weights: weights.unwrap_or_default() })
     }
 
     /// Chooses the final agent on validation games, and measures it.
@@ -114,14 +119,21 @@ impl Trainer {
             finalists
                 .extend(settings.starting_evaluator().map(|start| settings.agent(start.clone())));
         }
-        let Validated { winner, measured, pieces } =
-            validation::choose(settings, finalists, learner.validation_games(settings), context)?;
+        let Validated { winner, measured, pieces } = if settings.splitting {
+            validation::by_splitting(settings, finalists, self.generation, context)?
+        } else {
+            validation::by_games(settings, finalists, learner.validation_games(settings), context)?
+        };
         let mut file = self.with_provenance(winner);
         let tenths =
             |lines: Option<f64>| lines.map_or(f64::INFINITY, |x| (x * 10.0).round() / 10.0);
         file.record("validation_pieces", count(pieces));
-        file.record("measured_games", count(measured.games));
-        file.record("measured_deaths", count(measured.deaths));
+        if settings.splitting {
+            file.record("estimator", "splitting");
+        } else {
+            file.record("measured_games", count(measured.games));
+            file.record("measured_deaths", count(measured.deaths));
+        }
         if measured.estimates_game_length(settings.rules) {
             file.record("lines_per_death", tenths(measured.lines_per_death));
             file.record("ci95", vec![tenths(Some(measured.ci95.0)), tenths(measured.ci95.1)]);

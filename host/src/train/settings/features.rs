@@ -49,7 +49,7 @@ pub(crate) const KOTHUR: &[Feature] = &[
 pub(crate) const DQN: &[Feature] = &[Lines, Holes, Bumpiness, TotalHeight];
 
 /// The features that describe the shape of the surface, for use beside [`DT`].
-const SURFACE: &[Feature] = &[
+pub(crate) const SURFACE: &[Feature] = &[
     FitsO,
     FitsSz,
     FitsT,

@@ -3,6 +3,7 @@
 pub(super) mod features;
 mod method;
 mod objective;
+mod splitting;
 pub(super) mod stored;
 mod surface;
 pub(super) mod versus;
@@ -34,7 +35,7 @@ settings! {
     /// use lanefall::train::{Method, Training};
     ///
     /// let settings = Training::new(Method::Cmaes).settings()?;
-    /// assert_eq!((settings.generations(), settings.population()), (Some(100), 100));
+    /// assert_eq!((settings.generations(), settings.population()), (Some(100), 64));
     /// # Ok::<(), lanefall::Error>(())
     /// ```
     pub struct Settings under "Training" {
@@ -53,6 +54,11 @@ settings! {
         pub(crate) population: usize = 100 => within(2..=100_000),
         /// The most games that a candidate plays in a generation
         pub(crate) games: u64 = 32 => within(1..=Games::MAX),
+        /// Measure lines per death by splitting rather than by whole games. Giving games, a cap or, except for
+        /// `value`, a height of 12 or less turns this off
+        pub(crate) splitting: bool = false,
+        /// With splitting, rank the candidates on a board of at most this many rows, which is quicker
+        pub(crate) fitness_height: u8 = 13 => within(Rules::HEIGHTS),
         /// Stop training after this long in all, such as 90s or 8h, and then validate
         pub(crate) time: Option<Duration> = None => Limits::any().or_none(),
         /// Keep the surface models of the starting agent, and tune weights that are added to them. This

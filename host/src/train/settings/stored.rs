@@ -32,11 +32,13 @@ impl Settings {
             ("objective", method.uses_features()),
             ("keep_surface", method.is_optimiser()),
             ("other_stacks", method.is_optimiser()),
+            ("splitting", method.is_optimiser() || method == Method::Value),
         ];
         let not_for_method = not_for_method.into_iter().filter(|(_, is_used)| !is_used);
         let mut unused: Vec<_> = not_for_method
             .map(|(name, _)| (name, message!("makes no sense for the method `{method}`")))
             .collect();
+        unused.extend(self.unused_for_splitting());
         if self.from.is_none() {
             unused.push((
                 "keep_surface",

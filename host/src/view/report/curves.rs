@@ -11,6 +11,9 @@ const NO_UNIT: &str = "fitness";
 
 fn objective_unit(settings: &Settings) -> &'static str {
     match settings.objective() {
+        // A candidate that loses none of its capped games has all their lines as its fitness.
+        Objective::Lines if !settings.splitting => "lines per death, or a lower bound",
+        Objective::Lines if settings.fitness_rules() != settings.rules => "lines on a lower board",
         Objective::Lines => "lines per death",
         Objective::Score => "mean score",
         Objective::Attack => "mean attack",
@@ -24,10 +27,10 @@ fn fitness_unit(settings: &Settings) -> &'static str {
 
 /// A level line for a published agent across a chart, if its figure has the chart's unit.
 fn level(baseline: &Baseline, chart: &Chart) -> Option<Series> {
-    let Baseline { name, measure, summary } = baseline;
-    let is_known = *measure != Measure::LinesPerDeath || summary.deaths > 0;
+    let Baseline { name, measure, summary, .. } = baseline;
+    let is_known = *measure != Measure::LinesPerDeath || summary.lines_per_death.is_some();
     let last = chart.series.iter().flat_map(|run| &run.points).fold(1.0, |x, point| point.0.max(x));
-    (is_known && measure.heading().eq_ignore_ascii_case(chart.axes[1])).then(|| {
+    (is_known && chart.axes[1].starts_with(&measure.heading().to_lowercase())).then(|| {
         Series::line(format!("{name}, published"), [0.0, last].map(|x| (x, measure.value(summary))))
     })
 }

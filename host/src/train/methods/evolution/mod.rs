@@ -1,7 +1,7 @@
 //! The methods that search for the weights of a weighted sum: `ga`, `cem`, `cmaes` and `pso`.
 //!
 //! Each is an ask-and-tell optimiser. In every generation [`Evolution`] asks it for candidates, lets
-//! them all play the same games, and tells it their fitness.
+//! them all play the same games or measures them by splitting, and tells it their fitness.
 
 mod cem;
 mod cmaes;
@@ -21,6 +21,7 @@ use super::learner::{GenerationStats, Learner};
 use crate::AgentFile;
 use crate::algebra::{centroid, ranking, unit_length};
 use crate::random::Random;
+use crate::run::splitting::{Design, Tally};
 use crate::train::settings::{Preset, Settings};
 pub(super) use cem::Cem;
 pub(super) use cmaes::Cmaes;
@@ -57,10 +58,13 @@ impl AnyOptimiser {
 /// How many of the optimiser's latest recommendations are kept for validation.
 const HISTORY: usize = 16;
 
+/// Candidates near a starting agent are about as alike as they would be after this many generations.
+const WARM_GENERATIONS: u64 = 30;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Evolution {
     optimiser: AnyOptimiser,
-    /// The indices of the training games that the next generation plays.
+    /// The indices of the training games, or of the ensemble, that the next generation plays.
     games: Range<u64>,
     /// The latest recommendations, newest first.
     history: Vec<Point>,
@@ -74,6 +78,53 @@ impl Evolution {
         let games = if is_kothur { settings.games } else { game_count::first(settings.games) };
         Self { optimiser, games: 0..games, history: Vec::new(), leader: start.centre.clone() }
     }
+
+    /// Finds the fitness of each agent from whole games, and moves on to the games of the next generation.
+    fn play(
+        &mut self,
+        agents: &[AgentFile],
+        settings: &Settings,
+        context: &mut Context<'_>,
+    ) -> Result<(Vec<f64>, GenerationStats), Stopped> {
+        let games = settings.games(Stream::Training, self.games.clone());
+        let outcomes = context.play(agents, &games)?;
+        let fitness: Vec<_> =
+            outcomes.iter().map(|games| settings.objective.fitness(games)).collect();
+        self.games = self.games.end
+            ..self.games.end + game_count::next(settings.objective, &outcomes, settings.games);
+        let stats = GenerationStats {
+            best: fitness[ranking(&fitness)[0]],
+            mean: fitness.iter().sum::<f64>() / fitness.len() as f64,
+            games: games.count(),
+            pieces: total_pieces(&outcomes),
+        };
+        Ok((fitness, stats))
+    }
+
+    /// Finds the fitness of each agent from one ensemble, whose index is the number of the generation.
+    fn split(
+        &mut self,
+        agents: &[AgentFile],
+        settings: &Settings,
+        context: &mut Context<'_>,
+    ) -> Result<(Vec<f64>, GenerationStats), Stopped> {
+        let generation = self.games.start;
+        let ensembles = settings.ensembles(Stream::Training, generation..generation + 1);
+        let head_start = if settings.from.is_some() { WARM_GENERATIONS } else { 0 };
+        let design = Design::for_fitness(ensembles.rules, generation + head_start);
+        let tallies = context.split(agents, &ensembles, design)?;
+        let fitness: Vec<_> = tallies.iter().map(Tally::rough_lines_per_death).collect();
+        self.games = generation + 1..generation + 2;
+        // The noise of splitting multiplies the fitness, so a plain mean would follow the luckiest candidate.
+        let logs = fitness.iter().map(|&lines| libm::log1p(lines));
+        let stats = GenerationStats {
+            best: fitness[ranking(&fitness)[0]],
+            mean: libm::expm1(logs.sum::<f64>() / fitness.len() as f64),
+            games: 0,
+            pieces: tallies.iter().map(|tally| tally.pieces).sum(),
+        };
+        Ok((fitness, stats))
+    }
 }
 
 impl Learner for Evolution {
@@ -83,28 +134,20 @@ impl Learner for Evolution {
         context: &mut Context<'_>,
         random: &mut Random,
     ) -> Result<GenerationStats, Stopped> {
-        let optimiser = self.optimiser.get();
-        let mut candidates = optimiser.ask();
+        let mut candidates = self.optimiser.get().ask();
         let agents: Vec<_> = candidates.iter().map(|point| settings.linear_agent(point)).collect();
         context.offer(agents.len(), |nth| Some(agents[nth].clone()))?;
-        let games = settings.games(Stream::Training, self.games.clone());
-        let outcomes = context.play(&agents, &games)?;
-        let fitness: Vec<_> =
-            outcomes.iter().map(|games| settings.objective.fitness(games)).collect();
-        let best = ranking(&fitness)[0];
+        let (fitness, stats) = match settings.splitting {
+            true => self.split(&agents, settings, context)?,
+            false => self.play(&agents, settings, context)?,
+        };
 
+        let optimiser = self.optimiser.get();
         optimiser.tell(&fitness, random);
         self.history.insert(0, optimiser.recommend());
         self.history.truncate(HISTORY);
-        self.leader = candidates.swap_remove(best);
-        self.games = self.games.end
-            ..self.games.end + game_count::next(settings.objective, &outcomes, settings.games);
-        Ok(GenerationStats {
-            best: fitness[best],
-            mean: fitness.iter().sum::<f64>() / fitness.len() as f64,
-            games: games.count(),
-            pieces: total_pieces(&outcomes),
-        })
+        self.leader = candidates.swap_remove(ranking(&fitness)[0]);
+        Ok(stats)
     }
 
     fn validation_games(&self, settings: &Settings) -> u64 {

@@ -27,6 +27,7 @@ use super::learner::{GenerationStats, Learner};
 use crate::AgentFile;
 use crate::agent::OwnedEvaluator;
 use crate::random::Random;
+use crate::run::splitting::Design;
 use crate::train::settings::Settings;
 use actor::{Actor, Sample, collect_samples};
 use model::Model;
@@ -150,6 +151,15 @@ impl Learner for ValueIteration {
         random: &mut Random,
     ) -> Result<GenerationStats, Stopped> {
         let boards = context.arena.install(|| self.learn(settings, context, random))?;
+        if settings.splitting {
+            let index = u64::from(self.generation);
+            let ensemble = settings.ensembles(Stream::Training, index..index + 1);
+            let design = Design::for_curve(ensemble.rules);
+            let tally = &context.split(&self.finalists(settings), &ensemble, design)?[0];
+            let (fitness, pieces) = (tally.rough_lines_per_death(), boards + tally.pieces);
+            self.generation += 1;
+            return Ok(GenerationStats { best: fitness, mean: fitness, games: 0, pieces });
+        }
         // These games only measure progress. Nothing is learned from them.
         let first = u64::from(self.generation) * settings.games;
         let games = settings.games(Stream::Training, first..first + settings.games);

@@ -42,10 +42,14 @@ fn the_messages_that_read_an_agent_are_fixed() {
         Frame::new(7, &Request::Read { offset: 192 }).as_bytes(),
         frame(b'H', &[4, 0xc0, 1])
     );
-    assert_eq!(receive(&frame(b'D', &[4, 2, 8, 9])), [(7, Ok(Reply::Bytes([8, 9].into())))]);
+    assert_eq!(
+        receive::<Reply>(&frame(b'D', &[4, 2, 8, 9])),
+        [(7, Ok(Reply::Bytes([8, 9].into())))]
+    );
 
     let body = [&b"\x03\x00\x01v\x0a\x0b\x0c\x01a\x5b\x0d"[..], &[1; 16], &[0, 2, 3, 4]].concat();
-    let [(7, Ok(Reply::Info(Info { hardware, agent, .. })))] = &receive(&frame(b'D', &body))[..]
+    let [(7, Ok(Reply::Info(Info { hardware, agent, .. })))] =
+        &receive::<Reply>(&frame(b'D', &body))[..]
     else {
         panic!("the reply is not understood");
     };

@@ -198,7 +198,11 @@ impl GameOnBoard {
     }
 
     fn play(&self, out: &mut Output) -> Result<()> {
-        let (mut device, _, setup) = self.prepare()?;
+        let (mut device, settings, setup) = self.prepare()?;
+        // Standard output is the same as that of `lanefall play`, so that the two can be compared.
+        if !out.is_json() {
+            note(format_args!("Rules: {}.", describe_settings(settings)));
+        }
         let result = device.play(setup, |batch| {
             batch.moves.into_iter().try_for_each(|played| MoveLine::from(played).print(out))?;
             out.flush()

@@ -35,6 +35,20 @@ fn a_flashed_agent_plays_as_on_the_host() {
 }
 
 #[test]
+fn the_rules_of_an_agent_file_reach_the_board_and_are_shown() {
+    let (sandbox, mut flash) = (Sandbox::new(), blank());
+    sandbox.write("a.toml", "rules = 'nes'\nlevel = 29\ntap_hz = 30\n[weights]\nholes = -1");
+    let (file, rules) = (sandbox.path("a.toml"), "nes from level 29 at 30 Hz");
+    assert!(sandbox.run("export a.toml --out a.bin").text().contains(rules));
+    for command in [&format!("flash {}", file.display()), "device info", "device bench"] {
+        let said = talk(command, board(&mut flash)).text();
+        assert!(said.contains(rules), "{command}: {said}");
+    }
+    let overridden = talk("device play --tap-hz 20 --max-pieces 1", board(&mut flash));
+    overridden.failed(0, &["nes from level 29 at 20 Hz"]);
+}
+
+#[test]
 fn a_board_that_keeps_other_firmware_is_said_to() {
     let said = talk("flash bcts", board(&mut blank())).text();
     assert!(said.contains("keeps firmware 0.1.0, and") && said.contains("BOOTSEL"), "{said}");

@@ -102,7 +102,7 @@ impl Rounds<'_> {
                 None => {}
                 Some(Doubt::Unsteady) if self.watch.is_stopped() => {}
                 Some(Doubt::Unsteady) => {
-                    *estimate = self.play(std::slice::from_ref(file)).remove(0)
+                    *estimate = self.play(std::slice::from_ref(file)).remove(0);
                 }
                 Some(_) => estimate.ci95.0 = estimate.ci95.0.max(pilot.ci95.0),
             }

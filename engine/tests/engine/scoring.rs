@@ -3,7 +3,7 @@
 use lanefall_engine::Feature::*;
 use lanefall_engine::unstable::{game_at, probabilities};
 use lanefall_engine::{Agent, Board, Game, GameId, Move, Outcome, Piece, Position, RuleSet, Rules};
-use lanefall_engine::{Search, Spin, Weights};
+use lanefall_engine::{PieceSet, Search, Spin, Weights};
 
 /// Plays for tetrises and T-spins, though not very well, so that its games have a bit of everything.
 fn play(rules: Rules, id: GameId, pieces: usize) -> Vec<(Move, Outcome)> {
@@ -141,7 +141,8 @@ fn every_nes_start_has_the_consoles_first_level_up() {
     for level in (0..=19).chain([29, 39]) {
         let rules = Rules::new(RuleSet::Nes).with_first_level(level).unwrap();
         // Five squares clear two lines, so the stack stays low at any speed.
-        let rules = rules.with_tap_hz(30).unwrap().with_piece_set("O".parse().unwrap());
+        let rules =
+            rules.with_tap_hz(30).unwrap().with_piece_set(PieceSet::new([Piece::O]).unwrap());
         let mut game = Game::new(rules, GameId::new(0, 0));
         while game.outcome().level == u32::from(level) {
             game.step(&Agent::new(weights.evaluator())).expect("squares are easy to place");

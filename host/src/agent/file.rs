@@ -6,7 +6,7 @@ use lanefall_protocol::{DeviceError, PlaySettings};
 use super::evaluator::OwnedEvaluator;
 use super::rules::RuleOptions;
 use super::speeds::Evaluators;
-use crate::error::{InputError, InputErrorKind, Result};
+use crate::error::{InputError, InputErrorKind, Result, message};
 
 /// The newest format of agent files, which is the one that is written. Format 1 could state only the rule set.
 pub(super) const FORMAT: i64 = 2;
@@ -152,10 +152,11 @@ impl AgentFile {
 
 /// Refuses rules that `agent` cannot play by, in the words that a board would use.
 pub(super) fn check_rules(agent: &Agent<'_>, rules: Rules) -> Result<(), InputError> {
-    match agent.suits(rules) {
-        true => Ok(()),
-        false => {
-            Err(InputError::new(InputErrorKind::UnsuitableRules, DeviceError::NeedsNes.to_string()))
-        }
-    }
+    let culprit = match rules.set() {
+        _ if agent.suits(rules) => return Ok(()),
+        RuleSet::Nes => message!([tucks = false]),
+        other => message!([rules = other]),
+    };
+    Err(InputError::new(InputErrorKind::UnsuitableRules, DeviceError::NeedsNes.to_string())
+        .within(culprit))
 }

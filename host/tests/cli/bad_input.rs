@@ -71,7 +71,7 @@ fn no_output_replaces_an_input_or_another_output() {
         "eval kept --csv kept",
         "eval dt20 --svg new --csv ./new",
         "play dt20 --gif new --fumen new",
-        "train --run-dir . --out checkpoint.json",
+        "train --run-dir . --out lock",
     ] {
         sandbox.run(command).refused(&["for something else"]);
     }

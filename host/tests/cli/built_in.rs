@@ -8,7 +8,8 @@ use crate::support::{Sandbox, case, list, run};
 #[test]
 fn each_plays_by_the_rules_and_the_search_that_it_was_made_for() {
     for (agent, flags, other) in [
-        ("conv-buttons", "--level 18 --tap-hz 30", "--tap-hz 12"),
+        // At its own level, the tap rate changes none of the first moves.
+        ("conv-buttons --level 29", "--tap-hz 30", "--tap-hz 12"),
         ("yiyuan-lee", "--preview 1 --depth 2", "--preview 0"),
         ("kothur", "--preview 0 --depth 2", "--depth 1"),
     ] {
@@ -63,16 +64,16 @@ fn play_and_suggest_show_the_rules_in_force() {
 fn a_dataset_and_a_fit_keep_the_rules_of_their_agent() {
     let sandbox = Sandbox::new();
     let weights = "[weights]\nholes = -4\nlanding_height = -1\nbumpiness = -1";
-    sandbox.write("fast.toml", format!("rules = 'nes'\nlevel = 29\ntap_hz = 30\n{weights}"));
+    sandbox.write("fast.toml", format!("rules = 'nes'\nlevel = 29\ntap_hz = 10\n{weights}"));
     sandbox.write("plain.toml", weights);
     sandbox.run("dataset fast.toml --surfaces 60 --out a.csv").text();
-    sandbox.run("dataset plain.toml --level 29 --tap-hz 30 --surfaces 60 --out b.csv").text();
+    sandbox.run("dataset plain.toml --level 29 --tap-hz 10 --surfaces 60 --out b.csv").text();
     sandbox.run("dataset plain.toml --surfaces 60 --out c.csv").text();
     assert!(sandbox.read("a.csv") == sandbox.read("b.csv"));
     assert!(sandbox.read("a.csv") != sandbox.read("c.csv"));
 
     for (flags, level, tap_hz) in
-        [("", 18, 12), ("--level 22", 19, 12), ("--from fast.toml", 29, 30)]
+        [("", 18, 12), ("--level 22", 19, 12), ("--from fast.toml", 29, 10)]
     {
         sandbox.run(&format!("fit ols --data a.csv {flags} --out a.toml")).text();
         let rules = AgentFile::load(sandbox.path("a.toml")).unwrap().rules();

@@ -35,7 +35,7 @@ fn three_generations_and_three_more_give_the_known_agent_of_six() {
     assert_eq!(six["provenance"]["lines_per_death"], 54.8.into());
 
     let fewer = sandbox.run(&format!("{train} --generations 5 --resume --out five.toml"));
-    fewer.refused(&["--generations is less than the 6 that are done", "can only grow"]);
+    fewer.refused(&["--generations is less than the 6 that are done", "from the start of the run"]);
 }
 
 #[test]

@@ -8,7 +8,6 @@ use crate::support::{Sandbox, run};
 const SAMPLES: &[(&str, &str, &str)] = &[
     ("--preset", "kothur", ""),
     ("--features", "holes,bumpiness,landing_height", ""),
-    ("--objective", "score", "--rules classic"),
     ("--objective", "score", "--rules marathon --objective lines"),
     ("--generations", "3", ""),
     ("--population", "7", ""),
@@ -18,7 +17,7 @@ const SAMPLES: &[(&str, &str, &str)] = &[
     ("--other-stacks", "", ""),
     ("--smoothing", "0.9", ""),
     ("--width", "32", ""),
-    ("--inputs", "1", ""),
+    ("--inputs", "2", ""),
     ("--boards", "7000", ""),
     ("--margin", "1", ""),
     ("--decay", "1", ""),
@@ -47,26 +46,26 @@ const SAMPLES: &[(&str, &str, &str)] = &[
     ("--connection-rate", "1", "--node-rate 1 --generations 3"),
     ("--rules", "guideline", ""),
     ("--height", "4", ""),
-    ("--preview", "2", ""),
-    ("--preview", "0", "--depth 2 --preview 1 --beam 3"),
+    ("--preview", "2", "--beam 2 --depth 1"),
+    ("--preview", "1", "--beam 2 --depth 2"),
     ("--hold", "", ""),
     ("--tucks", "", "--rules guideline --piece-set SZ --max-pieces 100 --no-tucks"),
     ("--no-hold", "", "--rules guideline"),
     ("--no-tucks", "", "--rules guideline --piece-set SZ --max-pieces 100"),
     ("--half-turns", "", "--rules guideline --piece-set LJ --max-pieces 100"),
-    ("--all-spin", "", "--rules guideline --piece-set SZ --max-pieces 100"),
+    ("--all-spin", "", "--rules guideline --piece-set SZJL --max-pieces 100"),
     ("--level", "29", "--rules nes"),
     ("--tap-hz", "30", "--rules nes --level 29"),
-    ("--reaction-frames", "21", "--rules nes"),
+    ("--reaction-frames", "21", "--rules nes --depth 2 --beam 2"),
     ("--double-killscreen", "", "--rules nes --level 39 --tap-hz 30"),
     ("--cycle", "", "--rules nes"),
     ("--pieces", "OSZT", ""),
     ("--piece-set", "SZ", ""),
-    ("--depth", "2", "--beam 3"),
-    ("--lookahead", "worst", ""),
+    ("--depth", "2", "--beam 3 --depth 1"),
+    ("--lookahead", "worst", "--depth 1"),
     ("--lookahead", "worst", "--depth 2 --beam 3"),
     ("--lookahead", "queue", "--depth 2 --beam 3"),
-    ("--beam", "2", ""),
+    ("--beam", "2", "--depth 1"),
     ("--beam", "1", "--depth 2 --beam 3"),
     ("--seed", "5", ""),
     ("--max-pieces", "3", ""),
@@ -77,8 +76,8 @@ const SAMPLES: &[(&str, &str, &str)] = &[
 ];
 
 /// Flags whose effect is on time, on speed or on the form of the output, and which have tests of their own.
-const TESTED_ELSEWHERE: [&str; 7] =
-    ["--time", "--threads", "--simd", "--json", "--out", "--resume", "--help"];
+const TESTED_ELSEWHERE: [&str; 8] =
+    ["--time", "--threads", "--simd", "--json", "--out", "--resume", "--restart", "--help"];
 
 /// Flags that the games and caps of these small commands rule out. `splitting.rs` tests their effects.
 const OF_ESTIMATES: [&str; 5] =
@@ -188,7 +187,7 @@ fn train_ignores_no_flag() {
         ("cmaes", "--population 8"),
         ("pso", "--population 8"),
         ("lpi", "--from bcts"),
-        ("value", "--width 16 --boards 1"),
+        ("value", "--inputs 1 --width 16 --boards 1"),
         ("dqn", "--layers 8 --episodes 40 --updates 1 --batch 16"),
         ("neuro", "--from neuro --population 8 --elite 1"),
         ("conv", "--output placements --population 4 --filters 2"),
@@ -205,7 +204,6 @@ fn flags_that_do_nothing_get_a_warning() {
         ("eval neuro --hold", "--hold"),
         ("eval bcts --rules nes --cycle --seed 2", "--seed"),
         ("eval bcts --depth 2 --preview 1 --lookahead worst", "--lookahead"),
-        ("train --objective score --population 2 --generations 1 --out a.toml", "--objective"),
     ] {
         run(&format!("{command} --games 1 --max-pieces 5")).warned(&[flag]);
     }

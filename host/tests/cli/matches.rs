@@ -151,12 +151,12 @@ fn a_bad_table_of_terms_is_refused_at_its_line() {
 }
 
 #[test]
-fn only_a_pico_takes_a_beam_search_and_only_a_narrow_one() {
+fn a_board_takes_a_beam_search_only_if_it_has_the_memory() {
     run("flash versus --board pico --beam 68 --out a.uf2").text();
     run("flash versus --board pico --out a.uf2").refused(&["beam from 1 to 68"]);
-    for agent in
-        ["versus --beam 4", "dt20 --depth 2 --lookahead queue", "dt20 --rules guideline --all-spin"]
-    {
-        run(&format!("flash {agent} --board microbit --out a.hex")).refused(&["no room", "pico"]);
+    for agent in ["versus --beam 4", "dt20 --depth 2 --lookahead queue"] {
+        let flash = format!("flash {agent} --board microbit --out a.hex");
+        run(&flash).refused(&["too little RAM", "pico, pico2, microbit2"]);
     }
+    run("flash dt20 --rules guideline --all-spin --board microbit --out a.hex").text();
 }

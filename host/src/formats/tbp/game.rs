@@ -53,7 +53,8 @@ impl Game {
             queue: queue.iter().map(|letter| letter.0).collect(),
             held: hold.map(|letter| letter.0),
             rules,
-            combo: combo.unwrap_or(0.0).clamp(0.0, u8::MAX.into()) as u8,
+            combo: combo.and_then(|combo| combo.as_f64()).unwrap_or(0.0).clamp(0.0, u8::MAX.into())
+                as u8,
             back_to_back: back_to_back.unwrap_or(false),
             bag: match randomizer {
                 Some(Randomizer::SevenBag { bag_state }) => {

@@ -37,7 +37,7 @@ pub(super) struct Start {
     /// The rows, from the bottom up.
     pub board: Vec<[Cell; WIDTH]>,
     /// The moves in a row that have cleared lines. Some languages write a whole number with a point.
-    pub combo: Option<f64>,
+    pub combo: Option<serde_json::Number>,
     pub back_to_back: Option<bool>,
     pub randomizer: Option<Randomizer>,
 }

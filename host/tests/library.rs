@@ -91,7 +91,7 @@ fn a_mistake_in_the_text_has_a_kind_and_a_place() {
         ("rules = 'clasic'\n[weights]\nholes = 1", UnknownName, Some((1, 1))),
         ("[weights]\nholes = 'many'", InvalidValue, Some((2, 9))),
         ("[weights]\nholes = 1\n[versus]\nattack = 1", InvalidValue, Some((1, 2))),
-        ("format = 2\nbrain = 1", NewerFormat, Some((1, 1))),
+        ("format = 3\nbrain = 1", NewerFormat, Some((1, 1))),
         ("", InvalidValue, None),
     ] {
         let error = text.parse::<AgentFile>().unwrap_err();

@@ -58,7 +58,8 @@ impl AgentFile {
             let is_large = error.kind() == InputErrorKind::TooLarge && path.is_file();
             let start =
                 is_large.then(|| text::read_start(path, atomic::TELLING_BYTES).ok()).flatten();
-            start.and_then(|start| foreign::refusal(&start, path)).unwrap_or(error)
+            let foreign = start.and_then(|start| foreign::refusal(&start, path));
+            InputError::new(error.kind(), foreign.unwrap_or(error).message().clone())
         })?;
         Self::from_contents(&text, path)
     }

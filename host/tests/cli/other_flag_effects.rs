@@ -36,7 +36,7 @@ const COMMANDS: [&str; 21] = [
 
 /// A value for each flag that differs from every default, and from those in [`COMMANDS`].
 const VALUES: &str = "--rules marathon, --height 5, --preview 0, --preview 3, --hold, --no-hold, \
-    --no-tucks, --half-turns, --all-spin, --level 0, --tap-hz 30, --reaction-frames 21, --double-killscreen, \
+    --tucks, --no-tucks, --half-turns, --all-spin, --level 0, --tap-hz 30, --reaction-frames 21, --double-killscreen, \
     --cycle, --pieces OSZ, --piece-set SZ, --depth 1, --depth 2, \
     --lookahead worst, --beam 1, --seed 9, --max-pieces 3, --max-lines 1, --json, --piece T, --page 2, \
     --gif b.gif, --fumen b.txt, --svg b.svg, --csv b.csv, --out other, --wait 1s, --board pico2, \
@@ -57,7 +57,7 @@ const COINCIDENCES: [(&str, &str); 8] = [
 ];
 
 /// Flags whose effect needs other rules or other pieces than any line has. `flag_effects.rs` shows it.
-const SHOWN_ELSEWHERE: [&str; 2] = ["--half-turns", "--all-spin"];
+const SHOWN_ELSEWHERE: [&str; 3] = ["--half-turns", "--all-spin", "--tucks"];
 
 /// The pages of this fumen differ. The first has a high left side, a roof to tuck under, and a quiz.
 const POSITION: &str = "v115@BgA8IeA8IeA8IeB8HeB8HeB8HeD8FeB8HeB8FeI8Ae?B8JeAgWYAFLDmClcJSAVjrSAVG88AYS88A5tKxCBgAAIeAA?IeAAIeBAHeBAHeBAHeDAFeBAHeBAFeBADeBAAeA8LeAAA";
@@ -106,7 +106,7 @@ fn is_exempt(line: &str, setting: &str) -> bool {
         "--threads 1" => matches!(command, "play" | "dataset" | "fit" | "report"),
         "--simd scalar" => matches!(command, "play" | "dataset" | "suggest" | "report"),
         // These ask for what most rule sets have anyway.
-        "--preview 0" | "--no-hold" => true,
+        "--preview 0" | "--no-hold" | "--tucks" => true,
         // The test gives these their port.
         "--port missing" => command == "device",
         // A position may name level 39 itself, and `nes_competition.rs` tries one that does.
@@ -169,7 +169,7 @@ fn every_command_is_tried() {
 #[test]
 fn bench_names_the_flags_that_greedy_play_has_no_use_for() {
     for setting in ["--beam 2", "--lookahead worst", "--preview 2"] {
-        run(&format!("bench dt20 --time 30ms {setting}"))
+        run(&format!("bench dt20 --time 30ms --depth 1 {setting}"))
             .warned(&[setting.split(' ').next().unwrap()]);
     }
 }

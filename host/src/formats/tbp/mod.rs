@@ -162,7 +162,7 @@ impl<'a> Bot<'a> {
             }
             (FromFrontend::Stop, game) => *game = None,
             (FromFrontend::Play { r#move }, Some(game)) => {
-                game.play(r#move).map_err(InputError::invalid)?
+                game.play(r#move).map_err(InputError::invalid)?;
             }
             (FromFrontend::NewPiece { piece }, Some(game)) => game.reveal(piece.0),
             (FromFrontend::Play { .. } | FromFrontend::NewPiece { .. }, None) => {

@@ -107,7 +107,7 @@ fn a_run_under_nohup_outlives_its_terminal() {
 #[test]
 fn a_closed_pipe_ends_play_quietly_and_does_not_end_training() {
     let sandbox = Sandbox::new();
-    for (arguments, message) in [("play dt20", None), (TALKATIVE_RUN, Some("Wrote"))] {
+    for (arguments, message) in [("play dt20 --json", None), (TALKATIVE_RUN, Some("Wrote"))] {
         let mut child = spawn(&sandbox, arguments);
         await_line(&mut child);
         drop(child.stdout.take());
@@ -139,10 +139,14 @@ fn time_bounds_a_long_first_generation() {
         "value --generations 1 --boards 100000000000",
         "neuro --population 4 --games 2500000",
     ];
-    for child in runs.map(|run| spawn(&sandbox, &format!("train {run} --time 1ms --out a.toml"))) {
+    let start = |run: &str| {
+        let method = run.split(' ').next().unwrap();
+        spawn(&sandbox, &format!("train {run} --time 1ms --out {method}.toml"))
+    };
+    for child in runs.map(start) {
         ended(child).failed(1, &["--time ran out before the first generation"]);
     }
-    assert!(!sandbox.path("a.toml").exists());
+    assert!(sandbox.files().iter().all(|name| !name.ends_with(".toml")));
 }
 
 #[test]

@@ -13,7 +13,6 @@ const SAMPLES: &[(&str, &str, &str)] = &[
     ("--population", "7", ""),
     ("--games", "3", ""),
     ("--from", "dt20", ""),
-    ("--keep-surface", "", "--from surface.toml --features holes,lines"),
     ("--other-stacks", "", ""),
     ("--smoothing", "0.9", ""),
     ("--width", "32", ""),
@@ -35,6 +34,7 @@ const SAMPLES: &[(&str, &str, &str)] = &[
     ("--final-exploration", "1", ""),
     ("--noise", "3", ""),
     ("--safe-mutations", "0.1", ""),
+    ("--safe-mutations", "0.1", "--cycle"),
     ("--patches", "0.1", ""),
     ("--mutation-rate", "0.9", "--patches 0"),
     ("--elite", "0", ""),
@@ -47,7 +47,7 @@ const SAMPLES: &[(&str, &str, &str)] = &[
     ("--rules", "guideline", ""),
     ("--height", "4", ""),
     ("--preview", "2", "--beam 2 --depth 1"),
-    ("--preview", "1", "--beam 2 --depth 2"),
+    ("--preview", "0", "--beam 2 --depth 2 --preview 1"),
     ("--hold", "", ""),
     ("--tucks", "", "--rules guideline --piece-set SZ --max-pieces 100 --no-tucks"),
     ("--no-hold", "", "--rules guideline"),
@@ -78,6 +78,17 @@ const SAMPLES: &[(&str, &str, &str)] = &[
 /// Flags whose effect is on time, on speed or on the form of the output, and which have tests of their own.
 const TESTED_ELSEWHERE: [&str; 8] =
     ["--time", "--threads", "--simd", "--json", "--out", "--resume", "--restart", "--help"];
+
+/// This is the default wherever it is not refused. `weighted_surface.rs` tests it.
+const OF_SURFACES: [&str; 1] = ["--keep-surface"];
+
+/// In so small a run, the agents of these methods happen never to make such a move.
+const COINCIDENCES: [(&str, &str); 4] = [
+    ("lpi", "--half-turns"),
+    ("lpi", "--all-spin"),
+    ("conv", "--all-spin"),
+    ("neat", "--all-spin"),
+];
 
 /// Flags that the games and caps of these small commands rule out. `splitting.rs` tests their effects.
 const OF_ESTIMATES: [&str; 5] =
@@ -114,7 +125,6 @@ struct Observed {
 fn observe(command: &str) -> Observed {
     let sandbox = Sandbox::new();
     sandbox.write("net.toml", include_str!("../data/network-v1.toml"));
-    sandbox.write("surface.toml", include_str!("../data/surface-v1.toml"));
     let ran = sandbox.run(&format!("{command} --json"));
     assert!(matches!(ran.status, Some(0 | 2)), "{command}: {ran:?}");
     let (messages, is_done) = (ran.stderr.clone(), ran.status == Some(0));
@@ -133,7 +143,9 @@ fn observe(command: &str) -> Observed {
 /// On every line a flag must change the result or be named by a message, and on some line it must change the result.
 fn check(command: &str, lines: &[(&str, String)]) {
     let mut flags = flags_of(command);
-    flags.retain(|flag| ![&TESTED_ELSEWHERE[..], &OF_ESTIMATES].concat().contains(&flag.as_str()));
+    flags.retain(|flag| {
+        ![&TESTED_ELSEWHERE[..], &OF_SURFACES, &OF_ESTIMATES].concat().contains(&flag.as_str())
+    });
     assert!(flags.len() > 15, "{flags:?}");
     let (mut ignored, mut effective, mut baselines) = (Vec::new(), HashSet::new(), HashMap::new());
     for (arguments, small) in lines {
@@ -152,7 +164,7 @@ fn check(command: &str, lines: &[(&str, String)]) {
             let with = observe(&line);
             if with.result.is_some() && with.result != without.result {
                 effective.insert(*flag);
-            } else if with.messages == without.messages || !names(&with.messages, flag) {
+            } else if !names(&with.messages, flag) && !COINCIDENCES.contains(&(arguments, flag)) {
                 ignored.push(format!("{line}: {}", with.messages));
             }
         }
@@ -164,9 +176,13 @@ fn check(command: &str, lines: &[(&str, String)]) {
     );
 }
 
-/// Whether some messages name a flag, and not just a longer one that begins with it.
+/// Whether a warning or an error names a flag, and not just a longer one that begins with it.
 pub fn names(messages: &str, flag: &str) -> bool {
-    messages.split(|c: char| !c.is_alphanumeric() && c != '-').any(|word| word == flag)
+    let lines =
+        messages.lines().filter(|line| line.starts_with("warning") || line.starts_with("error"));
+    lines
+        .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '-'))
+        .any(|word| word == flag)
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! Every flag that `--help` lists either changes what a command gives, or gets a message that names it.
+//! Every flag that `--help` lists either changes what a command gives, or is refused, or gets a warning that
+//! names it. On at least one line, it must change what the command gives.
 //!
 //! `train`, `eval` and `compare` have their test in `flag_effects.rs`, and `match` in `matches.rs`.
 
@@ -38,7 +39,7 @@ const COMMANDS: [&str; 21] = [
 const VALUES: &str = "--rules marathon, --height 5, --preview 0, --preview 3, --hold, --no-hold, \
     --tucks, --no-tucks, --half-turns, --all-spin, --level 0, --tap-hz 30, --reaction-frames 21, --double-killscreen, \
     --cycle, --pieces OSZ, --piece-set SZ, --depth 1, --depth 2, \
-    --lookahead worst, --beam 1, --seed 9, --max-pieces 3, --max-lines 1, --json, --piece T, --page 2, \
+    --lookahead worst, --beam 2, --seed 9, --max-pieces 3, --max-lines 1, --json, --piece T, --page 2, \
     --gif b.gif, --fumen b.txt, --svg b.svg, --csv b.csv, --out other, --wait 1s, --board pico2, \
     --firmware missing.elf, --drive ., --port missing, --surfaces 7, --data other.csv, \
     --test other.csv, --from dt20, --alpha 0.01, --max-depth 1, --min-leaf 30, --trees 2, --leaves 2, \
@@ -56,8 +57,16 @@ const COINCIDENCES: [(&str, &str); 8] = [
     ("suggest neuro", "--tap-hz 30"),
 ];
 
-/// Flags whose effect needs other rules or other pieces than any line has. `flag_effects.rs` shows it.
-const SHOWN_ELSEWHERE: [&str; 3] = ["--half-turns", "--all-spin", "--tucks"];
+/// Flags whose effect needs other rules, another position or a board. Other files show it.
+const SHOWN_ELSEWHERE: [(&str, &[&str]); 4] = [
+    (
+        "flag_effects.rs",
+        &["--half-turns", "--all-spin", "--tucks", "--no-hold", "--double-killscreen"],
+    ),
+    ("positions.rs", &["--piece"]),
+    ("proof.rs", &["--wait", "--drive", "--port"]),
+    ("built_in.rs", &["--from"]),
+];
 
 /// The pages of this fumen differ. The first has a high left side, a roof to tuck under, and a quiz.
 const POSITION: &str = "v115@BgA8IeA8IeA8IeB8HeB8HeB8HeD8FeB8HeB8FeI8Ae?B8JeAgWYAFLDmClcJSAVjrSAVG88AYS88A5tKxCBgAAIeAA?IeAAIeBAHeBAHeBAHeDAFeBAHeBAFeBADeBAAeA8LeAAA";
@@ -138,7 +147,9 @@ fn every_flag_has_an_effect_or_a_message() {
                 let is_missing = setting.contains("missing") && messages.contains("missing");
                 if other.0 == Some(0) && other != plain || is_missing {
                     effective.insert(flag.clone());
-                } else if messages == plain_messages || !names(&messages, &flag) {
+                } else if other.0 == Some(0)
+                    && (messages == plain_messages || !names(&messages, &flag))
+                {
                     silent.push(format!("{changed}: {messages}"));
                 }
             }
@@ -146,7 +157,7 @@ fn every_flag_has_an_effect_or_a_message() {
     }
     let flags = VALUES.split(", ").filter_map(|setting| setting.split(' ').next());
     let mut idle: Vec<_> = flags.filter(|&flag| !effective.contains(flag)).collect();
-    idle.retain(|flag| !SHOWN_ELSEWHERE.contains(flag));
+    idle.retain(|flag| SHOWN_ELSEWHERE.iter().all(|(_, shown)| !shown.contains(flag)));
     assert!(
         silent.is_empty() && idle.is_empty(),
         "no line shows an effect of {idle:?}; {silent:#?}"

@@ -75,18 +75,18 @@ pub(in crate::train::methods) fn check(settings: &Settings) -> Result<(), InputE
     if safe_mutations > 0.0 && !settings.rules.has_cycle() {
         return Err(invalid!([safe_mutations] " needs " [cycle] ", where every game is the same"));
     }
+    if let Some(from) = &settings.from
+        && starting_network(settings).is_none_or(|start| start.hidden() != *layers)
+    {
+        return Err(
+            invalid!((from.described()) " is not a network of these " [layers] " that presses buttons"),
+        );
+    }
     check_buttons(settings, message!("`neuro`"))?;
     if settings.preset == Some(Preset::Galland) && !settings.rules.has_cycle() {
         return Err(invalid!([preset = "galland"] " needs the fixed cycle of pieces in its rules"));
     }
-    match &settings.from {
-        Some(from) if starting_network(settings).is_none_or(|start| start.hidden() != *layers) => {
-            Err(
-                invalid!((from.described()) " is not a network of these " [layers] " that presses buttons"),
-            )
-        }
-        Some(_) | None => Ok(()),
-    }
+    Ok(())
 }
 
 /// Refuses rules and a search that do not suit a network which presses buttons. Messages call that `name`.

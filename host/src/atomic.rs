@@ -19,7 +19,6 @@ pub(crate) const TELLING_BYTES: usize = 1 << 16;
 
 /// Checks that [`write()`] could write each of a command's `outputs`, none of which is an agent file. No output
 /// may be the same file as another or as one of the `inputs`. Commands call this before any long work.
-#[cfg(feature = "cli")]
 pub(crate) fn check_outputs<'a>(
     outputs: impl IntoIterator<Item = &'a PathBuf>,
     inputs: impl IntoIterator<Item = &'a PathBuf>,
@@ -33,7 +32,6 @@ pub(crate) fn check_outputs<'a>(
 }
 
 /// Like [`check_outputs`], for an agent file of about `size` bytes, which may replace another.
-#[cfg(feature = "cli")]
 pub(crate) fn check_agent_output<'a>(
     output: &Path,
     size: usize,
@@ -45,7 +43,6 @@ pub(crate) fn check_agent_output<'a>(
 
 /// Does all of a write of `size` bytes but the last step, because a full disk still lets an empty file be created.
 /// Returns the real path of the file, unless it is a pipe or a device.
-#[cfg(feature = "cli")]
 fn rehearse(output: &Path, size: usize, taken: &[PathBuf]) -> Result<Option<PathBuf>> {
     let refuse = |error| Error::input(describe(output, &error));
     let Destination::Replace { scratch, path } = Destination::open(output).map_err(refuse)? else {
@@ -88,14 +85,12 @@ pub(crate) fn is_agent(start: &str) -> bool {
 }
 
 /// Whether two paths lead to one file that exists.
-#[cfg(feature = "cli")]
 pub(crate) fn is_same_file(first: &Path, second: &Path) -> bool {
     first.exists() && real_path(first) == real_path(second)
 }
 
 /// Whether creating `directory` would also create the directory that is to hold `file`, however the
 /// two paths are spelled.
-#[cfg(feature = "cli")]
 pub(crate) fn creates_parent_of(directory: &Path, file: &Path) -> bool {
     // This resolves the part of a path that exists, and takes the rest as it is written.
     let resolved = |path: &Path| {
@@ -114,7 +109,6 @@ pub(crate) fn creates_parent_of(directory: &Path, file: &Path) -> bool {
 }
 
 /// Resolves the symbolic links, `.` and `..` in a path, even if its file does not exist yet.
-#[cfg(feature = "cli")]
 fn real_path(path: &Path) -> PathBuf {
     let in_directory = || Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
     fs::canonicalize(path).ok().or_else(in_directory).unwrap_or_else(|| path.into())

@@ -27,6 +27,15 @@
 //! - `cli` (default): the `lanefall` and `lanefall-tbp` commands. A library needs none of it.
 //! - `mpi`: lets those commands share their games among the ranks of an MPI job.
 
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "the default build reports what the commands do not use either"
+    )
+)]
+
 // The layers, from the lowest up. A module uses nothing from a later group; `tests/layers` has the
 // exact order, and tests it.
 mod algebra;
@@ -56,7 +65,6 @@ mod import;
 
 mod device;
 
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "the web page has its own colours"))]
 mod scene;
 
 #[cfg(feature = "cli")]

@@ -113,7 +113,6 @@ pub(crate) fn feature(name: &str) -> Result<Feature, InputError> {
 }
 
 /// The name of a kind of spin, in JSON and in the bot protocol.
-#[cfg(feature = "cli")]
 pub(crate) fn spin(spin: lanefall_engine::Spin) -> &'static str {
     ["none", "mini", "full"][spin as usize]
 }

@@ -70,11 +70,9 @@ pub(crate) fn check_size(path: &Path, bytes: u64, limit: u64) -> Result<(), Inpu
     Ok(())
 }
 
-#[cfg(feature = "cli")]
 pub(crate) use stream::{LINE_LIMIT, Lines};
 
 /// Text that arrives a line at a time, as on standard input.
-#[cfg(feature = "cli")]
 mod stream {
     use std::cell::Cell;
     use std::collections::VecDeque;
@@ -177,7 +175,6 @@ pub(crate) fn printable(text: &str) -> String {
 
 /// Like [`printable`], but keeps line feeds and tabs. All that the commands print for people passes
 /// through this.
-#[cfg(feature = "cli")]
 pub(crate) fn printable_lines(text: &str) -> String {
     escape(text, |c| is_printable(c) || matches!(c, '\n' | '\t'))
 }
@@ -228,7 +225,6 @@ mod tests {
         assert_eq!(["```", " \n", "", "\n```"].map(normalise), ["", " \n", "", "\n"]);
     }
 
-    #[cfg(feature = "cli")]
     #[test]
     fn a_stream_may_be_several_files_joined() {
         let mut lines = Lines::new("\u{feff}a\r\n\r\n\u{feff}b\rc".as_bytes());

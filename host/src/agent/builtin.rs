@@ -4,7 +4,6 @@ use crate::error::InputError;
 use crate::names;
 
 /// What the list of the built-in agents says of one.
-#[cfg(feature = "cli")]
 pub(crate) struct Advice {
     pub name: &'static str,
     /// The heading of the group that the agent is listed in.
@@ -24,7 +23,6 @@ macro_rules! agents {
         /// The names alone. A program that uses only the names is spared the megabytes of the files.
         pub(super) const NAMES: &[&str] = &[$($($name,)*)*];
 
-        #[cfg(feature = "cli")]
         pub(crate) const ADVICE: &[Advice] =
             &[$($(Advice { name: $name, group: $group, purpose: $purpose, strength: $strength },)*)*];
     };

@@ -139,7 +139,6 @@ impl AgentFile {
     }
 
     /// The value of a key of the `[provenance]` table, if it is there and has the right type.
-    #[cfg(feature = "cli")]
     pub(crate) fn recorded<T: serde::de::DeserializeOwned>(&self, key: &str) -> Option<T> {
         self.provenance.get(key)?.clone().try_into().ok()
     }

@@ -105,7 +105,6 @@ impl AgentFile {
     }
 
     /// Whether [`open`](Self::open) would take this path for the name of a built-in agent.
-    #[cfg(feature = "cli")]
     pub(crate) fn is_built_in(path: &Path) -> bool {
         built_in_text(&path.to_string_lossy()).is_ok()
     }

@@ -19,7 +19,6 @@ mod parse;
 pub(crate) mod pieces;
 pub(crate) mod play;
 mod quantise;
-#[cfg(feature = "cli")]
 mod replace;
 pub(crate) mod rules;
 mod speeds;
@@ -27,11 +26,9 @@ mod suggest;
 mod typography;
 mod write;
 
-#[cfg(feature = "cli")]
 pub(crate) use builtin::{ADVICE, Advice, built_in_text};
 pub(crate) use evaluator::OwnedEvaluator;
 pub use file::AgentFile;
-#[cfg(feature = "cli")]
 pub(crate) use image::{check_storable, image_of};
 pub(crate) use load::SIZE_LIMIT;
 pub(crate) use model::Model;

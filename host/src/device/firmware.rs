@@ -8,7 +8,6 @@ use object::read::elf::{FileHeader, ProgramHeader};
 use crate::error::InputError;
 
 /// The version that the bundled firmware reports.
-#[cfg(feature = "cli")]
 pub(crate) const BUNDLED_VERSION: &str =
     include_str!("../../prebuilt-firmware/version.txt").trim_ascii();
 
@@ -21,7 +20,6 @@ pub(crate) struct Firmware {
 
 impl Firmware {
     /// The firmware that `firmware/bundle` built for a board.
-    #[cfg(feature = "cli")]
     pub fn bundled(hardware: Hardware) -> Result<Self, InputError> {
         let elf: &[u8] = match hardware {
             Hardware::Pico => include_bytes!("../../prebuilt-firmware/pico.elf"),
@@ -33,7 +31,6 @@ impl Firmware {
     }
 
     /// Reads an ELF file that the user has named.
-    #[cfg(feature = "cli")]
     pub fn load(path: &std::path::Path, hardware: Hardware) -> Result<Self, InputError> {
         use std::io::Read;
 

@@ -7,7 +7,6 @@ use lanefall_protocol::{DeviceError, Hardware};
 use crate::error::{InputError, message};
 
 /// The boards that can play an agent, by the rules and with the search in its file.
-#[cfg(feature = "cli")]
 pub(crate) fn boards_that_fit(file: &crate::AgentFile) -> Vec<Hardware> {
     file.to_image(file.rules()).map_or(Vec::new(), |image| boards_for(&image))
 }

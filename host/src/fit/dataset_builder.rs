@@ -108,7 +108,6 @@ impl<'a> DatasetBuilder<'a> {
     }
 
     /// Takes the seed and the caps that are given among some options.
-    #[cfg(feature = "cli")]
     pub(crate) fn with_game(self, given: &GameOptions) -> Self {
         let max_lines = given.max_lines.or(self.game.max_lines);
         Self { game: GameOptions { max_lines, ..given.clone() }, ..self }

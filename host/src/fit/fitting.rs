@@ -175,7 +175,6 @@ impl Fitting {
     }
 
     /// An agent with the tables that the fitted one will have, and with an empty model.
-    #[cfg(feature = "cli")]
     pub(crate) fn outline(&self) -> Result<AgentFile, InputError> {
         self.agent_with(OwnedEvaluator::of(Model::Surface(SurfaceTable::default()))?)
     }

@@ -162,7 +162,6 @@ impl Arena {
 
     /// Plays one move of a single game, and shares its lookahead among the threads where that pays.
     /// Call this from within [`install`](Self::install).
-    #[cfg(feature = "cli")]
     pub(crate) fn step(
         game: &mut lanefall_engine::Game,
         agent: &Agent<'_>,

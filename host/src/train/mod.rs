@@ -25,7 +25,6 @@
 //   builder    `Training`, which lays the caller's options over the defaults and starts a run
 mod builder;
 pub(crate) mod methods;
-#[cfg(feature = "cli")]
 pub(crate) mod options;
 pub(crate) mod run;
 mod settings;

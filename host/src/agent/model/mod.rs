@@ -54,7 +54,6 @@ macro_rules! models {
             },)*];
 
             /// The key of the model's table.
-            #[cfg(feature = "cli")]
             pub(crate) fn key(&self) -> &'static str {
                 match self {
                     $(Self::$variant(_) => $key,)*

@@ -21,7 +21,6 @@ mod worker;
 
 use super::runner::GameRunner;
 use super::threads::Threads;
-#[cfg(feature = "cli")]
 use crate::error::Result;
 
 /// What should play games: the whole cluster if this thread leads one, and otherwise `threads` alone.
@@ -34,7 +33,6 @@ pub(super) fn runner(threads: &mut Threads) -> Box<dyn GameRunner + '_> {
 }
 
 /// Whether `mpirun`, or a launcher like it, may have started this process as one of several.
-#[cfg(feature = "cli")]
 fn is_launched() -> bool {
     let several = |name| std::env::var(name).is_ok_and(|size| size != "1");
     // Slurm's PMIx sets no variable for the number of ranks, and sets `PMIX_RANK` for a lone process

@@ -79,7 +79,6 @@ fn of_count_ratio(first: f64, second: f64) -> (f64, Option<f64>) {
 }
 
 /// Clopper and Pearson's exact interval for the probability of a success.
-#[cfg(feature = "cli")]
 pub(crate) fn of_share(successes: u64, failures: u64) -> (f64, f64) {
     let (low, high) = of_count_ratio(successes as f64, failures as f64);
     let share = |odds: f64| odds / (1.0 + odds);
@@ -88,7 +87,6 @@ pub(crate) fn of_share(successes: u64, failures: u64) -> (f64, f64) {
 
 /// The total of one count over the total of another, from a pair of counts for each game. It has an
 /// interval, by the standard error of a ratio, if there are two games or more and they differ.
-#[cfg(feature = "cli")]
 pub(crate) fn of_rate(games: &[[u64; 2]]) -> (f64, Option<(f64, f64)>) {
     let [events, exposure] = [0, 1].map(|i| games.iter().map(|game| game[i]).sum::<u64>() as f64);
     let rate = events / exposure.max(1.0);

@@ -34,7 +34,6 @@ use crate::agent::AgentFile;
 use crate::error::{Error, Result};
 use queues::GameQueues;
 use scheduler::{NextStep, Scheduler};
-#[cfg(feature = "cli")]
 pub(super) use search::step_unless_stopped;
 
 /// A pool of threads that play games.

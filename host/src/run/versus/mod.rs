@@ -1,6 +1,5 @@
 //! Games with garbage: matches between two agents, and the games that train an agent for them.
 
-#[cfg(feature = "cli")]
 pub(crate) mod matches;
 pub(super) mod practice;
 

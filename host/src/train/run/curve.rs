@@ -44,7 +44,6 @@ impl LearningCurve {
     }
 
     /// The generation and the mean fitness of each point that a file has recorded, if any.
-    #[cfg(feature = "cli")]
     pub fn points_in(file: &AgentFile) -> Vec<(f64, f64)> {
         let step = file.recorded::<u32>(STEP_KEY).map_or(1.0, f64::from);
         let values: Vec<f64> = file.recorded(VALUES_KEY).unwrap_or_default();

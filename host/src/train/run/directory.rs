@@ -148,13 +148,11 @@ impl RunDir {
     }
 
     /// Removes a temporary directory whose run has ended well.
-    #[cfg(feature = "cli")]
     pub fn remove(path: &Path) -> Result<()> {
         Self::open(path, true).map(|directory| directory.clear())
     }
 
     /// The paths of the files that a run keeps in a directory.
-    #[cfg(feature = "cli")]
     pub fn files(directory: &Path) -> [PathBuf; 4] {
         [SETTINGS, CHECKPOINT, LOG, LOCK].map(|name| directory.join(name))
     }

@@ -4,10 +4,8 @@ mod curve;
 pub(crate) mod directory;
 mod envelope;
 mod error;
-#[cfg(feature = "cli")]
 mod history;
 mod migration;
-#[cfg(feature = "cli")]
 pub(crate) mod recorded;
 pub(crate) mod replica;
 pub(crate) mod trainer;
@@ -26,7 +24,6 @@ use crate::{AgentFile, Arena, Summary};
 use curve::LearningCurve;
 use directory::{Checkpoint, FinalResult, RunDir};
 pub use error::TrainError;
-#[cfg(feature = "cli")]
 pub(crate) use history::History;
 pub use trainer::Generation;
 

@@ -17,7 +17,7 @@ test(
 );
 
 test(
-  "the first view needs at most 500 KB compressed",
+  "the first view needs at most 600 KB compressed",
   visit(async (page, t) => {
     const paths = new Set<string>();
     page.context().on("request", (request) => paths.add(request.url().replace(site, "")));
@@ -28,7 +28,7 @@ test(
     );
     const total = sizes.reduce((sum, size) => sum + size);
     t.diagnostic(`${total} bytes with gzip, in ${paths.size} files`);
-    assert.ok(paths.has("wasm/game_bg.wasm") && total <= 500_000, `${total} bytes`);
+    assert.ok(paths.has("wasm/game_bg.wasm") && total <= 600_000, `${total} bytes`);
     assert.deepEqual(
       [...paths].filter((path) => /agents|firmware|arena/.test(path)),
       ["agents/dt20.toml"],

@@ -121,7 +121,7 @@ impl<'a> Emulator<'a> {
     pub fn plays_linear_agents_as_the_host(&self, greedy_moves: usize) {
         for (agent, moves) in [
             ("dt20", greedy_moves),
-            ("kothur", greedy_moves),
+            ("kothur --depth 1", greedy_moves),
             ("bcts --depth 2", greedy_moves / 100),
             ("dellacherie --depth 2 --beam 3 --lookahead worst --height 6", 100),
         ] {

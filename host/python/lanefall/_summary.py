@@ -36,6 +36,7 @@ class Summary(SimpleNamespace):
         lines_per_death: An estimate of the mean lines of a game without a cap, if there is one.
         ci95: Its 95% confidence interval. With no deaths, that has no upper end.
         estimator: `"games"` or `"splitting"`. Only `evaluate` gives it.
+        rules: The rules in force, in words. Only `evaluate` gives it.
         doubt: Why splitting gave only a lower bound, if it did. Only `evaluate` gives it.
         simd: The instruction set that played. Only `evaluate` gives it.
         results: A record for each game, with its `lines`, `pieces`, `score` and `died`. Only
@@ -58,6 +59,7 @@ class Summary(SimpleNamespace):
     lines_per_death: float | None
     ci95: tuple[float, float | None]
     estimator: str
+    rules: str
     doubt: str | None
     simd: str
     results: NDArray[np.void]

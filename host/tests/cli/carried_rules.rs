@@ -90,6 +90,10 @@ fn eval_gives_what_train_reported_and_shows_the_rules() {
     let measured = number(&sandbox.run("eval a.toml --games 200 --json").json()["lines_per_death"]);
     assert!((0.6..1.6).contains(&(measured / reported)), "{measured} against {reported}");
     assert!(sandbox.run("eval a.toml --games 1").text().contains("classic on 10x5, preview 1"));
+    assert_eq!(
+        sandbox.run("eval a.toml --games 1 --json").json()["rules"],
+        "classic on 10x5, preview 1"
+    );
 }
 
 #[test]

@@ -133,7 +133,11 @@ fn observe(command: &str) -> Observed {
         let mut agent: toml::Table = agent.parse().unwrap();
         agent.retain(|key, value| value.is_table() && key != "search" && key != "provenance");
         let mut figures = ran.json_lines();
-        figures.iter_mut().for_each(|line| _ = line.as_object_mut().unwrap().remove("rules"));
+        for line in &mut figures {
+            let agents = line.get_mut("agents").and_then(|agents| agents.as_array_mut());
+            agents.into_iter().flatten().for_each(|agent| agent["rules"] = ().into());
+            line["rules"] = ().into();
+        }
         format!("{figures:?} {agent} {:?}", sandbox.files())
     });
     Observed { messages, result }

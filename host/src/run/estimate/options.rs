@@ -158,12 +158,14 @@ impl Plan {
         })
     }
 
-    /// The figures of an estimate as a JSON object. For whole games, those of their [`Summary`](crate::Summary) come first.
+    /// The figures of an estimate as a JSON object, with the rules that they hold for. For whole games,
+    /// those of their [`Summary`](crate::Summary) come first.
     pub fn figures(&self, estimate: &Estimate) -> serde_json::Value {
         let mut figures = serde_json::json!(estimate.summary(&self.games));
         if let serde_json::Value::Object(own) = serde_json::json!(estimate) {
             own.into_iter().for_each(|(key, value)| figures[key] = value);
         }
+        figures["rules"] = crate::agent::rules::describe(self.games.rules()).into();
         figures
     }
 }

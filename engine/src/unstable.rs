@@ -1,5 +1,6 @@
 //! Internals for Lanefall's own crates. **Anything here may change in any release.**
 
+pub use crate::board::set_bits;
 pub use crate::board::shape::MAX_DROPS;
 pub use crate::eval::kinds::buttons::can_press_buttons;
 pub use crate::eval::scored::Scored;
@@ -56,6 +57,7 @@ pub mod custom {
 /// What the host needs to store and to train a value network.
 pub mod network {
     pub use crate::board::columns::Columns;
+    pub use crate::model::value_network::hidden::{MAX_WIDTH, is_width};
     pub use crate::model::value_network::inputs::{INPUTS, InputSet};
     pub use crate::model::value_network::{BLOCK, Header, OUTPUT_SHIFT};
     pub use crate::search::network_headers;
@@ -80,9 +82,14 @@ pub mod versus {
         HoleSource, Match, Player, RandomHoles, Totals, VersusRules, presses,
     };
     pub use crate::game::{chain, game_on, with_bag, with_chain};
+    pub use crate::model::versus::inputs::TABLE_SIZES;
+    pub use crate::model::versus::network::VersusHeader;
     pub use crate::rules::attack::AttackTable;
     pub use crate::search::beam::{BeamState, NARROW_BEAM, WORDS_PER_STATE};
-    pub use crate::search::{queue_width, search_queue_in};
+    pub use crate::search::foresight::{Budget, Memory};
+    #[cfg(feature = "simd")]
+    pub use crate::search::versus_training::{LineEnd, appraise, line_ends};
+    pub use crate::search::{foresee, queue_width};
 }
 
 /// What the host needs for environments, in which a model outside the engine chooses the moves.

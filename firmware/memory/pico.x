@@ -20,13 +20,14 @@ SECTIONS {
     .pre_init : ALIGN(4) { *(.text.DefaultPreInit); . = ALIGN(64); } > FLASH
 } INSERT AFTER .text;
 
-/* RAM has no room for the encoder of a reply, the checks of an image, some of the start-up, the start of a
+/* RAM has no room for the encoder of a reply, the report, the checks of an image, some of the start-up, the start of a
    game, or drawing. Nothing in this list may write to flash, because `in_command_mode` could be
    inlined into it. */
 SECTIONS {
     .flash_code : ALIGN(4) {
         *(.text.*game*state*Game3new* .text.*lanefall_protocol*frame*Frame*new*);
-        *(.text.*Evaluate*check* .text.*device*Device*new* .text.*pico*serial*start*);
+        *(.text.*Evaluate*check* .text.*HiddenLayer*check_sums* .text.*device*Device*6report*);
+        *(.text.*device*Device*new* .text.*pico*serial*start*);
         *(.text.*colour_matrix* .text.*ws2812* .text.*ColourBoard* .text.*board*path* .text.*draw_figures*);
         . = ALIGN(64);
     } > FLASH

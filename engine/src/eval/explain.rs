@@ -1,5 +1,6 @@
 //! Explains a move, by how far each feature puts it above the position's average placement.
 
+use super::kinds::Model;
 use super::{Evaluate, Evaluator};
 use crate::features::program::{Name, Program};
 use crate::features::versus::{Term, measure_terms};
@@ -27,6 +28,9 @@ pub fn network_value(
     position: &Position,
     placement: Placement,
 ) -> Option<i32> {
+    if let Model::VersusNetwork(model) = &evaluator.model {
+        return model.network_value(position, placement);
+    }
     let network = evaluator.model.drop_model()?.network?;
     let values: [_; kernel::value_network::BATCH_SIZE] =
         kernel::value_network::values(Backend::SCALAR, position, &[placement], network);

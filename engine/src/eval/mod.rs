@@ -12,6 +12,7 @@ mod explain;
 pub(crate) mod kinds;
 mod moves;
 pub(crate) mod scored;
+mod shortlist;
 
 pub use evaluator::Evaluator;
 pub(crate) use explain::{Contributions, Explainer};

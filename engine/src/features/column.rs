@@ -69,6 +69,13 @@ impl<L: Lanes> Column<L> {
         other.height - self.height
     }
 
+    /// That rise, held within ±`most`, plus `most`.
+    #[inline(always)]
+    pub fn rise_within(self, other: Self, most: u32) -> L {
+        let to = other.height;
+        (to + to.constant(most)).saturating_sub(self.height).min(to.constant(2 * most))
+    }
+
     /// The mask of the lanes where `other` stands exactly `rise` higher.
     #[inline(always)]
     pub fn rises(self, other: Self, rise: i32) -> L {

@@ -250,7 +250,7 @@ fn flag<L: Lanes>(number: u32, mask: L) -> L {
 
 /// 1 in the lanes of `mask`.
 #[inline(always)]
-pub(super) fn one_if<L: Lanes>(mask: L) -> L {
+pub(crate) fn one_if<L: Lanes>(mask: L) -> L {
     mask.constant(0) - mask
 }
 
@@ -262,7 +262,7 @@ pub(super) fn is<L: Lanes>(value: L, number: i32) -> L {
 
 /// The mask of the lanes where `value` is at least `number`.
 #[inline(always)]
-pub(super) fn at_least<L: Lanes>(value: L, number: i32) -> L {
+pub(crate) fn at_least<L: Lanes>(value: L, number: i32) -> L {
     value.greater_than(value.constant((number - 1).cast_unsigned()))
 }
 

@@ -17,6 +17,7 @@ use crate::board::columns::Columns;
 use crate::features::{LaneAfterstates, walled};
 use crate::model::ValueNetwork;
 use crate::model::value_network::Header;
+use crate::model::value_network::hidden::HiddenLayer;
 use crate::model::value_network::inputs::{BOARD_HEIGHT, InputRows, InputSet};
 #[cfg(feature = "simd")]
 use crate::simd::BoardLanes;
@@ -55,14 +56,14 @@ pub(super) fn input_rows<L: Lanes>(
 #[inline(always)]
 pub(super) fn add_values(
     isa: impl Isa,
-    network: &ValueNetwork<'_>,
+    hidden: HiddenLayer<'_>,
     rows: &InputRows,
     lanes: Range<usize>,
     values: &mut [i32],
 ) {
     isa.vectorize(
         #[inline(always)]
-        || network.add_values(rows, lanes, values),
+        || hidden.add_values(rows, lanes, values),
     );
 }
 
@@ -151,7 +152,7 @@ fn scalar_value(position: &Position, placement: Placement, network: &ValueNetwor
     let Header { inputs, height, .. } = network.header;
     let (mut rows, mut value) = ([[0; _]; _], [of_move]);
     input_rows(inputs, &board.0.map(Scalar), Scalar(height.into()), &mut rows);
-    add_values(Portable, network, &rows, 0..1, &mut value);
+    add_values(Portable, network.hidden(), &rows, 0..1, &mut value);
     value[0]
 }
 
@@ -196,5 +197,5 @@ fn values_in_lanes<I: Isa>(
             input_rows(header.inputs, &cells, height, &mut rows);
         },
     );
-    add_values(isa, network, &rows, 0..placements.len(), values);
+    add_values(isa, network.hidden(), &rows, 0..placements.len(), values);
 }

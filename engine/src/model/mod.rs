@@ -13,7 +13,7 @@ mod linear;
 pub(crate) mod surface;
 pub(crate) mod table;
 pub(crate) mod value_network;
-mod versus;
+pub(crate) mod versus;
 pub(crate) mod windows;
 
 pub(crate) use buttons::ButtonNetwork;

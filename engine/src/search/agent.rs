@@ -5,6 +5,7 @@ use core::marker::PhantomData;
 
 use super::beam::QueueSearch;
 use super::expectimax::{self, Executor, Expectimax, Node, VALUE_SCALE};
+use super::foresight::{Budget, Memory};
 use super::reaction::{Plan, before_reaction};
 use crate::eval::Evaluate;
 use crate::eval::scored::{MAX_SCORED, Scored, ScoredList, first_best};
@@ -331,20 +332,19 @@ pub fn queue_width(search: Search) -> Option<u8> {
     search.queue_width()
 }
 
-/// The first moves of the best lines of a beam search in the caller's memory, best first. Its width is the
-/// length of `states` and of `words`, from 1 to 65,536. The search ends once all its lines begin with the same
-/// move. It gives no move if `should_stop` returns true.
-pub fn search_queue_in(
+/// The first moves of the best lines of a beam search that may go past the queue, best first. The search
+/// ends once all its lines begin with the same move. It gives no move if `should_stop` returns true.
+pub fn foresee(
     agent: &Agent<'_>,
     position: &Position,
-    states: &mut [[super::beam::BeamState; 2]],
-    words: &mut [[u64; super::beam::WORDS_PER_STATE]],
+    budget: Budget,
+    memory: Memory<'_>,
     should_stop: &dyn Fn() -> bool,
 ) -> impl Iterator<Item = Placement> + use<> {
     let mut list = heapless::Vec::new();
     agent
         .queue_search(agent.evaluator_at(position, &mut None), Wanted::Best, should_stop)
-        .search_in(position, states, words, &mut list);
+        .foresee(position, budget, memory, &mut list);
     ranked(position, list).map(|one| one.placement)
 }
 

@@ -35,11 +35,11 @@ pub struct BeamState {
     scoring: ScoreState,
     held: Option<Piece>,
     /// The first move of the line of play that led here.
-    first: Placement,
+    pub(super) first: Placement,
     /// The sum of the rewards of that line's moves.
     reward: i32,
     /// That sum, plus the value of the last board.
-    value: i32,
+    pub(super) value: i32,
 }
 
 impl Default for BeamState {
@@ -50,9 +50,15 @@ impl Default for BeamState {
 }
 
 impl BeamState {
+    /// The state of a position in which no move has been played.
+    #[inline]
+    pub(super) fn of(&Position { columns, scoring, held, .. }: &Position) -> Self {
+        Self { columns, scoring, held, ..Self::default() }
+    }
+
     /// Copies into a position of the same ply the parts that differ between states.
     #[inline]
-    fn load(&self, position: &mut Position) {
+    pub(super) fn load(&self, position: &mut Position) {
         (position.columns, position.scoring, position.held) =
             (self.columns, self.scoring, self.held);
     }
@@ -116,6 +122,52 @@ impl Candidate {
     }
 }
 
+/// The states of one ply, and the memory in which a search finds those of the next.
+pub(super) struct Beam<'m> {
+    states: &'m mut [BeamState],
+    count: usize,
+    next: &'m mut [BeamState],
+    candidates: &'m mut [u64],
+    table: &'m mut [u64],
+}
+
+impl<'m> Beam<'m> {
+    /// A beam that begins with some states. Its width is the length of `states` and of `words`, and is from 1 to 65,536.
+    #[inline]
+    pub fn new(
+        first: &[BeamState],
+        states: &'m mut [[BeamState; 2]],
+        words: &'m mut [[u64; WORDS_PER_STATE]],
+    ) -> Self {
+        let width = states.len();
+        let (states, next) = states.as_flattened_mut().split_at_mut(width);
+        let (candidates, table) = words.as_flattened_mut().split_at_mut(4 * width);
+        states[..first.len()].copy_from_slice(first);
+        Self { states, count: first.len(), next, candidates, table }
+    }
+
+    /// The states, best first.
+    #[inline]
+    pub fn states(&self) -> &[BeamState] {
+        &self.states[..self.count]
+    }
+
+    /// Whether every line of play begins with the same move.
+    #[inline]
+    pub fn is_unanimous(&self) -> bool {
+        self.states().iter().all(|state| state.first == self.states[0].first)
+    }
+}
+
+/// How a ply, or a series of plies, ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ending {
+    Played,
+    /// No state has a move. The beam is as it was before that ply.
+    Lost,
+    Abandoned,
+}
+
 pub(super) struct QueueSearch<'a> {
     pub evaluator: &'a Evaluator<'a>,
     pub backend: Backend,
@@ -153,46 +205,76 @@ impl QueueSearch<'_> {
     /// Each gets the value of its best line. The width is the length of `states` and of `words`, and is from
     /// 1 to 65,536.
     #[inline(never)]
-    pub fn search_in(
+    fn search_in(
         &self,
         root: &Position,
         states: &mut [[BeamState; 2]],
         words: &mut [[u64; WORDS_PER_STATE]],
         list: &mut ScoredList,
     ) {
-        let width = states.len();
-        let (mut beam, mut next) = states.as_flattened_mut().split_at_mut(width);
-        let (candidates, table) = words.as_flattened_mut().split_at_mut(4 * width);
         let mut position = with_known_pieces(root);
-        let Position { columns, scoring, held, .. } = position;
-        beam[0] = BeamState { columns, scoring, held, ..BeamState::default() };
-
-        let (mut count, mut is_lost) = (1, false);
-        for ply in 0..self.depth {
-            let only = self.first.filter(|_| ply == 0);
-            let Some(best) = self.best_candidates(&mut position, &beam[..count], only, candidates)
-            else {
-                return;
-            };
-            is_lost = best.is_empty();
-            if is_lost {
-                break;
-            }
-            count = self.play_candidates(&position, ply == 0, beam, best, table, next);
-            (beam, next) = (next, beam);
-            let is_decided = self.wants_only_best
-                && beam[..count].iter().all(|state| state.first == beam[0].first);
-            if is_decided || !position.take_next() {
-                break;
-            }
+        let mut beam = Beam::new(&[BeamState::of(&position)], states, words);
+        match self.play_queue(&mut position, &mut beam) {
+            Ending::Abandoned => {}
+            ending => self.list_first_moves(root, beam.states(), ending == Ending::Lost, list),
         }
+    }
 
+    /// Lists the first move of the lines that end in some `states`, each with the value of its best line.
+    #[inline]
+    pub fn list_first_moves(
+        &self,
+        root: &Position,
+        states: &[BeamState],
+        is_lost: bool,
+        list: &mut ScoredList,
+    ) {
         let loss = if is_lost { LOSS } else { 0 };
         // The first ply scored no more moves than any list holds.
         list.extend(root.placements().filter_map(|placement| {
-            let best = beam[..count].iter().find(|state| state.first == placement)?;
-            Some(Scored { placement, value: (i64::from(best.value) + loss) * VALUE_SCALE })
+            let lines = states.iter().filter(|state| state.first == placement);
+            let best = lines.map(|state| self.final_value(state)).max()?;
+            Some(Scored { placement, value: (i64::from(best) + loss) * VALUE_SCALE })
         }));
+    }
+
+    /// The value of a line of play that goes no further. A combo counts for nothing there. The same moves in another
+    /// order often reach the same board, so the search would otherwise put off a clear to its last ply, move after move.
+    #[inline]
+    pub fn final_value(&self, state: &BeamState) -> i32 {
+        state.value - self.evaluator.model.combo_value(state.scoring.combo)
+    }
+
+    /// Plays the plies of a position [with its known pieces](with_known_pieces). Its current piece is then the last
+    /// that was taken from the queue.
+    #[inline]
+    pub fn play_queue(&self, position: &mut Position, beam: &mut Beam<'_>) -> Ending {
+        let mut ply = 0;
+        loop {
+            let ending = self.play_ply(position, ply == 0, beam);
+            ply += 1;
+            let is_decided = self.wants_only_best && beam.is_unanimous();
+            if ending != Ending::Played || is_decided || ply == self.depth || !position.take_next()
+            {
+                return ending;
+            }
+        }
+    }
+
+    /// Replaces the states of the beam by the best that placing the position's current piece, or the one in hold, leads to.
+    #[inline]
+    pub fn play_ply(&self, position: &mut Position, is_first: bool, beam: &mut Beam<'_>) -> Ending {
+        let (parents, only) = (&beam.states[..beam.count], self.first.filter(|_| is_first));
+        match self.best_candidates(position, parents, only, beam.candidates) {
+            None => Ending::Abandoned,
+            Some([]) => Ending::Lost,
+            Some(best) => {
+                beam.count =
+                    self.play_candidates(position, is_first, parents, best, beam.table, beam.next);
+                core::mem::swap(&mut beam.states, &mut beam.next);
+                Ending::Played
+            }
+        }
     }
 
     /// Scores the placements of every state, and returns the best, in order. They are twice as many as the
@@ -296,7 +378,7 @@ fn insert(table: &mut [u64], hash: u64) -> bool {
 
 /// A position with the same moves, in which every move takes one piece from the queue, and whose preview
 /// includes the pieces that the randomizer leaves no doubt about, such as the last of a bag.
-fn with_known_pieces(root: &Position) -> Position {
+pub(super) fn with_known_pieces(root: &Position) -> Position {
     let mut position = *root;
     // An empty hold is as good as one that holds the current piece, with the next in hand.
     if position.rules.has_hold() && position.held.is_none() && position.take_next() {

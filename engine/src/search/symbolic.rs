@@ -31,7 +31,7 @@ impl<'a> WeightedSum<'a> {
 
     /// The header of the value network, and the bytes of its rows.
     pub fn network(&self) -> Option<(Header, &'a [u8])> {
-        self.0.network.map(|network| (network.header, network.row_bytes()))
+        self.0.network.map(|network| (network.header, network.hidden().row_bytes()))
     }
 }
 

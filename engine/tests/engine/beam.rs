@@ -4,11 +4,12 @@ use std::collections::HashSet;
 
 use lanefall_engine::unstable::learned::{Kind, open};
 use lanefall_engine::unstable::versus::{
-    Term, chain, measure_terms, search_queue_in, with_bag, with_chain,
+    Budget, Memory, Term, chain, foresee, measure_terms, with_bag, with_chain,
 };
 use lanefall_engine::unstable::{advance, game_at};
 use lanefall_engine::{
-    Agent, Board, Feature, Lookahead, Piece, Placement, Position, RuleSet, Rules, Search, Weights,
+    Agent, Board, Feature, Game, GameId, Lookahead, Piece, PieceSet, Placement, Position, RuleSet,
+    Rules, Search, Weights,
 };
 use proptest::prelude::*;
 
@@ -29,7 +30,7 @@ fn position(rules: Rules, board: &Board, pieces: &[Piece]) -> Position {
     with_bag(position.with_preview(pieces[2..].iter().copied()), None)
 }
 
-/// The best value of the last ply, from a search that plays and sorts every child. It gives up, and returns
+/// The best value of the last ply, without its combo, from a search that plays and sorts every child. It gives up, and returns
 /// `None`, if a tie or a long run of equal states decides which are kept.
 fn naive(root: Position, weights: &[i16], plies: usize, width: usize) -> Option<i64> {
     let sum = |position: &Position, placement: Placement, terms: usize| {
@@ -51,7 +52,7 @@ fn naive(root: Position, weights: &[i16], plies: usize, width: usize) -> Option<
             }
         }
         children.sort_by_key(|child| -child.0);
-        best = Some(children.first()?.0);
+        best = None;
         let (mut seen, mut least) = (HashSet::new(), None);
         beam.clear();
         for (nth, &(value, position, placement, reward)) in children.iter().enumerate() {
@@ -73,6 +74,8 @@ fn naive(root: Position, weights: &[i16], plies: usize, width: usize) -> Option<
             let (combo, back_to_back) = chain(after);
             beam.push((with_chain(with_bag(next, None), combo, back_to_back), reward));
             least = Some(value);
+            let promise = i64::from(combo.min(6)) * i64::from(weights[Term::Combo as usize]);
+            best = best.max(Some(value - promise));
         }
     }
     best
@@ -111,10 +114,12 @@ proptest! {
     fn a_beam_that_holds_every_state_finds_what_expectimax_does(
         grid in arbitrary::grid(12),
         pieces in prop::collection::vec(arbitrary::piece(), 4),
-        (weights, terms) in (arbitrary::weights(), term_weights()),
+        (weights, mut terms) in (arbitrary::weights(), term_weights()),
         set in prop::sample::select(&[RuleSet::Classic, RuleSet::Guideline][..]),
     ) {
         let root = position(Rules::new(set), &grid.settled().board(), &pieces);
+        // Expectimax counts the last combo.
+        terms[Term::Combo as usize] = 0;
         let (weights, terms) = (Weights::new(&weights).unwrap(), bytes(&terms));
         for evaluator in [weights.evaluator(), open(Kind::Versus, &terms).unwrap()] {
             let agent = Agent::new(evaluator);
@@ -122,6 +127,67 @@ proptest! {
             prop_assert_eq!(best(beam(2, 255)).value, best(Search::to_depth(2).unwrap()).value);
         }
     }
+}
+
+fn foreseen(
+    agent: &Agent<'_>,
+    root: &Position,
+    budget: Budget,
+    stop: &dyn Fn() -> bool,
+) -> Option<Placement> {
+    let (states, words) =
+        (&mut vec![Default::default(); budget.width], &mut vec![Default::default(); budget.width]);
+    let ends = &mut vec![Default::default(); budget.width];
+    foresee(agent, root, budget, Memory { states, words, ends }, stop).next()
+}
+
+/// With no line cut, and each piece of the bag in as many futures, the least regret is the highest mean value.
+#[test]
+fn a_search_past_the_queue_agrees_with_expectimax_and_can_be_stopped() {
+    use Piece::*;
+
+    let weights =
+        [(Feature::Holes, -7.0), (Feature::Bumpiness, -1.37), (Feature::LandingHeight, -0.513)];
+    let weights = Weights::new(&weights).unwrap();
+    let agent = Agent::new(weights.evaluator());
+    let (queue, expectimax) =
+        (agent.with_search(beam(6, 1)), agent.with_search(Search::to_depth(2).unwrap()));
+    let budget = Budget { width: 2000, futures: 2, plies: 1, future_width: 2000 };
+    let (mut game, mut changes) = (Game::new(Rules::default(), GameId::new(5, 0)), 0);
+    for _ in 0..60 {
+        let root = Position::new(
+            GUIDELINE.with_hold(false),
+            &game.position().board(),
+            game.position().piece(),
+        );
+        let root = with_bag(root.unwrap(), PieceSet::new([S, O]));
+        let chosen = foreseen(&queue, &root, budget, &|| false).unwrap();
+        let ranked = Vec::from_iter(expectimax.rank(&root));
+        assert_eq!(
+            ranked.iter().find(|one| one.placement == chosen).unwrap().value,
+            ranked[0].value
+        );
+        // A search asks whether to stop after every 16 positions, and an O has fewer placements.
+        assert!(root.piece() == O || foreseen(&queue, &root, budget, &|| true).is_none());
+        changes += u32::from(Some(chosen) != agent.choose(&root));
+        game.step(&agent).unwrap();
+    }
+    assert!(changes >= 10, "{changes}");
+}
+
+/// The evaluator would stand the I in the middle of the only gap, where it leaves no room for a later piece but another I.
+#[test]
+fn a_move_that_loses_in_a_future_is_not_chosen() {
+    let weights = Weights::new(&[(Feature::Bumpiness, 1.0)]).unwrap();
+    let agent = Agent::new(weights.evaluator()).with_search(beam(6, 1));
+    let board = Board::from_picture(["#...######"; 4]).unwrap();
+    let root = Position::new(Rules::classic(4).unwrap(), &board, Piece::I).unwrap();
+    let column = |futures| {
+        let budget = Budget { width: 3, futures, plies: 1, future_width: 3 };
+        foreseen(&agent, &root, budget, &|| false).unwrap().cells()[0][0]
+    };
+    assert_eq!(column(0), 2);
+    assert_ne!(column(7), 2);
 }
 
 #[test]
@@ -134,9 +200,8 @@ fn a_wide_beam_in_the_callers_memory_is_exact_and_can_be_stopped() {
     let board = Board::from_picture(["#.........", "##..#...##", "###.##.###"]).unwrap();
     let root = position(GUIDELINE, &board, &[S, Z, O, I]);
     let agent = Agent::new(weights.evaluator()).with_search(Search::to_depth(3).unwrap());
-    let (mut states, mut words) = (vec![Default::default(); 2000], vec![Default::default(); 2000]);
-    let mut search =
-        |stop| search_queue_in(&agent, &root, &mut states, &mut words, &|| stop).next();
+    let budget = Budget { width: 2000, futures: 0, plies: 0, future_width: 0 };
+    let search = |stop| foreseen(&agent, &root, budget, &|| stop);
     assert_eq!([search(true), search(false)], [None, agent.choose(&root)]);
 }
 
@@ -168,4 +233,19 @@ fn a_position_that_is_lost_within_the_queue_still_gets_a_move() {
         Board::from_picture(["..#.#.#.#."; 2].into_iter().chain(["#.#.#.#.#."; 2])).unwrap();
     let root = position(Rules::classic(4).unwrap(), &board, &[Piece::O; 5]);
     assert_eq!(agent.rank(&root).map(|ranked| ranked.risk).collect::<Vec<_>>(), [1.0]);
+}
+
+/// Holding the I for some moves leads to the same board, with a combo at the end of the queue.
+#[test]
+fn a_weight_on_the_combo_does_not_put_off_a_clear() {
+    use Piece::*;
+
+    let mut weights = [0; Term::ALL.len()];
+    for (term, weight) in [(Term::Attack, 900), (Term::Holes, -900), (Term::Combo, 100)] {
+        weights[term as usize] = weight;
+    }
+    let bytes = bytes(&weights);
+    let agent = Agent::new(open(Kind::Versus, &bytes).unwrap()).with_search(beam(2, 255));
+    let root = position(GUIDELINE, &Board::from_picture(["#########."; 6]).unwrap(), &[I, O, O]);
+    assert_eq!(root.after(agent.choose(&root).unwrap()).unwrap().0.lines(), 4);
 }

@@ -24,4 +24,5 @@ mod reference;
 mod scoring;
 mod srs;
 mod terms;
+mod versus_network;
 mod windows;

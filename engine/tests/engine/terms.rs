@@ -11,11 +11,11 @@ use crate::oracle::Grid;
 
 const GUIDELINE: Rules = Rules::new(RuleSet::Guideline);
 
-fn count<T>(items: impl IntoIterator<Item = T>, test: impl Fn(T) -> bool) -> i32 {
+pub fn count<T>(items: impl IntoIterator<Item = T>, test: impl Fn(T) -> bool) -> i32 {
     items.into_iter().map(|item| i32::from(test(item))).sum()
 }
 
-fn height(grid: &Grid, x: i32) -> i32 {
+pub fn height(grid: &Grid, x: i32) -> i32 {
     (0..32).rfind(|&y| grid.filled(x, y)).map_or(0, |y| y + 1)
 }
 
@@ -46,8 +46,8 @@ fn first_slot(grid: &Grid) -> Option<(bool, [(i32, i32); 4])> {
     upright.or(flat.map(|(x, y)| (false, [(x - 1, y), (x, y), (x + 1, y), (x, y - 1)])))
 }
 
-/// The terms of a board, as a list in which those that are left out are zero.
-fn board_terms(board: &Board) -> Vec<(Term, i32)> {
+/// The terms of a board, as a list in which those that are left out are zero, and the board with its T-slots played.
+pub fn board_terms(board: &Board) -> (Vec<(Term, i32)>, Grid) {
     use Term::*;
 
     let mut grid =
@@ -128,11 +128,11 @@ fn board_terms(board: &Board) -> Vec<(Term, i32)> {
     ]);
     let places = [WellAtWall, WellOneIn, WellTwoIn, WellThreeIn];
     terms.extend(places.get(well.min(9 - well)).map(|&term| (term, (ready > 0).into())));
-    terms
+    (terms, grid)
 }
 
 /// Stacks with T-slots of both shapes, some on top of each other, on some rows of garbage.
-fn slotted() -> impl Strategy<Value = Grid> {
+pub fn slotted() -> impl Strategy<Value = Grid> {
     let pictures = [
         &["####......", "###...####", "####.#####"][..],
         &["##........", "#.........", "#.########", "#..#######", "#.########"],
@@ -159,7 +159,7 @@ proptest! {
         let position = Position::new(GUIDELINE, &grid.board(), piece).unwrap();
         for placement in position.placements() {
             let (board, measured) = (position.after(placement).unwrap().1, measure_terms(&position, placement));
-            let expected = board_terms(&board);
+            let (expected, _) = board_terms(&board);
             for &term in &Term::ALL[Term::MaxHeight as usize..] {
                 let value = expected.iter().find(|one| one.0 == term).map_or(0, |one| one.1);
                 prop_assert_eq!(measured[term as usize] as i32, value, "{:?} of {:?}", term, board);

@@ -76,7 +76,7 @@ def test_an_exception_that_ends_a_run_holds_the_best_agent(is_ctrl_c: bool) -> N
 
 
 def test_training_warns_as_the_command_does(tmp_path: Path) -> None:
-    with pytest.warns(UserWarning, match=r"^start takes only the \[weights\] of mini10"):
+    with pytest.warns(UserWarning, match=r"^start takes only the weights of mini10"):
         lanefall.train("ga", start="mini10", generations=1, **SMALL)
     with pytest.warns(UserWarning, match="no checkpoint to resume") as caught:
         lanefall.train(run_dir=tmp_path / "typo", resume=True, generations=1, **SMALL)

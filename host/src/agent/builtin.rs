@@ -38,7 +38,8 @@ agents! {
         "heuristic10": "the same for 10x10", "9,060 lines";
         "nes": "NES score, 12 to 30 Hz", "1,420,272 points at 12 Hz";
         "nes-microbit2": "the same on a micro:bit v2", "1,265,254 points in 230 lines";
-        "versus": "matches with garbage", "wins 45% against Cold Clear 2";
+        "versus": "matches with garbage", "wins WINS against Cold Clear 2";
+        "versus-terms": "the same, small and quick", "TERMSWIN";
         "guideline": "score in modern Tetris", "684,934 points in 230 lines";
     }
     "Published, to compare with" {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use lanefall_engine::unstable::custom::write_custom;
 use lanefall_engine::unstable::learned::{self, Kind};
 use lanefall_engine::unstable::network::Header;
+use lanefall_engine::unstable::versus::VersusHeader;
 use lanefall_engine::{Evaluator, Feature, Weights};
 
 use super::features::{CustomFeatures, FeatureList};
@@ -103,6 +104,14 @@ impl OwnedEvaluator {
         Self::with_model(self.weights, Model::Network(table))
     }
 
+    /// The evaluator that makes the shortlist, if this one is a value network.
+    pub fn filter(&self) -> Option<Self> {
+        match self.model().filter(|model| model.is_value_network())? {
+            Model::Versus(table) => Self::of(Model::Versus(table.with_network(None))).ok(),
+            _ => Self::new(self.weights.clone()).ok(),
+        }
+    }
+
     /// This evaluator's surface model with other weights beside it, or `None` if it has no such model.
     /// The weights may be empty.
     pub fn surface_with(&self, weights: Vec<(Feature, f64)>) -> Option<Result<Self, InputError>> {
@@ -124,7 +133,8 @@ impl OwnedEvaluator {
         let Encoded { kind, unit, parameters } = model.table().encode(&weights)?;
         learned::open(kind, &parameters)
             .map_err(|error| InputError::invalid(model.table().explain(error)))?;
-        let parameters = Arc::new(Parameters::new(kind, &parameters, Header::SIZE));
+        let first_row = if kind == Kind::VersusNetwork { VersusHeader::SIZE } else { Header::SIZE };
+        let parameters = Arc::new(Parameters::new(kind, &parameters, first_row));
         Ok(Self { weights, body: Body::Model { model, unit, parameters } })
     }
 

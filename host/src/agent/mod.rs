@@ -25,6 +25,7 @@ pub(crate) mod rules;
 pub(crate) mod sequences;
 mod speeds;
 mod suggest;
+pub(crate) mod thought;
 mod typography;
 mod write;
 
@@ -43,7 +44,7 @@ pub(crate) use model::layer::Layer;
 pub(crate) use model::neat::NeatTable;
 pub(crate) use model::network::NetworkTable;
 pub(crate) use model::surface::{SurfaceTable, predictor_names};
-pub(crate) use model::versus::VersusTable;
+pub(crate) use model::versus::{VersusNetworkTable, VersusTable};
 pub use model::windows::NetworkOutput;
 pub(crate) use model::windows::WINDOW_CELLS;
 pub(crate) use quantise::quantise;

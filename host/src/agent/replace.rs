@@ -35,6 +35,10 @@ impl AgentFile {
             let is_model =
                 |key| key == "weights" || Model::READERS.iter().any(|one| one.key == key);
             let names = table.iter().flat_map(|(key, value)| match value {
+                // `[versus]` holds its network in a table of its own.
+                Value::Table(inner) if is_model(key) && inner.contains_key("network") => {
+                    vec![key.clone(), format!("{key}.network")]
+                }
                 _ if is_model(key) => vec![key.clone()],
                 Value::Table(inner) if key != "provenance" => {
                     within(inner).iter().map(|name| format!("{key}.{name}")).collect()

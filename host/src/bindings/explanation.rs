@@ -83,17 +83,16 @@ impl Glance {
 pub fn explain(file: &AgentFile, position: &Position, most: usize) -> Vec<Explanation> {
     let (glance, evaluator) = (Glance::new(file, position), file.evaluator_in(position));
     // The features of a value network's shortlist are in units of their own.
-    let filter = matches!(evaluator.model(), Some(Model::Network(_)))
-        .then(|| AgentFile::new(&evaluator.weights).ok())
-        .flatten();
+    let filter = evaluator.filter().map(AgentFile::of);
     let weigher = filter.as_ref().unwrap_or(file);
     let points_per_gain = filter
         .as_ref()
         .map_or(glance.points_per_unit, |one| Glance::new(one, position).points_per_unit);
     let rest = evaluator.model().map(|model| match model {
-        Model::Versus(_) => "other features",
+        Model::Versus(table) if table.network.is_none() => "other features",
         Model::Surface(_) => "surface model",
         Model::Network(_)
+        | Model::Versus(_)
         | Model::Dense(_)
         | Model::Buttons(_)
         | Model::Conv(_)

@@ -11,6 +11,7 @@ use super::flags::{GameFlags, WorkFlags, within};
 use super::output::{Output, note, progress_bar};
 use super::{idle_flags, interrupt};
 use crate::agent::rules::{caps, describe};
+use crate::agent::thought::Thought;
 use crate::error::{Error, Result};
 use crate::run::stats::intervals;
 use crate::run::versus::default_rules;
@@ -36,6 +37,10 @@ pub(super) struct Match {
     /// Games to play
     #[arg(long, value_name = "N", default_value = "100", value_parser = within(1, Games::MAX / 10))]
     games: u64,
+
+    /// Rounds of thought for each move, as the bot would have with more time; or one number for each agent, as in 3,1
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = within(1, Thought::ROUNDS as u64))]
+    think: Vec<u64>,
 
     #[command(flatten)]
     game: GameFlags,
@@ -126,6 +131,8 @@ impl GarbageFlags {
 #[derive(Serialize)]
 struct MatchReport {
     agents: Vec<String>,
+    /// The round of thought that the agent moved by.
+    think: Vec<usize>,
     games: u64,
     /// The games that the opponent lost.
     wins: Vec<u64>,
@@ -149,8 +156,28 @@ struct MatchReport {
 }
 
 impl Match {
+    /// The round of thought that each side moves by.
+    fn rounds(&self, files: &[AgentFile]) -> Result<[usize; 2]> {
+        let rounds = match self.think[..] {
+            [] => [1, 1],
+            [both] => [both, both],
+            [first, second] if files.len() == 2 => [first, second],
+            _ => return Err(Error::input("--think takes one number, or one for each agent")),
+        };
+        for ((file, name), round) in files.iter().zip(&self.agents).zip(rounds) {
+            if round > 1 && Thought::of(&file.agent()).is_none() {
+                let name = text::printable(&name.to_string_lossy());
+                return Err(Error::input(format!(
+                    "--think: {name} has no beam search, and so only round 1; give one number for each agent, or add --lookahead queue"
+                )));
+            }
+        }
+        Ok(rounds.map(|round| round as usize))
+    }
+
     pub fn run(self, out: &mut Output) -> Result<()> {
         let (files, games) = self.garbage.open(&self.agents, &self.game, self.games)?;
+        let rounds = self.rounds(&files)?;
         let (agents, arena) = (AgentFile::agents(&files, self.work.backend()), self.work.arena()?);
         if crate::agent::pieces::are_fixed(games.games.rules()) && self.games > 1 {
             note(
@@ -160,13 +187,13 @@ impl Match {
         interrupt::catch()?;
         let bar = progress_bar(self.games, "games");
         let (outcomes, interrupted) = arena.install(|| {
-            games.play(&agents, &|progress| {
+            games.play(&agents, rounds, &|progress| {
                 bar.set_position(progress.finished);
                 interrupt::check()
             })
         });
         drop(bar);
-        let report = self.report(&outcomes, interrupted);
+        let report = self.report(&outcomes, rounds, interrupted);
         out.print(&report, || report.text(&describe(games.games.rules())))?;
         match interrupted {
             true => Err(Error::failed("interrupted; the figures are of the games that had ended")),
@@ -174,7 +201,12 @@ impl Match {
         }
     }
 
-    fn report(&self, games: &[Vec<SideOutcome>], interrupted: bool) -> MatchReport {
+    fn report(
+        &self,
+        games: &[Vec<SideOutcome>],
+        rounds: [usize; 2],
+        interrupted: bool,
+    ) -> MatchReport {
         let sides = || 0..self.agents.len();
         let totals = |of: fn(&SideOutcome) -> u64| -> Vec<u64> {
             sides().map(|side| games.iter().map(|game| of(&game[side])).sum()).collect()
@@ -193,6 +225,7 @@ impl Match {
         let (attack_per_piece, attack_per_piece_ci95) = sides().map(attack_rate).unzip();
         MatchReport {
             agents: self.agents.iter().map(|agent| agent.display().to_string()).collect(),
+            think: rounds[sides()].into(),
             games: games.len() as u64,
             draws: games.len() as u64 - losses.iter().sum::<u64>(),
             win_rate: (decided > 0).then(|| wins[0] as f64 / decided as f64),
@@ -215,6 +248,14 @@ impl Match {
 }
 
 impl MatchReport {
+    /// The name of a side's agent, with its round of thought if any side has more than one.
+    fn label(&self, side: usize) -> String {
+        match self.think.iter().all(|&round| round == 1) {
+            true => self.agents[side].clone(),
+            false => format!("{} at round {}", self.agents[side], self.think[side]),
+        }
+    }
+
     fn text(&self, rules: &str) -> String {
         let is_alone = self.agents.len() == 1;
         let (result, results) =
@@ -222,12 +263,12 @@ impl MatchReport {
         let heading =
             ["", result, "attack a piece", "pieces", "spins", "tetrises", "perfect clears"];
         let mut rows = vec![heading.map(String::from)];
-        rows.extend(self.agents.iter().enumerate().map(|(side, agent)| {
+        rows.extend((0..self.agents.len()).map(|side| {
             let count = |counts: &[u64]| number(counts[side] as f64);
             let ci95 = self.attack_per_piece_ci95[side];
             let ci95 = ci95.map(|(low, high)| format!(" (95%: {low:.3} to {high:.3})"));
             [
-                agent.clone(),
+                self.label(side),
                 count(results),
                 format!("{:.3}{}", self.attack_per_piece[side], ci95.unwrap_or_default()),
                 count(&self.pieces),
@@ -242,7 +283,7 @@ impl MatchReport {
             let [rate, low, high] = [rate, low, high].map(|share| 100.0 * share);
             text += &format!(
                 "\n\n{} won {rate:.1}% (95%: {low:.1}% to {high:.1}%) of the games that were decided.",
-                self.agents[0]
+                self.label(0)
             );
         }
         if !is_alone && self.draws > 0 {

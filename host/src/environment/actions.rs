@@ -15,6 +15,7 @@ use std::sync::LazyLock;
 use lanefall_engine::unstable::environment::{
     Columns, columns, hold_alternative, straight_drop, survives,
 };
+use lanefall_engine::unstable::set_bits;
 use lanefall_engine::unstable::{MAX_DROPS, column_heights};
 use lanefall_engine::{Piece, Placement, Position, RuleSet, Rules, WIDTH};
 
@@ -200,16 +201,12 @@ impl Legal {
         position: &Position,
         placement: Placement,
     ) -> impl Iterator<Item = usize> {
-        let (first, mut bits) = match drop_actions(position, placement) {
+        let (first, bits) = match drop_actions(position, placement) {
             Some((nth, actions)) => (nth * DROP_ACTIONS, actions),
             None => (self.tucks.iter().position(|&tuck| tuck == placement))
                 .map_or((0, 0), |tuck| (drop_action_count(position.rules()) + tuck, 1)),
         };
-        std::iter::from_fn(move || {
-            let action = first + bits.trailing_zeros() as usize;
-            bits &= bits.checked_sub(1)?;
-            Some(action)
-        })
+        set_bits(bits).map(move |bit| first + bit)
     }
 
     /// Sets the legal actions to 1 in a `mask` of zeros, which has an entry for each action.

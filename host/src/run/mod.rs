@@ -12,7 +12,7 @@ pub(crate) mod games;
 pub(crate) mod options;
 mod runner;
 pub(crate) mod splitting;
-mod stacks;
+pub(crate) mod stacks;
 pub(crate) mod stats;
 mod threads;
 pub(crate) mod versus;

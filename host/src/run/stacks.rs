@@ -7,11 +7,11 @@ use lanefall_engine::{Board, WIDTH};
 
 use crate::random::Random;
 
-const FULL_ROW: u16 = (1 << WIDTH) - 1;
+pub(crate) const FULL_ROW: u16 = (1 << WIDTH) - 1;
 
 /// The board of a game, for rules whose board has `height` rows. Of any four games in a row, two have an
 /// empty board, one a [clean] stack and one a [rough] one. No stack reaches into the top four rows.
-pub(super) fn for_game(index: u64, height: u8, random: &mut Random) -> Board {
+pub(crate) fn for_game(index: u64, height: u8, random: &mut Random) -> Board {
     let mut rows = match index % 4 {
         1 => clean(random),
         3 => rough(random),

@@ -66,6 +66,7 @@ fn every_other_kind() {
         5 of include_bytes!("../data/buttons-v1.bin");
         5 of include_bytes!("../data/conv-v1.bin");
         5 of include_bytes!("../data/versus-v1.bin");
+        5 of include_bytes!("../data/versus-network-v2.bin");
         5 of include_bytes!("../data/by-speed-v1.bin");
         30 of include_bytes!("../data/custom-v1.bin");
         30 of include_bytes!("../data/matrix-v2.bin");

@@ -119,7 +119,7 @@ fn value_goes_on_from_a_network_unless_told_not_to() {
     let train = "train value --from mini10 --inputs 1 --generations 1 --boards 20000 --games 2 --max-pieces 2000";
     let fitness = |flags: &str| {
         let ran = sandbox.run(&format!("{train} {flags} --out a.toml --json"));
-        assert_eq!(ran.stderr.contains("only the [weights]"), !flags.is_empty(), "{ran:?}");
+        assert_eq!(ran.stderr.contains("only the weights"), !flags.is_empty(), "{ran:?}");
         sandbox.make_again("a.toml");
         (number(&ran.json()["mean"]), table(&sandbox, "a.toml")["network"]["width"].clone())
     };

@@ -99,7 +99,9 @@ fn the_library_counts_repeats_of_one_game_once() {
 fn a_report_gives_the_attack_of_an_agent_that_was_trained_for_it() {
     let sandbox = Sandbox::new();
     let small = "--depth 1 --population 4 --games 2 --generations 1 --max-pieces 40";
-    sandbox.run(&format!("train --objective attack --from versus {small} --out a.toml")).text();
+    sandbox
+        .run(&format!("train --objective attack --from versus-terms {small} --out a.toml"))
+        .text();
     sandbox.run("report a.toml --games 8 --out r.html").text();
     let page = sandbox.read("r.html");
     assert!(page.contains("<th>mean attack</th>") && !page.contains("mean score"));

@@ -42,7 +42,7 @@ fn the_wrong_board_the_wrong_drive_and_too_large_an_agent_are_refused_with_nothi
         (PICO, "dt20 --drive missing", &["no such folder"]),
         (V1, "nes-microbit2 --drive drive", &["155648", "pico, pico2, microbit2"]),
         (V2, "nes --drive drive", &["393216", "pico, pico2."]),
-        (V1, "versus --depth 2 --beam 2 --board microbit --out a.hex", &["RAM", "microbit2"]),
+        (V1, "versus-terms --depth 2 --beam 2 --board microbit --out a.hex", &["RAM", "microbit2"]),
         (V1, "dt20 --board microbit --out a.uf2", &["is a .hex file"]),
         (V1, "dt20 --uf2 a.uf2", &["unexpected argument"]),
         (V1, "dt20 --board pico3 --out a.uf2", &["pico3", "did you mean"]),
@@ -63,11 +63,19 @@ fn the_built_in_agents_fit_the_boards_that_the_manual_says() {
     for (board, too_much) in [
         (
             "microbit",
-            &["champion", "champion10", "guideline", "nes", "nes-microbit2", "versus"][..],
+            &[
+                "champion",
+                "champion10",
+                "guideline",
+                "nes",
+                "nes-microbit2",
+                "versus",
+                "versus-terms",
+            ][..],
         ),
-        ("microbit2", &["champion", "champion10", "nes", "versus"]),
-        ("pico", &["versus"]),
-        ("pico2", &["versus"]),
+        ("microbit2", &["champion", "champion10", "nes", "versus", "versus-terms"]),
+        ("pico", &["versus", "versus-terms"]),
+        ("pico2", &["versus", "versus-terms"]),
     ] {
         let names = list(&agents).iter().map(|agent| agent["name"].as_str().unwrap());
         let is_refused = |name: &&str| {

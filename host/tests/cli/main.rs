@@ -55,5 +55,6 @@ mod suggest;
 mod support;
 mod sweep;
 mod train;
+mod versus_network;
 mod views;
 mod weighted_surface;

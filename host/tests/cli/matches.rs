@@ -47,7 +47,7 @@ fn a_game_that_reaches_its_cap_is_a_draw() {
 
 #[test]
 fn one_agent_plays_the_games_of_eval_with_no_opponent() {
-    let flags = "versus --games 2 --beam 8 --preview 4 --max-pieces 300";
+    let flags = "versus-terms --games 2 --beam 8 --preview 4 --max-pieces 300";
     let (alone, eval) = (play(flags), run(&format!("eval {flags} --json")).json());
     assert_eq!([&alone["pieces"][0], &alone["garbage"][0]], [&eval["pieces"], &json!(0)]);
     let tetrises = number(&eval["tetris_rate"]) * number(&eval["lines"]) / 4.0;
@@ -78,6 +78,26 @@ fn each_flag_of_a_match_changes_it_or_gets_a_message() {
 }
 
 #[test]
+fn a_round_of_thought_changes_the_moves_of_its_own_side_and_can_be_repeated() {
+    let frames = |flags| {
+        play(&format!(
+            "versus versus --games 1 --max-pieces 40 --garbage-delay 9999 --no-cancelling {flags}"
+        ))["frames"]
+            .take()
+    };
+    let [plain, first, second] = ["--think 1", "--think 2,1", "--think 1,2"].map(frames);
+    assert_eq!(plain, frames(""));
+    assert!(first != plain && second != plain && first != second);
+    assert_eq!(frames("--think 2,1 --simd scalar --threads 3"), first);
+    let short = "versus dt20 --think 2,1 --games 1 --max-pieces 3";
+    assert_eq!(play(short)["think"], json!([2, 1]));
+    assert!(run(&format!("match {short}")).text().contains("versus at round 2"));
+    run("match versus dt20 --think 2").refused(&["--think", "dt20", "no beam search"]);
+    run("match versus --think 2,1").refused(&["--think", "one for each agent"]);
+    run("match versus --think 8").refused(&["--think", "1 to 7"]);
+}
+
+#[test]
 fn training_for_attack_improves_the_terms_from_nothing_and_can_be_repeated_and_resumed() {
     let sandbox = Sandbox::new();
     let train =
@@ -101,8 +121,8 @@ fn training_for_attack_improves_the_terms_from_nothing_and_can_be_repeated_and_r
 fn training_for_attack_keeps_the_kind_of_the_agent_that_it_starts_from() {
     let sandbox = Sandbox::new();
     for (flags, table) in [
-        ("--from versus --beam 2 --all-spin --preview 5", "[versus]"),
-        ("--from versus --beam 2 --objective score", "[versus]"),
+        ("--from versus-terms --beam 2 --all-spin --preview 5", "[versus]"),
+        ("--from versus-terms --beam 2 --objective score", "[versus]"),
         ("--from dt20 --objective attack", "[weights]"),
         ("--objective attack --features dt --beam 2", "[weights]"),
     ] {
@@ -111,10 +131,16 @@ fn training_for_attack_keeps_the_kind_of_the_agent_that_it_starts_from() {
         sandbox.make_again("a.toml");
     }
     for (flags, parts) in [
-        ("value --objective attack", ["`value`", "attack"]),
+        ("dqn --objective attack", ["`dqn`", "attack"]),
+        ("value --objective attack --piece-set SZ", ["7-bag", "--piece-set"]),
+        ("value --objective attack --pieces TIO", ["7-bag", "--pieces"]),
+        ("value --objective attack --inputs 1", ["--inputs", "of its own"]),
+        ("value --objective attack --features dt", ["--features", "of its own"]),
+        ("value --objective attack --from dt20", ["dt20", "[versus]"]),
+        ("value --from versus --objective score", ["`value`", "[versus]"]),
         ("lpi --from versus --objective score", ["`lpi`", "[versus]"]),
         ("--objective attack --rules classic", ["attack", "`guideline`"]),
-        ("--from versus --features dt", ["versus", "none of the features"]),
+        ("--from versus-terms --features dt", ["versus", "none of the features"]),
     ] {
         sandbox.run(&format!("train {flags} --out b.toml")).refused(&parts);
     }
@@ -154,7 +180,7 @@ fn a_bad_table_of_terms_is_refused_at_its_line() {
 fn a_board_takes_a_beam_search_only_if_it_has_the_memory() {
     run("flash versus --board pico --beam 68 --out a.uf2").text();
     run("flash versus --board pico --out a.uf2").refused(&["beam from 1 to 68"]);
-    for agent in ["versus --beam 4", "dt20 --depth 2 --lookahead queue"] {
+    for agent in ["versus-terms --beam 4", "dt20 --depth 2 --lookahead queue"] {
         let flash = format!("flash {agent} --board microbit --out a.hex");
         run(&flash).refused(&["too little RAM", "pico, pico2, microbit2"]);
     }

@@ -92,7 +92,7 @@ fn a_run_goes_on_with_the_inputs_of_its_network_unless_it_is_given_others() {
     sandbox.make_again("a.toml");
     train("--from a.toml --out b.toml").text();
     assert!(sandbox.read("b.toml").contains("inputs = 2\nheight = 4\nwidth = 16"));
-    train("--from a.toml --inputs 1 --out c.toml").warned(&["only the [weights]"]);
+    train("--from a.toml --inputs 1 --out c.toml").warned(&["only the weights"]);
     assert!(sandbox.read("c.toml").contains("inputs = 1"));
     train("--inputs 3 --out d.toml").refused(&["--inputs", "1", "2"]);
     sandbox.run("flash a.toml --board microbit2 --out a.hex").text();
@@ -151,8 +151,8 @@ fn a_run_from_a_network_says_what_it_takes_and_never_replaces_it() {
     sandbox.write("net.toml", SAMPLE);
     for method in ["ga --population 2", "value --inputs 1 --width 16 --boards 1"] {
         let train = format!("train {method} --from net.toml --height 4 --generations 1 --games 1");
-        sandbox.run(&format!("{train} --out ./net.toml")).refused(&["would lose its [network]"]);
-        sandbox.run(&format!("{train} --out other.toml")).warned(&["only the [weights]"]);
+        sandbox.run(&format!("{train} --out ./net.toml")).refused(&["would lose its network"]);
+        sandbox.run(&format!("{train} --out other.toml")).warned(&["only the weights"]);
     }
     assert_eq!(sandbox.read("net.toml"), SAMPLE);
 }

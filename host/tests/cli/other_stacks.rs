@@ -102,8 +102,7 @@ fn a_ready_tetris_is_played_now_or_from_hold() {
     }
 }
 
-/// Holding the I for one move leads to the same board, but garbage may rise meanwhile. A positive weight of
-/// `combo` would break that tie in favour of the later clear.
+/// Holding the I for one move leads to the same board, but garbage may rise meanwhile.
 #[test]
 fn versus_does_not_put_off_a_tetris_at_the_top_of_the_board() {
     let rows = ["#########."; 18];

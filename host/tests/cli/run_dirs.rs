@@ -205,7 +205,7 @@ fn assert_gives_the_agent_of_the_sample(sandbox: &Sandbox) {
 
 /// The samples of format 1 have the settings that it left out unless they were given. Those of format 2 have every
 /// method, splitting and a custom feature. Each had ended after two generations, and `agent.toml` is what it gave
-/// when it was extended to four.
+/// when it was extended to four. For the sample `attack`, that is with a beam search that gives no weight to its last combo.
 #[test]
 fn every_format_keeps_every_setting_through_an_extension() {
     for (folder, count) in [("extended-runs-v1", 6), ("runs-v2", 12)] {

@@ -59,7 +59,7 @@ fn the_v1_plays_every_other_kind_of_agent_within_its_memory() {
     for (agent, flags) in [
         ("conv-placements", "--rules nes --hold --depth 2 --beam 2"),
         ("conv-buttons", "--depth 2 --beam 2"),
-        ("versus", "--depth 2 --lookahead mean --beam 2 --all-spin --half-turns"),
+        ("versus-terms", "--depth 2 --lookahead mean --beam 2 --all-spin --half-turns"),
     ] {
         board.run(&format!("flash {agent} {flags}")).text();
         board.plays_as_with(agent, flags, 10);
@@ -77,8 +77,11 @@ fn the_v2_plays_the_hosts_games() {
     let sandbox = Sandbox::new();
     let board = Emulator::with_agent(&sandbox, "microbit2", "mini", "");
     board.plays_as("mini", 300);
-    board.run("flash versus --beam 2").text();
-    board.plays_as("versus --beam 2", 10);
+    board.run("flash versus-terms --beam 2").text();
+    board.plays_as("versus-terms --beam 2", 10);
+    sandbox.write("network.toml", include_str!("../data/versus-network-v2.toml"));
+    board.run("flash network.toml --beam 2").text();
+    board.plays_as("network.toml --beam 2", 10);
     board.plays_linear_agents_as_the_host(1000);
     // The preview shortens the search, which on a busy machine could outlast the host's patience.
     let deepest = "--depth 5 --beam 1 --preview 1";

@@ -9,5 +9,5 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     let mut bindgen = Bindgen::new();
     bindgen.input_path(module).out_name(name).web(true)?.typescript(true);
-    Ok(bindgen.remove_name_section(true).generate(folder)?)
+    Ok(bindgen.remove_name_section(true).remove_producers_section(true).generate(folder)?)
 }

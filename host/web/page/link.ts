@@ -24,6 +24,7 @@ const RENAMED = new Map([
   ["heuristic-v2", "heuristic10"],
   ["nes", "nes-microbit2"],
   ["nes-v2", "nes"],
+  ["versus", "versus-terms"],
 ]);
 
 /** These agents of format 1 are no longer built in. */

@@ -19,6 +19,7 @@ mod window_values;
 use super::scored::{ScoredList, first_best};
 use super::{Contributions, Explainer};
 use crate::board::columns::Columns;
+use crate::features::versus::{Term, combo_term};
 use crate::game::input::Buttons;
 use crate::kernel::{self, BestValues, DropModel};
 use crate::rules::{Parts, Whole};
@@ -49,6 +50,8 @@ kinds! {
     BySpeed = 11: Table::read_by_speed,
     /// A weighted sum of built-in features and of those that a program computes.
     Custom = 12: Custom::read,
+    /// A value network for versus play, and the weighted sum of terms that makes its shortlist.
+    VersusNetwork = 13: Versus::read_with_network,
 }
 
 /// What the rest of the engine asks of a model, whatever its kind.
@@ -223,6 +226,15 @@ macro_rules! kinds {
 }
 
 use kinds;
+
+impl Model<'_> {
+    /// The part of a move's value that the terms of versus play give to the `combo` that it leaves.
+    #[inline]
+    pub fn combo_value(&self, combo: u8) -> i32 {
+        let Self::Versus(terms) = self else { return 0 };
+        i32::from(terms.weight(Term::Combo)) * i32::from(combo_term(combo))
+    }
+}
 
 impl Evaluate for Model<'_> {
     fn check(&self) -> Result<(), ImageError> {

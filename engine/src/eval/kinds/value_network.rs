@@ -11,8 +11,7 @@
 use super::Evaluate;
 use crate::board::shape::MAX_DROPS;
 use crate::eval::scored::{Scored, ScoredList, first_best};
-use crate::eval::{Contributions, Explainer, moves};
-use crate::kernel::value_network::BATCH_SIZE;
+use crate::eval::{Contributions, Explainer, moves, shortlist};
 use crate::kernel::{self, DropModel};
 use crate::model::ValueNetwork;
 use crate::rules::Parts;
@@ -20,7 +19,7 @@ use crate::{Backend, ImageError, Move, Placement, Position};
 
 impl Evaluate for ValueNetwork<'_> {
     fn check(&self) -> Result<(), ImageError> {
-        self.check_sums()
+        self.hidden().check_sums(&self.header.table_sizes())
     }
 
     fn score_with<P: Parts>(&self, backend: Backend, position: &Position, list: &mut ScoredList) {
@@ -116,39 +115,15 @@ fn choose_from_shortlist(
 }
 
 /// Replaces the weighted sums in `list` by the network's values. The placements that are not on the
-/// shortlist get values just below all that are, in about the order that they had.
-#[inline(never)]
+/// shortlist get values just below all that are.
+#[inline]
 fn rescore_shortlist(
     backend: Backend,
     network: &ValueNetwork<'_>,
     position: &Position,
     list: &mut ScoredList,
 ) {
-    // Until the lowest value on the shortlist is known, the other placements are parked below this.
-    const PARKED: i64 = i64::MIN / 2;
-
-    let Some(best) = list.iter().map(|scored| scored.value as i32).max() else { return };
-    let threshold = network.header.shortlist_threshold(best);
-    let (mut lowest, mut unseen) = (i64::MAX, 0..list.len());
-    while !unseen.is_empty() {
-        let (mut batch, mut indices, mut count) =
-            ([Placement::FILLER; BATCH_SIZE], [0; BATCH_SIZE], 0);
-        while count < BATCH_SIZE
-            && let Some(index) = unseen.next()
-        {
-            let scored = &mut list[index];
-            (batch[count], indices[count]) = (scored.placement, index);
-            count += usize::from(scored.value as i32 >= threshold);
-            scored.value = PARKED - i64::from((best - scored.value as i32) >> 8);
-        }
-        let values: [_; BATCH_SIZE] =
-            kernel::value_network::values(backend, position, &batch[..count], network);
-        for (&index, &value) in indices[..count].iter().zip(&values) {
-            list[index].value = value.into();
-            lowest = lowest.min(value.into());
-        }
-    }
-    for scored in list.iter_mut().filter(|scored| scored.value <= PARKED) {
-        scored.value += lowest - 1 - PARKED;
-    }
+    let values =
+        |batch: &[Placement]| kernel::value_network::values(backend, position, batch, network);
+    shortlist::rescore(list, network.header.margin, 1, &values);
 }

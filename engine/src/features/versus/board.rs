@@ -8,9 +8,12 @@ use crate::features::table::{at_least, is, one_if};
 use crate::simd::Lanes;
 
 /// Passes each term of each lane's board to `add`, but may leave out one that is zero in all lanes.
-/// Returns the mask of the lanes that have a T-slot for two lines or more.
+/// Returns the mask of the lanes that have a T-slot for two lines or more, and the columns with such slots played.
 #[inline(always)]
-pub(crate) fn measure_board<L: Lanes>(mut cells: [L; WIDTH], mut add: impl FnMut(Term, L)) -> L {
+pub(crate) fn measure_board<L: Lanes>(
+    mut cells: [L; WIDTH],
+    mut add: impl FnMut(Term, L),
+) -> (L, [Column<L>; WIDTH]) {
     let (zero, add) = (cells[0].constant(0), &mut add);
     let middle = cells[3] | cells[4] | cells[5] | cells[6];
     let highest = height(middle | cells[0] | cells[1] | cells[2] | cells[7] | cells[8] | cells[9]);
@@ -28,7 +31,7 @@ pub(crate) fn measure_board<L: Lanes>(mut cells: [L; WIDTH], mut add: impl FnMut
     measure_rows(&columns, add);
     let well = measure_well(&columns, add);
     measure_surface(&columns, well, add);
-    has_slot
+    (has_slot, columns)
 }
 
 /// Measures up to two T-slots, and plays each slot that clears two lines or more, so that the holes under

@@ -95,11 +95,7 @@ impl<H: HoleSource> Player<H> {
         self.totals.attack += u64::from(attack);
         self.totals.spins += u64::from(clear.lines > 0 && clear.spin != Spin::None);
         self.totals.perfect_clears += u64::from(clear.is_perfect);
-        let clear_frames = match clear.lines {
-            0 => 0,
-            _ if clear.is_perfect => self.rules.perfect_clear_frames,
-            lines => self.rules.clear_frames[usize::from(lines.min(4)) - 1],
-        };
+        let clear_frames = self.rules.frames_to_clear(clear);
         // The choice itself takes one frame.
         let frames = 1 + u64::from(presses) * u64::from(self.rules.press_frames);
         self.next = (self.frame() + frames, Step::Lock { attack, clear_frames });

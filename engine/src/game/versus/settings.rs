@@ -1,6 +1,6 @@
 //! The rules of versus play.
 
-use crate::rules::attack::AttackTable;
+use crate::rules::attack::{AttackTable, Clear};
 
 /// How attack is counted, how garbage arrives, and how many frames each part of a move takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,4 +35,14 @@ impl VersusRules {
         perfect_clear_frames: 1,
         spawn_frames: 7,
     };
+
+    /// The frames that a move's lines take to clear.
+    #[inline]
+    pub(crate) fn frames_to_clear(&self, clear: Clear) -> u16 {
+        match clear.lines {
+            0 => 0,
+            _ if clear.is_perfect => self.perfect_clear_frames,
+            lines => self.clear_frames[usize::from(lines.min(4)) - 1],
+        }
+    }
 }

@@ -136,7 +136,7 @@ impl<L: BoardLanes> Batch<'_, L> {
                 let (lines, cropped_rows) = (played.lines.get(slot), cropped_rows.get(slot));
                 values[slot] = header.move_value(lines as u8, Spin::None, cropped_rows as u8);
             }
-            value_network::add_values(self.isa(), network, &rows, first..end, &mut values);
+            value_network::add_values(self.isa(), network.hidden(), &rows, first..end, &mut values);
             first = end;
         }
         for (&entry, value) in entries[..count].iter().zip(values) {

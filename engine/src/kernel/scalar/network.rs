@@ -15,11 +15,12 @@
 //! One 32-bit addition serves two hidden units. A word that holds the entries `low` and `high` is, with
 //! the sign bit of `low` flipped, the number 2¹⁶ × `high` + `low` + 2¹⁵. Such numbers add up with no
 //! regard for the boundary between the halves. Each unit's total fits an `i16`, as
-//! [`check_sums`](ValueNetwork::check_sums) has made sure, so the two can be separated again at the end.
+//! [`check_sums`](HiddenLayer::check_sums) has made sure, so the two can be separated again at the end.
 
 use crate::board::columns::Columns;
 use crate::features::{LaneAfterstates, walled};
 use crate::model::ValueNetwork;
+use crate::model::value_network::hidden::HiddenLayer;
 use crate::model::value_network::inputs::{BOARD_HEIGHT, INPUTS};
 use crate::model::value_network::{BLOCK, Header};
 use crate::simd::Scalar;
@@ -65,15 +66,25 @@ impl Word for [u8; 4] {
 pub(crate) fn add_values(boards: &[Columns], network: &ValueNetwork<'_>, values: &mut [i32]) {
     let mut selected = heapless::Vec::<_, GROUP>::new();
     selected.extend(boards.iter().map(|board| select_rows(board, &network.header)));
-    let (bytes, blocks) = (network.row_bytes(), usize::from(network.header.width) / BLOCK);
+    add_values_of_rows(&selected, network.hidden(), values);
+}
+
+/// Does that for from 1 to [`GROUP`] boards whose rows have been `selected`.
+#[inline(never)]
+pub(crate) fn add_values_of_rows(
+    selected: &[Selected],
+    hidden: HiddenLayer<'_>,
+    values: &mut [i32],
+) {
+    let (bytes, blocks) = (hidden.row_bytes(), usize::from(hidden.width) / BLOCK);
     // A Cortex-M0 reads an aligned word with one instruction, and any other with ten.
     let sums = match bytemuck::try_cast_slice::<u8, u32>(bytes) {
-        Ok(words) if blocks % 4 == 0 => output_sums::<_, 4>(words, blocks / 4, &selected),
-        Ok(words) => output_sums::<_, 1>(words, blocks, &selected),
-        Err(_) => output_sums::<[u8; 4], 1>(bytes.as_chunks().0, blocks, &selected),
+        Ok(words) if blocks % 4 == 0 => output_sums::<_, 4>(words, blocks / 4, selected),
+        Ok(words) => output_sums::<_, 1>(words, blocks, selected),
+        Err(_) => output_sums::<[u8; 4], 1>(bytes.as_chunks().0, blocks, selected),
     };
-    for (value, sum) in values[..boards.len()].iter_mut().zip(sums) {
-        *value += network.value_of_sum(sum);
+    for (value, sum) in values[..selected.len()].iter_mut().zip(sums) {
+        *value += hidden.value_of_sum(sum);
     }
 }
 

@@ -1,6 +1,6 @@
 //! The numbers in front of a network's rows. [The module above](super) has their layout.
 
-use super::BLOCK;
+use super::hidden;
 use super::inputs::{INPUTS, InputSet};
 use crate::{ImageError, Spin};
 
@@ -33,19 +33,17 @@ impl Header {
 
     /// The greatest height: a board then fits a 16-bit lane.
     pub const MAX_HEIGHT: u8 = 16;
-    /// The greatest width.
-    pub const MAX_WIDTH: u16 = 1024;
     /// The greatest margin.
     pub const MAX_MARGIN: i32 = 1 << 27;
 
     /// The number of rows of weights that follow the header: the floors, the output weights and the
     /// tables of all inputs.
     pub fn weight_rows(&self) -> usize {
-        2 + self.table_sizes().iter().map(|&size| usize::from(size)).sum::<usize>()
+        hidden::row_count(&self.table_sizes())
     }
 
     /// The number of rows in each input's table.
-    pub(super) fn table_sizes(&self) -> [u16; INPUTS] {
+    pub(crate) fn table_sizes(&self) -> [u16; INPUTS] {
         self.inputs.table_sizes(self.height)
     }
 
@@ -99,8 +97,7 @@ impl Header {
             t_spin: number(8),
         };
         let is_sound = (4..=Self::MAX_HEIGHT).contains(&height)
-            && (1..=Self::MAX_WIDTH).contains(&width)
-            && usize::from(width) % BLOCK == 0
+            && hidden::is_width(width)
             && (0..=Self::MAX_MARGIN).contains(&header.margin);
         // These limits keep every value within ±2²⁸, which is the range of a linear evaluator.
         let is_small = header.bias.unsigned_abs() <= 1 << 24

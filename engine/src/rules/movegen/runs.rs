@@ -84,9 +84,9 @@ impl FrameSearch {
         for y in (0..top + 1).rev() {
             let (free, below) = (self.free[y], y.checked_sub(1).map_or(0, |y| self.free[y]));
             let end = frame + frames_left;
-            // Once every pose may tuck, nothing is gained in a row that is like the one below it.
-            if ready == free && below == free && end < reaction {
-                (runs, frame) = (Runs::default(), end);
+            // Once every run has ended and every pose may tuck, nothing is gained in a row that is like the one below it.
+            if runs.poses() == 0 && ready == free && below == free && end < reaction {
+                frame = end;
             }
             while frame < end {
                 if frame == next_tap && runs.poses() != 0 {

@@ -80,6 +80,11 @@ models! {
 }
 
 impl Model {
+    /// Whether the model is a value network behind a filter.
+    pub(crate) fn is_value_network(&self) -> bool {
+        matches!(self.table().kind(), Kind::Network | Kind::VersusNetwork)
+    }
+
     /// Whether the model presses buttons, rather than giving values to placements.
     pub(crate) fn presses_buttons(&self) -> bool {
         matches!(self.table().kind(), Kind::Buttons | Kind::WindowButtons)

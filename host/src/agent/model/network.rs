@@ -57,24 +57,15 @@ impl ModelTable for NetworkTable {
                 Header::MAX_HEIGHT
             )));
         }
-        let (block, most) = (network::BLOCK, Header::MAX_WIDTH);
-        if !(1..=most).contains(&width) || usize::from(width) % block != 0 {
-            return Err(invalid!("`width` must be a multiple of {block}, up to {most}"));
-        }
-        if !(0.0..).contains(&margin) {
-            return Err(invalid!("`margin` must be zero or more"));
-        }
-        check_unit(unit)?;
-        let margin = (margin / filter.unit()).round().min(Header::MAX_MARGIN.into()) as i32;
+        let margin = checked_margin(width, margin, unit, filter.unit())?;
         let header = Header { inputs, height, width, margin, bias, row_cost, clears, t_spin };
-        let expected = header.weight_rows() * usize::from(width);
-        if rows.len() != expected {
-            return Err(InputError::invalid(format!(
-                "`rows` holds {} numbers, but these inputs, this height and this width take {expected}",
-                rows.len()
-            )));
-        }
-        let mut parameters = Vec::with_capacity(2 * expected + 128);
+        check_rows(
+            rows,
+            header.weight_rows(),
+            width,
+            "these inputs, this height and this width take",
+        )?;
+        let mut parameters = Vec::with_capacity(2 * rows.len() + 128);
         header.write(rows, &filter, &mut parameters);
         Ok(parameters)
     }
@@ -85,5 +76,37 @@ impl ModelTable for NetworkTable {
 
     fn features(&self, weights: &[(Feature, f64)]) -> Vec<Feature> {
         weights.iter().map(|weight| weight.0).collect()
+    }
+}
+
+/// Checks the keys that every value network has, and returns the margin in the integers of a filter with some unit.
+pub(super) fn checked_margin(
+    width: u16,
+    margin: f64,
+    unit: f64,
+    filter_unit: f64,
+) -> Result<i32, InputError> {
+    if !network::is_width(width) {
+        let (block, most) = (network::BLOCK, network::MAX_WIDTH);
+        return Err(invalid!("`width` must be a multiple of {block}, up to {most}"));
+    }
+    if !(0.0..).contains(&margin) {
+        return Err(invalid!("`margin` must be zero or more"));
+    }
+    check_unit(unit)?;
+    Ok((margin / filter_unit).round().min(Header::MAX_MARGIN.into()) as i32)
+}
+
+/// Checks that `rows` are `count` rows of some width. `reason` says what decides their size.
+pub(super) fn check_rows(
+    rows: &[i16],
+    count: usize,
+    width: u16,
+    reason: &str,
+) -> Result<(), InputError> {
+    let (found, expected) = (rows.len(), count * usize::from(width));
+    match found == expected {
+        true => Ok(()),
+        false => Err(invalid!("`rows` holds {found} numbers, but {reason} {expected}")),
     }
 }

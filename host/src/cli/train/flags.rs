@@ -26,13 +26,14 @@ pub(in crate::cli) fn abouts() -> Vec<About> {
     [shared, own.collect::<Vec<_>>()].concat()
 }
 
-/// The defaults of each method, and of the first method for the other rule sets and for attack.
+/// The defaults of each method, of the first method for the other rule sets and for attack, and of `value` for attack.
 fn cases() -> Vec<(&'static str, Options)> {
     let methods = Method::ALL.iter().map(|&method| (method.name(), Training::new(method)));
     let others = [
         ("nes", Training::default().with_rule_set(RuleSet::Nes)),
         ("guideline", Training::default().with_rule_set(RuleSet::Guideline)),
         ("attack", Training::default().with_objective(Objective::Attack)),
+        ("value for attack", Training::new(Method::Value).with_objective(Objective::Attack)),
     ];
     settled(methods.chain(others))
 }
@@ -50,7 +51,11 @@ impl Args for SettingFlags {
         let value = Training::new(Method::Value);
         let (cases, value) = (
             cases(),
-            settled([("", value.clone()), ("for score", value.with_rule_set(RuleSet::Nes))]),
+            settled([
+                ("", value.clone()),
+                ("for score", value.clone().with_rule_set(RuleSet::Nes)),
+                ("for attack", value.with_objective(Objective::Attack)),
+            ]),
         );
         abouts().iter().fold(command, |command, about| match about.name {
             "method" => command.arg(method_argument(about)),

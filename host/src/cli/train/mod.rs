@@ -110,8 +110,13 @@ impl Train {
         // These checks come first, so that a refused command leaves no new run directory.
         if let Some(name) = training.settings()?.dropped_network().filter(|_| is_in_place) {
             return Err(Error::input(format!(
-                "--from takes only the [weights] of {name}, so replacing it would lose its [network]; choose another --out"
+                "--from takes only the weights of {name}, so replacing it would lose its network; choose another --out"
             )));
+        }
+        if is_in_place && training.settings()?.continues_versus_network() {
+            return Err(Error::input(
+                "only a match can tell whether the new network is stronger, so it may not replace the old one; choose another --out",
+            ));
         }
         check_extension(path, Contents::AgentFile)?;
         if !self.run.run_dir.as_ref().is_some_and(|run| atomic::creates_parent_of(run, path)) {

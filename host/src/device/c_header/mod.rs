@@ -44,7 +44,7 @@ pub fn c_header(image: &[u8]) -> Result<String> {
     let (agent, rules) = (image.agent(), image.rules());
     let Some(sum) = WeightedSum::of(&agent) else {
         return Err(Error::input(
-            "a C header holds one weighted sum or one value network, and this agent is neither; \
+            "a C header holds one weighted sum of features or one [network], and this agent is neither; \
             an image, such as agent.bin, holds any agent",
         ));
     };

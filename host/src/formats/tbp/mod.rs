@@ -2,20 +2,18 @@
 
 mod game;
 mod message;
-mod thought;
 
 use std::time::{Duration, Instant};
 
 use lanefall_engine::unstable::placements_including_losing;
-use lanefall_engine::unstable::versus::queue_width;
 use lanefall_engine::{Agent, Placement, Position, Rules, Search};
 
 use super::Result;
+use crate::agent::thought::Thought;
 use crate::error::{InputError, invalid};
 use crate::text;
 use game::Game;
 use message::{FromBot, FromFrontend, Move};
-use thought::Thought;
 
 /// The bot starts no expectimax search that is likely to take longer than this. Frontends expect an answer
 /// within 100 ms.
@@ -82,7 +80,7 @@ impl<'a> Bot<'a> {
             author: "The Lanefall developers",
             features: [],
         };
-        let thought = queue_width(agent.search()).map(Thought::new);
+        let thought = Thought::of(&agent);
         (Self { agent, rules, most_moves: USUAL_MOVES, game: None, thought }, say(&info))
     }
 
@@ -92,7 +90,7 @@ impl<'a> Bot<'a> {
         Self { most_moves, ..self }
     }
 
-    /// Searches the current position once more, with a wider beam. Returns false if there is nothing left
+    /// Searches the current position once more, with a larger budget. Returns false if there is nothing left
     /// to think about.
     ///
     /// The search is abandoned within microseconds once a message is `waiting`. Only the agent's own search,
@@ -102,7 +100,7 @@ impl<'a> Bot<'a> {
         let thought = self.thought.as_mut().filter(|thought| !thought.is_finished());
         let Some((thought, position)) = thought.zip(position) else { return false };
         let has_answer = thought.best().is_some();
-        thought.widen(&self.agent, &position, &|| match waiting() {
+        thought.go_on(&self.agent, &position, &|| match waiting() {
             Waiting::Nothing => false,
             Waiting::Suggest => has_answer,
             Waiting::Other => true,

@@ -39,18 +39,20 @@ impl MatchGames {
     }
 
     /// Plays the games on the threads of the current pool. There are two agents, or else one, which plays
-    /// the ordinary games of the seed with no opponent. Returns the outcome for each agent of each game that
+    /// the ordinary games of the seed with no opponent. Each agent moves by its entry of `rounds`, which is a round of
+    /// [thought](crate::agent::thought). Returns the outcome for each agent of each game that
     /// ended, and whether `on_progress` stopped the others.
     pub fn play(
         &self,
         agents: &[Agent<'_>],
+        rounds: [usize; 2],
         on_progress: OnProgress<'_>,
     ) -> (Vec<Vec<SideOutcome>>, bool) {
         let (outcomes, stopped) = Monitor::run(self.games.count(), on_progress, |nth, monitor| {
             if let [agent] = agents {
                 let mut player = self.player(nth);
                 while !player.game().is_over() {
-                    monitor.take_turn(agent, &mut player)?;
+                    monitor.take_turn(agent, rounds[0], &mut player)?;
                     while !player.is_ready() {
                         player.step();
                     }
@@ -59,7 +61,7 @@ impl MatchGames {
             }
             let mut game = self.start(nth);
             while let Some(side) = game.next_turn() {
-                monitor.take_turn(&agents[side], &mut game.players[side])?;
+                monitor.take_turn(&agents[side], rounds[side], &mut game.players[side])?;
             }
             Some(game.players.iter().map(SideOutcome::of).collect())
         });

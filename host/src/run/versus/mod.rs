@@ -1,7 +1,7 @@
 //! Games with garbage: matches between two agents, and the games that train an agent for them.
 
 pub(crate) mod matches;
-pub(super) mod practice;
+pub(crate) mod practice;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
@@ -11,6 +11,7 @@ use lanefall_engine::{Agent, Game, GameId, RuleSet, Rules};
 use rayon::prelude::*;
 
 use super::games::{OnProgress, Progress};
+use crate::agent::thought::Thought;
 
 /// The rules of a match unless its flags say otherwise: `guideline`, with the preview that the battletris
 /// referee gives.
@@ -61,10 +62,17 @@ impl Monitor<'_> {
         self.is_stopped()
     }
 
-    /// Lets an agent make a player's next move. Returns `None`, and makes none, if the work must stop.
-    fn take_turn(&self, agent: &Agent<'_>, player: &mut Player) -> Option<()> {
+    /// Lets an agent make a player's next move, by its own search or by a later `round` of thought. Returns `None`, and
+    /// makes no move, if the work must stop.
+    fn take_turn(&self, agent: &Agent<'_>, round: usize, player: &mut Player) -> Option<()> {
         let (position, should_stop) = (player.game().position(), &|| self.should_stop());
-        let choice = choose_unless_stopped(agent, position, &|all, work| work(all), should_stop);
+        let choice = match Thought::of(agent).filter(|_| round > 1) {
+            Some(mut thought) => {
+                thought.run_round(round, agent, position, should_stop);
+                thought.best()?.first().copied()
+            }
+            None => choose_unless_stopped(agent, position, &|all, work| work(all), should_stop),
+        };
         self.pieces.fetch_add(1, Ordering::Relaxed);
         (!should_stop()).then(|| _ = player.play(choice))
     }

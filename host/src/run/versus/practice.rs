@@ -15,7 +15,7 @@ use crate::random::Random;
 use crate::run::games::{Games, OnProgress, Results};
 
 /// The rows of the opponent's attacks, all equally likely.
-const ATTACKS: [u32; 8] = [1, 1, 2, 4, 5, 5, 5, 7];
+pub(crate) const ATTACKS: [u32; 8] = [1, 1, 2, 4, 5, 5, 5, 7];
 
 /// The mean number of frames between two attacks of the slowest opponent.
 const SLOWEST: usize = 420;
@@ -60,7 +60,7 @@ fn play_one(agent: &Agent<'_>, games: &Games, nth: u64, monitor: &Monitor<'_>) -
         let mut player = player(game, games.id(nth), VersusRules::BATTLETRIS);
         let mut next_attack = pause(&mut random);
         while !player.game().is_over() {
-            monitor.take_turn(agent, &mut player)?;
+            monitor.take_turn(agent, 1, &mut player)?;
             while !player.is_ready() {
                 while next_attack <= player.frame() {
                     player.receive(ATTACKS[random.below(ATTACKS.len())], next_attack);

@@ -51,7 +51,7 @@ impl Settings {
         let player = Player {
             search: if self.presses_buttons() { Search::GREEDY } else { self.search },
             presses_buttons: self.presses_buttons(),
-            is_made_for_queue: self.trains_terms(),
+            is_made_for_queue: self.trains_terms() || self.trains_versus_network(),
         };
         let mut warnings = game.play.warnings(self.rules, &[player]);
         warnings.extend(game.killscreen_warning(self.rules));
@@ -63,7 +63,7 @@ impl Settings {
                 deaths; under these rules that ranks the candidates, but is not the length of a game"));
         }
         if let Some(name) = self.dropped_network() {
-            warnings.push(message!([from] " takes only the [weights] of {name}, and not its [network]; only \
+            warnings.push(message!([from] " takes only the weights of {name}, and not its network; only \
                 `value` goes on from a network, with the same rules, inputs, height, width and objective"));
         }
         warnings

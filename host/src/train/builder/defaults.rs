@@ -95,7 +95,7 @@ impl Settings {
             }
             (Some(preset), _) => preset.method(),
             _ if given.has("method") => self.method,
-            (None, Some(Model::Network(_))) => Method::Value,
+            (None, Some(model)) if model.is_value_network() => Method::Value,
             (None, Some(Model::Buttons(_))) => Method::Neuro,
             (None, Some(Model::Conv(_))) => Method::Conv,
             (None, Some(Model::Neat(_))) => Method::Neat,

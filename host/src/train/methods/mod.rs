@@ -43,7 +43,7 @@ pub(super) use learner::{GenerationStats, Learner};
 pub use neat::NeatSettings;
 pub use neuro::NeuroSettings;
 pub use value::ValueSettings;
-pub(super) use value::{starting_network, unused as unused_by_value};
+pub(super) use value::{StoredLayer, starting_network, unused as unused_by_value};
 
 /// The sizes of hidden layers that the engine can run.
 fn hidden_layers() -> Limits<Vec<u16>> {

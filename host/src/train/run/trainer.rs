@@ -111,10 +111,12 @@ impl Trainer {
     ) -> Result<(AgentFile, Summary), Stopped> {
         let (settings, learner) = (&self.settings, self.learner.get());
         let mut finalists = learner.finalists(settings);
-        // The starting agent competes too, so that a run which finds nothing better returns it.
+        // The starting agent competes too, so that a run which finds nothing better returns it. A network for versus play is
+        // the exception: it trades attack for speed and safety, so the attack in a game does not tell which is better.
+        let goes_on = settings.starting_network().is_some() && !settings.trains_versus_network();
         if settings.method().is_linear() {
             finalists.extend(settings.starting_point().map(|start| settings.linear_agent(&start)));
-        } else if !settings.method().uses_features() || settings.starting_network().is_some() {
+        } else if !settings.method().uses_features() || goes_on {
             finalists
                 .extend(settings.starting_evaluator().map(|start| settings.agent(start.clone())));
         }

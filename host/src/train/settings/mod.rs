@@ -22,7 +22,7 @@ use super::methods::{
 use crate::agent::features::FeatureList;
 pub(super) use crate::agent::features::sets as features;
 use crate::agent::rules::caps;
-use crate::agent::{Model, NetworkTable, OwnedEvaluator};
+use crate::agent::{Model, OwnedEvaluator};
 use crate::error::{InputError, Message, invalid, message};
 use crate::options::{Limits, settings, within};
 use crate::{AgentFile, Games, text};
@@ -140,13 +140,13 @@ impl Settings {
     /// The name of the starting agent, if it has a value network that the result will not have. A
     /// run takes only the weights of such an agent.
     pub fn dropped_network(&self) -> Option<&str> {
-        let has_network = matches!(self.starting_evaluator()?.model(), Some(Model::Network(_)));
+        let has_network = self.starting_evaluator()?.model().is_some_and(Model::is_value_network);
         let from = self.from.as_ref()?;
         (has_network && self.starting_network().is_none()).then_some(from.name.as_str())
     }
 
     /// The value network that the run goes on from, if there is one.
-    pub(super) fn starting_network(&self) -> Option<&NetworkTable> {
+    pub(super) fn starting_network(&self) -> Option<methods::StoredLayer<'_>> {
         methods::starting_network(self).filter(|_| self.method == Method::Value)
     }
 

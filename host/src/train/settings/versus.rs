@@ -7,7 +7,7 @@
 use lanefall_engine::unstable::versus::Term;
 use lanefall_engine::{Lookahead, RuleSet, Search};
 
-use super::{Objective, Settings};
+use super::{Method, Objective, Settings};
 use crate::agent::{Model, OwnedEvaluator, VersusTable};
 use crate::algebra::length;
 use crate::error::{InputError, invalid};
@@ -58,14 +58,18 @@ impl Settings {
     /// Refuses a method or a rule set that cannot train for attack, or the terms.
     pub(in crate::train) fn check_attack(&self) -> Result<(), InputError> {
         let (method, set) = (self.method, self.rules.set());
-        let (is_attack, optimisers) =
-            (self.objective == Objective::Attack, "`ga`, `cem`, `cmaes` and `pso`");
-        if is_attack && !method.is_optimiser() {
-            Err(invalid!([objective] ": `{method}` cannot train for attack; {optimisers} can"))
-        } else if self.starting_evaluator().and_then(terms_of).is_some() && !method.is_optimiser() {
+        let is_attack = self.objective == Objective::Attack;
+        let has_terms = self.starting_evaluator().and_then(terms_of).is_some();
+        let optimisers = "`ga`, `cem`, `cmaes` and `pso`";
+        if is_attack && !method.is_optimiser() && method != Method::Value {
             Err(
-                invalid!([from] ": `{method}` cannot start from a `[versus]` table; {optimisers} can"),
+                invalid!([objective] ": `{method}` cannot train for attack; `value`, {optimisers} can"),
             )
+        } else if has_terms && !method.is_optimiser() && !is_attack {
+            Err(invalid!(
+                [from] ": `{method}` cannot start from a `[versus]` table; {optimisers} can, and so can `value` with "
+                [objective = "attack"]
+            ))
         } else if is_attack && set != RuleSet::Guideline {
             Err(invalid!([objective = "attack"] " needs the `guideline` rules, not `{set}`"))
         } else {
@@ -76,6 +80,17 @@ impl Settings {
     /// Whether the run tunes the terms of versus play, rather than the weights of features.
     pub(crate) fn trains_terms(&self) -> bool {
         self.features.is_empty() && self.method().is_linear()
+    }
+
+    /// Whether the run trains a value network for versus play.
+    pub(crate) fn trains_versus_network(&self) -> bool {
+        self.method == Method::Value && self.objective == Objective::Attack
+    }
+
+    /// Whether the run goes on from a network for versus play. Its result may then be weaker than its start, because validation
+    /// cannot rank the two.
+    pub(crate) fn continues_versus_network(&self) -> bool {
+        self.trains_versus_network() && self.starting_network().is_some()
     }
 
     /// The names of what the run weighs, in the order of a point's coordinates.

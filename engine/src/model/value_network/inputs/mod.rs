@@ -83,8 +83,7 @@ impl From<InputSet> for u8 {
 /// The height of column `to` less that of column `from`, held within ±`most`, plus `most`.
 #[inline(always)]
 fn rise<L: Lanes>(boards: &LaneAfterstates<L>, from: usize, to: usize, most: u32) -> L {
-    let (from, to) = (boards.columns[WALLS + from].height, boards.columns[WALLS + to].height);
-    (to + to.constant(most)).saturating_sub(from).min(to.constant(2 * most))
+    boards.columns[WALLS + from].rise_within(boards.columns[WALLS + to], most)
 }
 
 /// Collects the selected rows, one input after another.

@@ -6,6 +6,28 @@ use super::model::{Block, Model, relu_floors};
 use crate::agent::{self, NetworkTable};
 use crate::train::settings::{Objective, Settings};
 
+/// The hidden layer of a network in an agent file.
+#[derive(Clone, Copy)]
+pub(crate) struct StoredLayer<'a> {
+    pub width: u16,
+    /// The cost, as the model in training counts it, that −1 in the network's integers stands for.
+    pub unit: f64,
+    pub bias: i32,
+    pub rows: &'a [i16],
+}
+
+impl<'a> StoredLayer<'a> {
+    pub(super) fn of(network: &'a NetworkTable) -> Self {
+        Self { width: network.width, unit: network.unit, bias: network.bias, rows: &network.rows }
+    }
+
+    /// Whether the layer has the activations that training uses.
+    pub(super) fn is_trainable(&self) -> bool {
+        let floors = (0..usize::from(self.width) / BLOCK).flat_map(relu_floors);
+        floors.zip(self.rows).all(|(floor, &stored)| floor as i16 == stored)
+    }
+}
+
 /// The starting agent's network, if it predicts what the run trains for: it is for the same rule set,
 /// objective and NES level, and has the activations that training uses. Networks by speed are meant to grow
 /// from one another, so among those any level will do.
@@ -16,11 +38,10 @@ pub(super) fn network_for(settings: &Settings) -> Option<&NetworkTable> {
     let is_borrowed =
         !settings.value.add_speed && agent.borrows_evaluator_at(settings.rules, level);
     let plays_for_score = network.clears != [0; 4];
-    let floors = (0..usize::from(network.width) / BLOCK).flat_map(relu_floors);
     let is_suitable = agent.rules().set() == set
         && !is_borrowed
         && plays_for_score == (settings.objective == Objective::Score)
-        && floors.zip(&network.rows).all(|(floor, &stored)| floor as i16 == stored);
+        && StoredLayer::of(network).is_trainable();
     is_suitable.then_some(network)
 }
 
@@ -29,7 +50,7 @@ pub(super) fn network_for(settings: &Settings) -> Option<&NetworkTable> {
 /// Quantising scaled each hidden unit up and its output weight down by a factor that is not stored.
 /// Adam's steps are the same size for all weights, so the factor chosen here makes a unit's output
 /// weight as large as its typical table entry, as it is in a new model.
-pub(super) fn dequantise(network: &NetworkTable, model: &mut Model) {
+pub(super) fn dequantise(network: StoredLayer<'_>, model: &mut Model) {
     let width = usize::from(network.width);
     let (outputs, tables) = network.rows[width..].split_at(width);
     // The engine maximises, so its values are the negated costs.
@@ -56,7 +77,8 @@ mod tests {
 
     use super::*;
     use crate::AgentFile;
-    use crate::train::methods::value::quantise::quantise;
+    use crate::train::methods::value::model::Inputs;
+    use crate::train::methods::value::quantise::network_table;
     use crate::train::{Method, Training};
 
     #[test]
@@ -64,11 +86,17 @@ mod tests {
         let original = AgentFile::built_in("mini10").unwrap();
         let training = Training::new(Method::Value).starting_from(original.clone(), "mini10");
         let settings = training.settings().unwrap();
-        let network = settings.starting_network().unwrap();
+        let network = network_for(&settings).unwrap();
         let random = &mut crate::random::Random::new(0);
-        let mut model = Model::new(Default::default(), network.height, network.width, 0.0, random);
-        dequantise(network, &mut model);
-        let table = quantise(&model, network.margin, &settings);
+        let mut model = Model::new(
+            Inputs::Board(Default::default()),
+            network.height,
+            network.width,
+            0.0,
+            random,
+        );
+        dequantise(StoredLayer::of(network), &mut model);
+        let table = network_table(&model, network.margin, &settings);
         let units = [network.unit, table.unit];
         let copy = settings.agent(super::super::shortlist(&settings).with_network(table).unwrap());
 

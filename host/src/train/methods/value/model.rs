@@ -14,6 +14,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 use lanefall_engine::Backend;
 use lanefall_engine::unstable::network::{BLOCK, INPUTS, InputSet};
+use lanefall_engine::unstable::versus::TABLE_SIZES;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -40,9 +41,30 @@ impl Block {
     }
 }
 
+/// What a network sees.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Inputs {
+    /// The inputs of versus play, which have no limit of height.
+    Versus,
+    /// A set of inputs that are about a board alone.
+    #[serde(untagged)]
+    Board(InputSet),
+}
+
+impl Inputs {
+    /// The number of rows in each input's table, for a network of some height.
+    pub fn table_sizes(self, height: u8) -> [u16; INPUTS] {
+        match self {
+            Self::Versus => TABLE_SIZES,
+            Self::Board(set) => set.table_sizes(height),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Model {
-    pub inputs: InputSet,
+    pub inputs: Inputs,
     pub height: u8,
     /// The number of blocks in a row of weights, which has one weight for each hidden unit.
     pub blocks: usize,
@@ -59,7 +81,7 @@ pub(super) struct Model {
 }
 
 impl Model {
-    pub fn new(inputs: InputSet, height: u8, width: u16, bias: f32, random: &mut Random) -> Self {
+    pub fn new(inputs: Inputs, height: u8, width: u16, bias: f32, random: &mut Random) -> Self {
         let blocks = usize::from(width) / BLOCK;
         let mut row = |scale: f64| -> Vec<Block> {
             (0..blocks)
@@ -313,6 +335,8 @@ fn add<S: Simd, const N: usize>(simd: S, sum: &mut [Block; N], other: &[Block; N
 mod tests {
     use super::*;
 
+    const BASIC: Inputs = Inputs::Board(InputSet::Basic);
+
     fn random_samples(model: &Model, count: usize, random: &mut Random) -> Vec<Sample> {
         let sample = |_| {
             let mut first = 0;
@@ -329,7 +353,7 @@ mod tests {
     fn every_back_end_learns_the_same_weights() {
         let learn = |backend| {
             let random = &mut Random::new(2);
-            let mut model = Model::new(InputSet::Basic, 6, 32, -3.0, random);
+            let mut model = Model::new(BASIC, 6, 32, -3.0, random);
             let replay = random_samples(&model, 100, random);
             (0..20).for_each(|_| model.fit(&replay, 50, 0.01, 1.0, backend, random));
             model.weights.iter().map(|block| block.0).collect::<Vec<_>>()
@@ -340,7 +364,7 @@ mod tests {
     #[test]
     fn the_size_of_a_tile_changes_no_gradient() {
         let random = &mut Random::new(4);
-        let model = Model::new(InputSet::Basic, 6, 12 * BLOCK as u16, -3.0, random);
+        let model = Model::new(BASIC, 6, 12 * BLOCK as u16, -3.0, random);
         let batch = random_samples(&model, PASS + 7, random);
         let momentum = |step: fn(&mut Model, &[&Sample], f32, f32, Level)| {
             let mut model = model.clone();
@@ -357,7 +381,7 @@ mod tests {
     #[test]
     fn the_gradient_agrees_with_finite_differences() {
         let random = &mut Random::new(3);
-        let mut model = Model::new(InputSet::Basic, 6, 32, -3.0, random);
+        let mut model = Model::new(BASIC, 6, 32, -3.0, random);
         let sample = Sample { target: -1e6, ..random_samples(&model, 1, random)[0] };
         let mut hidden = [[Block::default(); 2]];
         // The derivative of this loss is 1. A first step at no rate leaves a tenth of the gradient in the momentum.

@@ -20,8 +20,17 @@ const OUTPUT_WEIGHTS: f32 = 65_000.0;
 /// its range.
 const LARGEST_SCALE: f32 = (1 << 23) as f32;
 
-/// Quantises a model. The engine maximises, so the values of the result are the negated costs.
-pub(super) fn quantise(model: &Model, margin: f64, settings: &Settings) -> NetworkTable {
+/// A hidden layer in the engine's integers. The engine maximises, so its values are the negated costs.
+pub(super) struct Quantised {
+    pub width: u16,
+    /// The integer that a cost of −1 becomes.
+    pub one: f32,
+    pub bias: i32,
+    pub rows: Vec<i16>,
+}
+
+/// Quantises the hidden layer of a model.
+pub(super) fn quantise(model: &Model) -> Quantised {
     let (tables, outputs) = model.layers();
     let (blocks, width) = (model.blocks, model.blocks * BLOCK);
     let outputs: Vec<f32> = outputs.iter().flat_map(|block| block.0).collect();
@@ -62,16 +71,22 @@ pub(super) fn quantise(model: &Model, margin: f64, settings: &Settings) -> Netwo
         rows.extend(std::array::from_fn::<_, BLOCK, _>(|i| nearest(block.0[i] * scales[i])));
     }
     let one = scale / (1 << OUTPUT_SHIFT) as f32;
+    Quantised { width: width as u16, one, bias: (-model.bias * one) as i32, rows }
+}
+
+/// The `[network]` table of a model that sees only the board.
+pub(super) fn network_table(model: &Model, margin: f64, settings: &Settings) -> NetworkTable {
+    let Quantised { width, one, bias, rows } = quantise(model);
     let reward = |lines, spin| {
         (settings.objective.reward(settings.rules.set(), lines, spin) * f64::from(one)) as i32
     };
     NetworkTable {
-        inputs: model.inputs.into(),
+        inputs: settings.value.inputs,
         height: model.height,
-        width: width as u16,
+        width,
         margin,
         unit: 1.0 / f64::from(one),
-        bias: (-model.bias * one) as i32,
+        bias,
         row_cost: (row_cost(model, settings) * one) as i32,
         clears: [1, 2, 3, 4].map(|lines| reward(lines, Spin::None)),
         t_spin: (reward(2, Spin::Full) - reward(2, Spin::None)) / 2,

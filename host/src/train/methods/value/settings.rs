@@ -1,10 +1,11 @@
 //! The settings of fitted value iteration.
 
 use lanefall_engine::RuleSet;
-use lanefall_engine::unstable::network::{BLOCK, Header, InputSet};
+use lanefall_engine::unstable::network::{BLOCK, Header, MAX_WIDTH, is_width};
 
-use super::continuation;
+use super::continuation::{self, StoredLayer};
 use super::target::TETRISES_LOST;
+use super::versus;
 use crate::agent::NetworkTable;
 use crate::agent::rules::RuleOptions;
 use crate::error::{InputError, Message, message};
@@ -19,15 +20,15 @@ settings! {
         pub inputs: u8 = 2 => within(1..=2),
         /// Hidden units
         pub width: u16 = 64 => only(
-            format!("a multiple of {BLOCK}, up to {}", Header::MAX_WIDTH),
-            |&width| (1..=Header::MAX_WIDTH).contains(&width) && usize::from(width) % BLOCK == 0,
+            format!("a multiple of {BLOCK}, up to {MAX_WIDTH}"),
+            |&width| is_width(width),
         ),
         /// Boards that a generation learns from
         pub boards: u64 = 500_000 => within(1..=1 << 40),
         /// Evaluate only the placements that come within this of the best, by the weights of the starting
-        /// agent or of dt10
+        /// agent, or else of dt10 or versus-terms
         pub margin: Option<f64> = None => within(0.0..=1e12),
-        /// For score, the tetrises that losing a game costs; with less, the agent risks more
+        /// For score or attack, the tetrises that losing a game costs; with less, the agent risks more
         pub loss_cost: Option<f64> = None => within(1.0..=32.0),
         /// The generations at which the learning rate reaches zero before the last, with commas between
         pub decay: Vec<u32> = Vec::new() => only(
@@ -42,10 +43,6 @@ settings! {
 }
 
 impl ValueSettings {
-    pub(super) fn input_set(&self) -> InputSet {
-        self.inputs.try_into().expect("the limits allow only the sets that exist")
-    }
-
     /// The generation at which the learning rate will next reach zero, seen from `generation`.
     pub(super) fn decay_end(&self, generation: u32, planned: Option<u32>) -> u32 {
         self.decay.iter().copied().find(|&end| end > generation).or(planned).unwrap_or(u32::MAX)
@@ -60,11 +57,14 @@ impl ValueSettings {
 }
 
 pub(in crate::train::methods) fn set_defaults(settings: &mut Settings) {
-    (settings.features, settings.generations) = (features::DT.into(), Some(20));
+    (settings.generations, settings.value.loss_cost) = (Some(20), Some(TETRISES_LOST));
+    if settings.objective == Objective::Attack {
+        return versus::set_defaults(settings);
+    }
+    settings.features = features::DT.into();
     // The shortlist's weights were tuned for survival, and would drop placements that score well. So for
     // the score, the margin is wide enough to let every placement through.
     settings.value.margin = Some(if settings.objective == Objective::Lines { 16.0 } else { 1e6 });
-    settings.value.loss_cost = Some(TETRISES_LOST);
 }
 
 /// Changes the defaults to those that the starting agent's network was trained with, unless what
@@ -74,6 +74,9 @@ pub(in crate::train::methods) fn adapt_defaults(
     given: &Options,
     stated: &RuleOptions,
 ) {
+    if settings.objective == Objective::Attack {
+        return versus::adapt_defaults(settings, given);
+    }
     let Some(&NetworkTable { inputs, height, width, margin, .. }) =
         continuation::network_for(settings)
     else {
@@ -96,19 +99,28 @@ pub(in crate::train::methods) fn adapt_defaults(
 }
 
 /// The starting agent's network, if the run goes on from it.
-pub(crate) fn starting_network(settings: &Settings) -> Option<&NetworkTable> {
+pub(crate) fn starting_network(settings: &Settings) -> Option<StoredLayer<'_>> {
     let ValueSettings { inputs, width, fresh_network, .. } = settings.value;
-    let shape = (inputs, settings.rules.height().min(Header::MAX_HEIGHT), width);
-    continuation::network_for(settings).filter(|network| {
-        !fresh_network && (network.inputs, network.height, network.width) == shape
-    })
+    let sight = (inputs, settings.rules.height().min(Header::MAX_HEIGHT));
+    let layer = match settings.objective {
+        Objective::Attack => versus::starting_layer(settings),
+        _ => continuation::network_for(settings)
+            .filter(|network| (network.inputs, network.height) == sight)
+            .map(StoredLayer::of),
+    };
+    layer.filter(|layer| !fresh_network && layer.width == width)
 }
 
 /// The settings of the method that this run has no use for, each with the rest of a sentence that says why.
 pub(crate) fn unused(settings: &Settings) -> Vec<(&'static str, Message)> {
-    let score = message!([objective = "score"] ", under rules that have a score");
+    let score = message!([objective = "score"] ", under rules that have a score, or for " [objective = "attack"]);
+    let is_attack = settings.objective == Objective::Attack;
+    let own_inputs =
+        || message!("is not for " [objective = "attack"] ", whose network has inputs of its own");
     let all = [
-        ("loss_cost", settings.objective != Objective::Score, message! { "is for " (score) }),
+        ("loss_cost", settings.objective == Objective::Lines, message! { "is for " (score) }),
+        ("inputs", is_attack, own_inputs()),
+        ("features", is_attack, own_inputs()),
         ("fresh_network", settings.from.is_none(), message! { "needs " [from] }),
         ("add_speed", settings.from.is_none(), message! { "needs " [from] }),
         ("add_speed", settings.rules.set() != RuleSet::Nes, message!("is for the `nes` rules")),
@@ -120,5 +132,8 @@ pub(in crate::train::methods) fn check(settings: &Settings) -> Result<(), InputE
     if let Some(from) = settings.from.as_ref().filter(|_| settings.value.add_speed) {
         from.agent.check_room_for(settings.speed())?;
     }
-    settings.check_starting_weights()
+    match settings.objective {
+        Objective::Attack => versus::check(settings),
+        _ => settings.check_starting_weights(),
+    }
 }

@@ -28,7 +28,8 @@ pub(super) fn adversity(objective: Objective) -> (f64, f64) {
 pub(super) fn initial_cost(objective: Objective, height: u8) -> f32 {
     match objective {
         Objective::Lines => -0.6 * f32::from(height),
-        Objective::Score | Objective::Attack => 3.0,
+        Objective::Score => 3.0,
+        Objective::Attack => 0.0,
     }
 }
 
@@ -36,8 +37,8 @@ pub(super) fn initial_cost(objective: Objective, height: u8) -> f32 {
 /// would drown out the small differences that decide the score.
 pub(super) fn huber_delta(objective: Objective) -> f32 {
     match objective {
-        Objective::Lines => f32::MAX,
-        Objective::Score | Objective::Attack => 0.25,
+        Objective::Lines | Objective::Attack => f32::MAX,
+        Objective::Score => 0.25,
     }
 }
 

@@ -154,12 +154,9 @@ fn a_search_past_the_queue_agrees_with_expectimax_and_can_be_stopped() {
         (agent.with_search(beam(6, 1)), agent.with_search(Search::to_depth(2).unwrap()));
     let budget = Budget { width: 2000, futures: 2, plies: 1, future_width: 2000 };
     let (mut game, mut changes) = (Game::new(Rules::default(), GameId::new(5, 0)), 0);
-    for _ in 0..60 {
-        let root = Position::new(
-            GUIDELINE.with_hold(false),
-            &game.position().board(),
-            game.position().piece(),
-        );
+    // The current piece is neither S nor O. Two equal pieces reach one board in either order, and a beam keeps only one.
+    for piece in [I, J, L, T, Z].repeat(12) {
+        let root = Position::new(GUIDELINE.with_hold(false), &game.position().board(), piece);
         let root = with_bag(root.unwrap(), PieceSet::new([S, O]));
         let chosen = foreseen(&queue, &root, budget, &|| false).unwrap();
         let ranked = Vec::from_iter(expectimax.rank(&root));
@@ -167,8 +164,7 @@ fn a_search_past_the_queue_agrees_with_expectimax_and_can_be_stopped() {
             ranked.iter().find(|one| one.placement == chosen).unwrap().value,
             ranked[0].value
         );
-        // A search asks whether to stop after every 16 positions, and an O has fewer placements.
-        assert!(root.piece() == O || foreseen(&queue, &root, budget, &|| true).is_none());
+        assert_eq!(foreseen(&queue, &root, budget, &|| true), None);
         changes += u32::from(Some(chosen) != agent.choose(&root));
         game.step(&agent).unwrap();
     }

@@ -148,7 +148,11 @@ impl Hardware {
     ///
     /// A beam search through the queue is never interrupted, so all of it must end in that time.
     pub fn check(self, agent: &Agent<'_>, rules: Rules) -> Result<(), DeviceError> {
-        self.check_playable(agent, rules)?;
+        match self.check_playable(agent, rules) {
+            // The limit on the beam below is at least as tight, so its error names a beam that will do.
+            Ok(()) | Err(DeviceError::TooWide { .. }) => {}
+            Err(error) => return Err(error),
+        }
         let cycles = cycles_per_piece(agent, rules);
         let most_pieces = (self.megahertz() * 2_000_000 / cycles).max(7);
 

@@ -38,8 +38,8 @@ agents! {
         "heuristic10": "the same for 10x10", "9,060 lines";
         "nes": "NES score, 12 to 30 Hz", "1,420,272 points at 12 Hz";
         "nes-microbit2": "the same on a micro:bit v2", "1,265,254 points in 230 lines";
-        "versus": "matches with garbage", "beats Cold Clear 2 by 99 to 1";
-        "versus-terms": "the same, small and quick", "loses to versus by 5 to 95";
+        "versus": "matches with garbage", "wins 95% against versus-terms";
+        "versus-terms": "the same, small and quick", "0.87 rows of attack a piece";
         "guideline": "score in modern Tetris", "684,934 points in 230 lines";
     }
     "Published, to compare with" {

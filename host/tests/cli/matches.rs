@@ -180,6 +180,9 @@ fn a_bad_table_of_terms_is_refused_at_its_line() {
 fn a_board_takes_a_beam_search_only_if_it_has_the_memory() {
     run("flash versus --board pico --beam 68 --out a.uf2").text();
     run("flash versus --board pico --out a.uf2").refused(&["beam from 1 to 68"]);
+    // On a slower board, time sets a tighter limit than memory does, and the error names that one.
+    run("flash versus --board microbit2 --out a.hex").refused(&["beam from 1 to 43"]);
+    run("flash versus --board microbit2 --beam 43 --out a.hex").text();
     for agent in ["versus-terms --beam 4", "dt20 --depth 2 --lookahead queue"] {
         let flash = format!("flash {agent} --board microbit --out a.hex");
         run(&flash).refused(&["too little RAM", "pico, pico2, microbit2"]);
